@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(Farside VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Simulator of MPI one-sided communication and collective I/O")
+
+option(FARSIDE_STRICT "Treat compiler warnings in the sources as errors" OFF)
+option(FARSIDE_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build folder has the shape of an install prefix, so the commands work from either.
+set(FARSIDE_BIN_DIR bin)
+set(FARSIDE_LIB_DIR lib/farside)
+set(FARSIDE_DATA_DIR share/farside)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# Bottom to top. A layer sees only the headers of the layers that it names in USES.
+foreach(folder src/base src/event src/engine src/platform models src/rank src/check src/trace
+               src/mpi src/abi src/sim src/preload replay tools)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(FARSIDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

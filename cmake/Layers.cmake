@@ -1,0 +1,41 @@
+# Gives TARGET the compiler settings of Farside's own sources.
+function(farside_source_settings target)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE FARSIDE_VERSION="${PROJECT_VERSION}")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -fvisibility=hidden
+                         $<$<BOOL:${FARSIDE_STRICT}>:-Werror>)
+endfunction()
+
+# farside_layer(NAME [USES layers...] [LIBRARIES libraries...] [EXCLUDE regex])
+#
+# Builds every C file below the current folder into the static library farside_NAME. Its headers
+# are included as "NAME/file.h", through a link that only the layers above it have on their path.
+function(farside_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+  list(TRANSFORM arg_USES PREPEND farside_)
+
+  if(NOT sources)
+    add_library(farside_${name} INTERFACE)
+    target_include_directories(farside_${name} INTERFACE ${headers})
+    target_link_libraries(farside_${name} INTERFACE ${arg_USES} ${arg_LIBRARIES})
+    return()
+  endif()
+  add_library(farside_${name} STATIC ${sources})
+  target_include_directories(farside_${name} PUBLIC ${headers})
+  target_link_libraries(farside_${name} PUBLIC ${arg_USES} ${arg_LIBRARIES})
+  farside_source_settings(farside_${name})
+endfunction()
+
+# Links TARGET with the whole simulator. Nothing refers to the exported functions or to the
+# observers by name, so their libraries go in whole.
+function(farside_link_simulator target)
+  target_link_libraries(${target} PRIVATE farside_sim)
+  set_property(TARGET ${target} PROPERTY LINK_LIBRARY_OVERRIDE
+               "WHOLE_ARCHIVE,farside_abi,farside_trace")
+endfunction()

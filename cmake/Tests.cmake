@@ -1,0 +1,50 @@
+# Three kinds of test. Each is named after its folder and file, as in "mpi.coll.reduce".
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(FARSIDE_TEST_PROGRAMS ${PROJECT_BINARY_DIR}/tests/programs)
+
+function(farside_test_name out file)
+  cmake_path(GET file STEM stem)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE / . folder ${folder})
+  string(REGEX REPLACE "^test_" "" stem ${stem})
+  set(${out} ${folder}.${stem} PARENT_SCOPE)
+endfunction()
+
+# farside_unit_tests(LAYER FILES...): each file is a GLib test program, linked to that layer.
+function(farside_unit_tests layer)
+  foreach(file IN LISTS ARGN)
+    farside_test_name(name ${file})
+    add_executable(unit.${name} ${file})
+    target_compile_definitions(unit.${name} PRIVATE _GNU_SOURCE)
+    target_link_libraries(unit.${name} PRIVATE farside_${layer})
+    target_include_directories(unit.${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    add_test(NAME ${name} COMMAND unit.${name})
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120
+                         ENVIRONMENT G_TEST_SRCDIR=${CMAKE_CURRENT_SOURCE_DIR})
+  endforeach()
+endfunction()
+
+# farside_mpi_programs(FILES...): ordinary MPICH programs for the scripts to run. The target and
+# the binary, in tests/programs of the build folder, are named after the file.
+function(farside_mpi_programs)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE real_mpich)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_options(${name} PRIVATE -O1)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
+  endforeach()
+endfunction()
+
+# farside_script_tests(FILES...): Python unittest files that use the commands as a user does.
+function(farside_script_tests)
+  foreach(file IN LISTS ARGN)
+    farside_test_name(name ${file})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} -v)
+    set_tests_properties(${name} PROPERTIES LABELS script TIMEOUT 600
+      SKIP_RETURN_CODE 77
+      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;FARSIDE_BUILD=${PROJECT_BINARY_DIR}")
+  endforeach()
+endfunction()

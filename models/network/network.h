@@ -1,0 +1,30 @@
+/* What moving bytes costs. Sizes and places go in, and completion events come out. */
+#pragma once
+
+#include "engine/engine.h"
+#include "event/network.h"
+#include "platform/platform.h"
+
+struct transfer {
+    struct place from, to;
+    int64_t bytes; /* may be 0 */
+    enum traffic traffic;
+    bool through_nic;        /* between ranks of one node, use the NIC and not a memory copy */
+    struct callback sent;    /* the last byte has left, so the source may change; optional */
+    struct callback arrived; /* the last byte is there; optional, and never before `sent` */
+};
+
+/* Chooses the model of network.model. Call it after all endpoints have been added. */
+bool network_init(struct platform *platform, const struct settings *settings, GError **error);
+
+/* Runs the engine's loop, inside whatever the model needs around it. */
+void network_run_engine(void);
+
+/* Starts a transfer now. It never blocks, and its callbacks run as later events. It pays the NIC's
+ * message rate and every link of the route or, inside a node, the node's memory. A transfer may
+ * overtake a larger one. A missing route ends the run with a message. */
+void network_send(const struct transfer *transfer);
+
+/* The processor time of one message at each end. It is the caller who spends it. */
+sim_time network_send_overhead(int64_t bytes, bool blocking);
+sim_time network_receive_overhead(int64_t bytes);

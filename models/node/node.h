@@ -1,0 +1,12 @@
+/* What things cost inside a node. */
+#pragma once
+
+#include "engine/engine.h"
+#include "platform/platform.h"
+
+bool node_init(struct platform *platform, const struct settings *settings, GError **error);
+
+/* The time that one core takes to copy `bytes` in `pieces` runs, as when packing a datatype. */
+sim_time node_copy_time(int64_t bytes, int64_t pieces);
+
+int node_socket_of(struct place place);

@@ -1,0 +1,65 @@
+/* What a file system's work costs. These functions change time and never data. None blocks: each
+ * runs its `done` as a later event, when the client's system call would return. */
+#pragma once
+
+#include "base/range.h"
+#include "engine/engine.h"
+#include "platform/platform.h"
+
+/* One for each path, or for each path and node on a node-local file system. It lasts all run. */
+struct storage_file;
+
+struct storage_layout {
+    const char *type;    /* "nfs", "lustre", "gpfs", "beegfs", "local", or "default" */
+    int64_t stripe_size; /* a block, on GPFS; 0 if the file is not striped */
+    int stripe_count;
+};
+
+struct storage_open {
+    bool create;  /* the file did not exist, and this call makes it */
+    int64_t size; /* what it holds already, if the model has not met it */
+    /* For a file being created; 0 takes the file system's own. */
+    int64_t stripe_size;
+    int stripe_count;
+};
+
+enum storage_op { STORAGE_READ, STORAGE_WRITE };
+
+/* Builds the platform's file systems, or the default one. It adds their servers to the platform,
+ * so it comes before network_init. */
+bool storage_init(struct platform *platform, const struct settings *settings, GError **error);
+
+/* `path` is as the program wrote it, made absolute only if it is outside the folder in which the
+ * run started; storage_path does that for a rank whose working folder is `folder`. */
+char *storage_path(const char *folder, const char *path);
+
+/* Returns the file at once, so that its layout can be read before `done`. */
+struct storage_file *storage_open(struct place client, const char *path,
+                                  const struct storage_open *how, struct callback done);
+void storage_close(struct storage_file *file, struct place client, struct callback done);
+
+const struct storage_layout *storage_layout(const struct storage_file *file);
+
+/* Its size after all the writes and resizes that have been started. */
+int64_t storage_size(const struct storage_file *file);
+
+/* One pread or pwrite, which --accesses lists as it is asked for. Only the part of a read that is
+ * inside the file costs transfer time. Returns false, with nothing done and `done` never run, if a
+ * write does not fit on the modelled devices. */
+bool storage_access(struct storage_file *file, struct place client, enum storage_op op,
+                    struct range range, struct callback done);
+
+void storage_sync(struct storage_file *file, struct place client, struct callback done);
+void storage_resize(struct storage_file *file, struct place client, int64_t size,
+                    struct callback done);
+void storage_stat(struct place client, const char *path, struct callback done);
+void storage_unlink(struct place client, const char *path, struct callback done);
+
+/* An exclusive fcntl lock, held by the client's rank. Conflicting requests wait in order. */
+void storage_lock(struct storage_file *file, struct place client, struct range range,
+                  struct callback granted);
+void storage_unlock(struct storage_file *file, struct place client, struct range range,
+                    struct callback done);
+
+/* Whether `path` is one folder for all nodes, and not a node-local one. */
+bool storage_is_shared(const char *path);

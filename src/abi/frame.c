@@ -1,0 +1,175 @@
+#include "abi/frame.h"
+
+#include "base/message.h"
+#include "mpi/comm/comm.h"
+#include "mpi/core/describe.h"
+#include "mpi/object/info.h"
+#include "mpi/object/object.h"
+
+static const bool must_not_be_null[CALL_KIND_TOTAL] = {
+#define X(kind) CALL_IS_REQUIRED(kind),
+    CALL_KINDS(X)
+#undef X
+};
+
+static int refuse_handle(int error_class, const char *what, const char *name, int handle, int null)
+{
+    if (handle == null)
+        return mpi_error(error_class, "was given a null %s as %s", what, name);
+    return mpi_error(error_class, "was given 0x%x as %s, which is no %s or has been freed",
+                     (unsigned)handle, name, what);
+}
+
+static int check_argument(const struct call_parameter *parameter, intptr_t value)
+{
+    int handle = (int)value;
+    const char *name = parameter->name;
+    switch (parameter->kind) {
+    case CALL_KIND_COMM:
+    case CALL_KIND_COMM_HANDLE:
+        return comm_of(handle)
+                   ? MPI_SUCCESS
+                   : refuse_handle(MPI_ERR_COMM, "communicator", name, handle, MPI_COMM_NULL);
+    case CALL_KIND_GROUP:
+        return group_of(handle)
+                   ? MPI_SUCCESS
+                   : refuse_handle(MPI_ERR_GROUP, "group", name, handle, MPI_GROUP_NULL);
+    case CALL_KIND_INFO:
+        return handle == MPI_INFO_NULL || info_of(handle)
+                   ? MPI_SUCCESS
+                   : refuse_handle(MPI_ERR_INFO, "info object", name, handle, MPI_INFO_NULL);
+    case CALL_KIND_WIN:
+    case CALL_KIND_WIN_HANDLE:
+        return handle_lookup(HANDLE_WIN, handle)
+                   ? MPI_SUCCESS
+                   : refuse_handle(MPI_ERR_WIN, "window", name, handle, MPI_WIN_NULL);
+    case CALL_KIND_FILE:
+        return handle_lookup(HANDLE_FILE, handle)
+                   ? MPI_SUCCESS
+                   : refuse_handle(MPI_ERR_FILE, "file", name, handle, 0);
+    default:
+        if (!value && must_not_be_null[parameter->kind])
+            return mpi_error(MPI_ERR_ARG, "was given a null pointer as %s", name);
+        return MPI_SUCCESS;
+    }
+}
+
+static int file_error_handle(int handle)
+{
+    return handle_lookup(HANDLE_FILE, handle) ? handle : HANDLE_FILE_NULL;
+}
+
+/* The object that a call is about, whose handler gets its errors. */
+static int error_handle_of(const struct call *call)
+{
+    const struct call_row *row = &call_rows[call->id];
+    for (int i = 0; i < row->parameter_count; i++) {
+        intptr_t value = call->arguments[i];
+        switch (row->parameters[i].kind) {
+        case CALL_KIND_COMM:
+        case CALL_KIND_COMM_HANDLE:
+            return call->id == CALL_File_open ? HANDLE_FILE_NULL : (int)value;
+        case CALL_KIND_WIN:
+        case CALL_KIND_WIN_HANDLE:
+            return (int)value;
+        case CALL_KIND_COMM_REF:
+        case CALL_KIND_WIN_REF:
+            return value ? *(const int *)value : MPI_COMM_WORLD;
+        case CALL_KIND_FILE:
+        case CALL_KIND_ANY_FILE:
+            return file_error_handle((int)value);
+        case CALL_KIND_FILE_REF:
+            return file_error_handle(value ? handle_of_file(*(MPI_File *)value) : 0);
+        default:
+            break;
+        }
+    }
+    bool about_files = row->class == CALL_CLASS_IO || call->id == CALL_Register_datarep;
+    return about_files ? HANDLE_FILE_NULL : MPI_COMM_WORLD;
+}
+
+static void check_stage(const struct process *process, const struct call *call)
+{
+    if (process->stage == PROCESS_INITIALIZED || call_rows[call->id].class == CALL_CLASS_ANYTIME)
+        return;
+    if (process->stage == PROCESS_NEW && (call->id == CALL_Init || call->id == CALL_Init_thread))
+        return;
+    message_fatal("%s: %s was called %s", describe_caller(process, call->site),
+                  call_rows[call->id].name,
+                  process->stage == PROCESS_NEW ? "before MPI_Init" : "after MPI_Finalize");
+}
+
+static void begin_outermost(struct abi_frame *frame)
+{
+    struct process *process = frame->process;
+    bool local = call_is_local(frame->call.id);
+    if (!local) {
+        engine_set_site(frame->call.site);
+        rank_settle();
+    }
+    frame->start = process->waited_until = engine_now();
+    process->call = &frame->call;
+    process->call_class = call_rows[frame->call.id].class;
+    call_begin_event_emit(
+        &(struct call_begin_event){process->rank->place.rank, &frame->call, frame->start});
+    if (!local)
+        process_begin_progress(process);
+}
+
+static void end_outermost(const struct abi_frame *frame, int code)
+{
+    struct process *process = frame->process;
+    if (!call_is_local(frame->call.id))
+        process_end_progress(process);
+    sim_time now = engine_now();
+    call_end_event_emit(&(struct call_end_event){process->rank->place.rank, &frame->call, code,
+                                                 process->call_class, frame->start, now,
+                                                 MIN(process->waited_until, now) - frame->start});
+    process->call = NULL;
+}
+
+static struct process *calling_process(const char *name)
+{
+    if (G_UNLIKELY(!rank_current))
+        message_fatal("%s was called outside any rank; start the program with `farside run`", name);
+    return process_current();
+}
+
+int abi_enter(struct abi_frame *frame, const void *return_address)
+{
+    const struct call_row *row = &call_rows[frame->call.id];
+    struct process *process = frame->process = calling_process(row->name);
+    frame->from_program = rank_enter_simulator();
+    frame->call.site = rank_call_site(return_address);
+    check_stage(process, &frame->call);
+    frame->outermost = !process->call;
+    if (frame->outermost)
+        begin_outermost(frame);
+    frame->outer_error_handle = process->error_handle;
+    process->error_handle = error_handle_of(&frame->call);
+    for (int i = 0; i < row->parameter_count; i++)
+        MPI_TRY(check_argument(&row->parameters[i], frame->call.arguments[i]));
+    return MPI_SUCCESS;
+}
+
+int abi_leave(struct abi_frame *frame, int code)
+{
+    struct process *process = frame->process;
+    if (G_UNLIKELY(code != MPI_SUCCESS))
+        code = object_raise_error(process->error_handle, code, &frame->call);
+    process->error_handle = frame->outer_error_handle;
+    if (frame->outermost)
+        end_outermost(frame, code);
+    if (frame->from_program)
+        rank_enter_program();
+    return code;
+}
+
+void abi_fail_unmodelled(const char *name, const void *return_address)
+{
+    const struct process *process = calling_process(name);
+    rank_enter_simulator();
+    message_fatal("%s: %s is not modelled\n"
+                  "  `farside supports PROGRAM` lists all such calls of a program",
+                  describe_caller(process, rank_call_site(return_address)), name);
+}

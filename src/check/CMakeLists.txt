@@ -1,0 +1,1 @@
+farside_layer(check USES rank)

@@ -1,0 +1,1 @@
+farside_layer(mpi USES rank check LIBRARIES mpi_header)

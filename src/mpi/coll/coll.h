@@ -1,0 +1,50 @@
+/* Collective steps for other modules. Every member of the communicator, on both sides of an
+ * intercommunicator, must take the same steps in the same order. */
+#pragma once
+
+#include "event/network.h"
+#include "mpi/comm/comm.h"
+
+/* A collective's messages, as sizes only. The algorithm is the one that MPICH would pick. */
+struct coll_cost {
+    enum coll_pattern {
+        COLL_BARRIER,
+        COLL_BCAST,
+        COLL_REDUCE,
+        COLL_ALLREDUCE,
+        COLL_GATHER,
+        COLL_SCATTER,
+        COLL_ALLGATHER,
+        COLL_ALLTOALL,
+        COLL_REDUCE_SCATTER,
+        COLL_SCAN,
+    } pattern;
+    int64_t bytes; /* of the whole buffer in a broadcast or reduction; otherwise of one block */
+    int64_t count; /* elements in a reduction; 0 stands for 1 */
+    int root;
+    bool for_io; /* its messages are TRAFFIC_EXCHANGE */
+};
+
+/* Plays the messages for this member, and runs `done`, as a later event, when its part is over. It
+ * never blocks, and may be called in an event. */
+void coll_play(struct comm *comm, struct coll_cost cost, struct callback done);
+
+/* The same, but blocks until then. */
+void coll_wait(struct comm *comm, struct coll_cost cost);
+
+/* Something to work out once from what every member brings: a new communicator, a window, a plan.
+ * `all` is indexed by comm->member. It runs when the last member arrives, on that member's fiber or
+ * in its event, and must not block. It leaves its results in the contributions. */
+typedef void coll_work(void **all, int count);
+
+/* coll_play and coll_wait, with work. No member is done before the work is, whatever the pattern.
+ * A contribution must stay in place until then; a rank's stack does. */
+void coll_meet_async(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work,
+                     struct callback done);
+void coll_meet(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work);
+
+/* For the deadlock report of an asynchronous step: appends who has not reached this member's latest
+ * one, and returns the index of such a rank, or -1. */
+int coll_describe_wait(const void *comm, GString *text);
+
+void coll_shared_free(struct coll_shared *shared);

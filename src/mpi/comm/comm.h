@@ -1,0 +1,58 @@
+/* Communicators. One exists once, and each of its ranks has a small view of it. */
+#pragma once
+
+#include "mpi/comm/group.h"
+
+struct comm_shared {
+    int references;
+    int id;                   /* unique in the run */
+    struct group *group;      /* of an intercommunicator, both sides, one after the other */
+    int first_side_size;      /* of an intercommunicator; otherwise 0 */
+    struct coll_shared *coll; /* made by coll/ at first use, and freed by coll_shared_free */
+};
+
+struct comm {
+    struct comm_shared *shared;
+    int references;
+    MPI_Comm handle; /* MPI_COMM_NULL for the simulator's own, and after MPI_Comm_free */
+    int rank;        /* in `group` */
+    int member;      /* in shared->group; differs from `rank` only in an intercommunicator */
+    struct group *group;
+    struct group *remote; /* the group that peers are counted in: `group`, unless it is inter */
+    uint32_t collectives; /* how many this rank has started, which matches them across ranks */
+};
+
+/* NULL if the handle is not valid. */
+struct comm *comm_of(MPI_Comm handle);
+
+/* They may be called in an event. */
+struct comm *comm_hold(struct comm *comm);
+void comm_release(struct comm *comm);
+
+static inline int comm_size(const struct comm *comm)
+{
+    return comm->group->size;
+}
+
+static inline bool comm_is_inter(const struct comm *comm)
+{
+    return comm->shared->first_side_size > 0;
+}
+
+static inline struct process *comm_peer(const struct comm *comm, int rank)
+{
+    return process_at(group_at(comm->remote, rank));
+}
+
+/* A duplicate with no handle, attributes or topology, for a window or file to synchronise on. It is
+ * collective, costs what MPI_Comm_dup does, and blocks. */
+struct comm *comm_dup_private(struct comm *comm);
+
+/* The running rank's neighbours in the topology, in the standard's order; some may be
+ * MPI_PROC_NULL. The arrays live as long as the communicator. Fails with MPI_ERR_TOPOLOGY. */
+struct neighbours {
+    int source_count, destination_count;
+    const int *sources, *destinations;
+    bool cartesian; /* then block i goes to the peer's block i ^ 1 */
+};
+int comm_neighbours(struct comm *comm, struct neighbours *neighbours);

@@ -1,0 +1,82 @@
+#include "mpi/core/process.h"
+
+struct mpi mpi;
+
+struct progress_task {
+    struct progress_task *next;
+    struct callback task;
+    struct engine_mark mark;
+};
+
+static struct pool tasks = POOL_OF(struct progress_task);
+
+void mpi_init(const struct mpi *configuration)
+{
+    mpi = *configuration;
+    mpi.processes = g_new0(struct process, (size_t)ranks_count());
+}
+
+void mpi_add_job(int first_rank, int size)
+{
+    struct job *job = g_new(struct job, 1);
+    *job = (struct job){.first_rank = first_rank, .size = size};
+    for (int index = first_rank; index < first_rank + size; index++)
+        *process_at(index) = (struct process){.rank = rank_at(index), .job = job};
+}
+
+void process_block(struct process_wait wait)
+{
+    struct process *process = process_current();
+    process->wait = &wait;
+    rank_block();
+    process->wait = NULL;
+}
+
+void process_notify(struct process *process)
+{
+    process->sleeping = false;
+    rank_wake(process->rank);
+}
+
+static void run_first_task(void *arg)
+{
+    struct process *process = arg;
+    struct progress_task first = *process->deferred;
+    pool_give(&tasks, process->deferred);
+    process->deferred = first.next;
+    if (first.next)
+        engine_soon(CALLBACK(run_first_task, process));
+    else
+        rank_wake(process->rank);
+    engine_mark_resume(first.mark, CAUSE_TARGET_PROGRESS);
+    callback_run(first.task);
+}
+
+void process_on_progress(struct process *process, struct callback task)
+{
+    if (!process->deferred && process_makes_progress(process)) {
+        callback_run(task);
+        return;
+    }
+    struct progress_task *deferred = pool_take(&tasks);
+    *deferred = (struct progress_task){NULL, task, engine_mark()};
+    *(process->deferred ? process->deferred_end : &process->deferred) = deferred;
+    process->deferred_end = &deferred->next;
+}
+
+void process_begin_progress(struct process *process)
+{
+    process->polled = false;
+    if (!process->deferred)
+        return;
+    /* They run as events, where they would have run had the rank been in MPI. */
+    engine_soon(CALLBACK(run_first_task, process));
+    while (process->deferred)
+        rank_block();
+}
+
+void process_end_progress(struct process *process)
+{
+    if (!process->polled)
+        process->polls = 0;
+}

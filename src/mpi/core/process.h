@@ -1,0 +1,113 @@
+/* The MPI state of one rank. */
+#pragma once
+
+#include "event/call.h"
+#include "mpi/core/error.h"
+#include "rank/rank.h"
+
+/* The ranks of one MPI_COMM_WORLD. A replay may run several jobs on one machine. */
+struct job {
+    int first_rank, size;
+    struct comm_shared *world; /* made at its first use */
+};
+
+struct handle_slot {
+    void *object;
+    int handle; /* or, in a free slot, the index of the next free one */
+};
+
+struct process {
+    struct rank *rank;
+    struct job *job;
+    enum { PROCESS_NEW, PROCESS_INITIALIZED, PROCESS_FINALIZED } stage;
+    int thread_level;
+
+    const struct call *call; /* the outermost one that it is in, or NULL */
+    enum call_class call_class;
+    int error_handle; /* whose error handler gets an error of this call; a callee may change it */
+    sim_time waited_until;
+    const struct process_wait *wait;
+    struct progress_task *deferred, **deferred_end;
+
+    bool polled;   /* in this call */
+    bool sleeping; /* in a poll, until news or its time is up */
+    int64_t polls; /* in a row */
+    sim_time polling_time, poll_ends;
+
+    struct handle_slot *handles;
+    int handle_count, handle_capacity, free_handle;
+    struct comm *world, *self; /* made at their first use */
+
+    /* Each is made by its module when the rank first needs it. */
+    struct object_process *objects;
+    struct p2p_process *p2p;
+    struct rma_process *rma;
+    struct io_process *io;
+};
+
+/* What every rank shares. */
+extern struct mpi {
+    const struct settings *settings;
+    const struct platform *platform;
+    const char *const *hints; /* --hint, as NULL-terminated "KEY=VALUE" */
+    bool check;               /* --check */
+    bool payload;     /* false in a replay: buffers are only addresses, and must not be touched */
+    int abort_status; /* what MPI_Abort was given */
+    struct process *processes;
+} mpi;
+
+/* Copies the configuration, and makes a process for each rank. */
+void mpi_init(const struct mpi *configuration);
+void mpi_add_job(int first_rank, int size);
+
+static inline struct process *process_at(int rank_index)
+{
+    return &mpi.processes[rank_index];
+}
+
+static inline struct process *process_current(void)
+{
+    return process_at(rank_current->place.rank);
+}
+
+/* What a blocked rank waits for, for the deadlock report. */
+struct process_wait {
+    /* Appends a phrase such as "a message from rank 3 with tag 0", and returns the index of a rank
+     * that holds this one up, or -1. It runs on the main stack. */
+    int (*describe)(const void *subject, GString *text);
+    const void *subject;
+};
+
+/* rank_block, with the reason. Call it in a loop on a condition. */
+void process_block(struct process_wait wait);
+
+/* Tells a process that something it may be waiting or polling for has happened. */
+void process_notify(struct process *process);
+
+/* Counts the running call as waiting for other ranks, up to that time. */
+static inline void process_waited_until(struct process *process, sim_time time)
+{
+    process->waited_until = MAX(process->waited_until, time);
+}
+
+/* Spends the time of a poll that found nothing. The polls of a long unbroken run grow longer, and
+ * process_notify cuts one short, so simulated waiting costs little real time. Blocks. */
+void process_poll(struct process_wait wait);
+
+/* Whether it is in a call that makes progress, or has finalized and so holds nobody up. */
+static inline bool process_makes_progress(const struct process *process)
+{
+    return (process->call && process->call_class > CALL_CLASS_LOCAL) ||
+           process->stage == PROCESS_FINALIZED;
+}
+
+/* Runs `task` when the process makes progress: at once if it does now. Tasks keep their order, and
+ * their wait counts as CAUSE_TARGET_PROGRESS. */
+void process_on_progress(struct process *process, struct callback task);
+
+/* The running rank begins and ends a call that is not local. Begin may block. */
+void process_begin_progress(struct process *process);
+void process_end_progress(struct process *process);
+
+/* Whether the engine stopped because ranks poll for something that will never come. */
+bool process_polls_are_stuck(void);

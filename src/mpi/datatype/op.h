@@ -1,0 +1,32 @@
+/* Reduction operations. */
+#pragma once
+
+#include "mpi/datatype/buffer.h"
+
+/* A plain value, so a copy stays good after MPI_Op_free. */
+struct op {
+    MPI_Op handle;
+    bool predefined, commutative;
+};
+
+enum op_use {
+    OP_FOR_REDUCE,     /* predefined and user operations */
+    OP_FOR_ACCUMULATE, /* predefined ones and MPI_REPLACE, on the type's one element type */
+    OP_FOR_FETCH,      /* those and MPI_NO_OP */
+};
+
+/* Fails with MPI_ERR_OP unless the operation is valid for that use and that type. */
+int op_resolve(MPI_Op handle, MPI_Datatype type, enum op_use use, struct op *op);
+
+/* inout = in op inout, on `count` elements of `type`, both packed in the simulator's memory. A user
+ * operation gets them laid out by the type, with the memory of the rank that resolved `op` in
+ * place. It may run in an event. Nothing happens in a replay. */
+void op_combine(const struct op *op, const struct datatype *type, int64_t count, const void *in,
+                void *inout);
+
+/* target = packed op target, for the first `bytes` of the target's data. */
+void op_accumulate(const struct op *op, const struct buffer *target, const void *packed,
+                   int64_t bytes);
+
+/* "MPI_SUM", or "a user operation", for messages. */
+const char *op_describe(const struct op *op);

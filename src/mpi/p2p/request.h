@@ -1,0 +1,64 @@
+/* Requests and statuses, for every kind of nonblocking operation. */
+#pragma once
+
+#include "mpi/core/handle.h"
+
+struct request;
+
+/* Every member but `describe` and `destroy` may be NULL. */
+struct request_type {
+    enum call_class class; /* what a wait for it counts as */
+    /* As in struct process_wait; the subject is the request. */
+    int (*describe)(const void *request, GString *text);
+    /* Runs on the owner's fiber when a wait or test finds it complete, and may block. It returns
+     * the operation's error code. */
+    int (*finish)(struct request *request);
+    int (*start)(struct request *request);  /* only a persistent request has it */
+    int (*cancel)(struct request *request); /* NULL: it cannot be cancelled */
+    /* It is complete and its owner has let go of it. This may run in an event. */
+    void (*destroy)(struct request *request);
+};
+
+/* The first member of each module's own record. */
+struct request {
+    const struct request_type *type;
+    struct process *owner;
+    int error_handle; /* whose error handler gets its error */
+    site_id site;
+    bool complete;
+    bool active;          /* false for a persistent request between uses */
+    bool released;        /* the owner has let go of it */
+    sim_time peers_ready; /* until when it waited for other ranks to make their calls */
+    MPI_Status status;
+};
+
+/* An active request of the running rank, with an empty status. */
+void request_init(struct request *request, const struct request_type *type, int error_handle);
+
+/* Gives it to the program. */
+MPI_Request request_publish(struct request *request);
+
+/* Marks it complete and notifies its owner. It may be destroyed before this returns. */
+void request_complete(struct request *request);
+
+/* For a request that was not published: blocks until it is complete, finishes it, fills `status`
+ * unless that is MPI_STATUS_IGNORE, and destroys it. Returns its error code. */
+int request_wait(struct request *request, MPI_Status *status);
+
+/* Publishes the request if `handle` is not NULL, and otherwise waits for it: the last line of a
+ * function that serves a blocking call and its nonblocking twin. */
+int request_publish_or_wait(struct request *request, MPI_Request *handle, MPI_Status *status);
+
+/* MPICH's layout: 63 bits of byte count, and the cancelled flag. */
+static inline int64_t status_bytes(const MPI_Status *status)
+{
+    return (int64_t)((uint64_t)((unsigned)status->count_hi_and_cancelled >> 1) << 32 |
+                     (unsigned)status->count_lo);
+}
+
+static inline void status_set_bytes(MPI_Status *status, int64_t bytes)
+{
+    status->count_lo = (int)bytes;
+    status->count_hi_and_cancelled =
+        (int)((uint64_t)bytes >> 32 << 1) | (status->count_hi_and_cancelled & 1);
+}

@@ -1,0 +1,1 @@
+farside_layer(platform USES engine LIBRARIES PkgConfig::XML)

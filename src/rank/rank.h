@@ -1,0 +1,98 @@
+/* Ranks: fibers that each behave like a process. One runs at a time, until it blocks. */
+#pragma once
+
+#include "base/place.h"
+#include "base/settings.h"
+#include "engine/engine.h"
+#include "engine/fiber.h"
+#include "platform/platform.h"
+
+struct rank {
+    struct place place; /* place.rank is its index, counted over all jobs */
+    struct fiber fiber;
+    bool ended;
+};
+
+/* What a rank runs: it returns the exit status. */
+struct rank_program {
+    int (*main)(void *arg);
+    void *arg;
+};
+
+/* The rank whose fiber is running, or NULL while an event runs on the main stack. */
+extern struct rank *rank_current;
+
+/* Makes `count` ranks, with their stacks. */
+bool ranks_init(int count, const struct platform *platform, const struct settings *settings,
+                GError **error);
+int ranks_count(void);
+struct rank *rank_at(int index);
+
+/* Schedules the start of the rank with index place.rank. Its end emits a rank_end_event. */
+void rank_start(struct place place, sim_time when, struct rank_program program);
+
+/* Leaves the running rank's fiber until rank_wake. The engine's site is the same afterwards. */
+void rank_block(void);
+
+/* Resumes a blocked rank, as a new event at the present time. Nothing happens if it is not blocked
+ * in rank_block, or is already due to wake: so block in a loop on a condition of your own. */
+void rank_wake(struct rank *rank);
+
+/* Blocks the running rank for `duration`. rank_wake does not cut it short. */
+void rank_delay(sim_time duration, enum cause cause);
+
+/* Waiting for callbacks:
+ *
+ *   struct rank_wait wait = rank_wait_begin();
+ *   storage_sync(file, place, rank_wait_callback(&wait));   (any number of times)
+ *   rank_wait_end(&wait);                                   (blocks until all have run) */
+struct rank_wait {
+    struct rank *rank;
+    int pending;
+};
+struct rank_wait rank_wait_begin(void);
+struct callback rank_wait_callback(struct rank_wait *wait);
+void rank_wait_end(struct rank_wait *wait);
+
+/* The running rank passes from its program into the simulator, and back. The real time in between
+ * is its computing, and libc calls are the program's only then. Enter never blocks, and returns
+ * whether the rank was in its program: call rank_enter_program after only if so. */
+bool rank_enter_simulator(void);
+void rank_enter_program(void);
+
+/* Spends the computing that the running rank has done and not yet been charged for. May block. */
+void rank_settle(void);
+
+/* Spends time as the program's own, and emits a burst_event. They block. */
+void rank_compute_flops(double flops);
+void rank_compute_time(sim_time duration);
+void rank_sleep(sim_time duration);
+
+/* The time for MPI_Wtime and libc's clocks. It settles first, and a loop that does nothing but read
+ * the clock sees it advance. May block. */
+sim_time rank_read_clock(void);
+
+/* The call site in the program for a call that returns to `address`, which may lie in one of
+ * MPICH's language bindings. */
+site_id rank_call_site(const void *address);
+
+/* Where the bytes that `rank` has at `address` are now: its globals are elsewhere while another
+ * rank's are in place. The result is good until the next switch, and for one object of the program:
+ * translate each run of a datatype that may span several. This is the only such translation. */
+void *rank_memory(const struct rank *rank, const void *address);
+
+/* Whether rank_memory changes no address in [begin, end), for this rank and for now. */
+bool rank_memory_is_in_place(const struct rank *rank, const void *begin, const void *end);
+
+/* Puts a rank's globals in place, so that an event can call a function of its program, such as a
+ * user's reduction. Returns whose were there before, to pass to it afterwards. */
+struct rank *rank_borrow_memory(struct rank *rank);
+
+/* Whether this is the thread that ranks run on, and not one that a rank has started. */
+bool rank_is_main_thread(void);
+
+/* The running rank's working folder, as an absolute path. */
+const char *rank_working_folder(void);
+
+/* Writes out what the ranks have printed and not yet flushed. For the end of a run. */
+void ranks_flush_output(void);

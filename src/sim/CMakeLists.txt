@@ -1,0 +1,1 @@
+farside_layer(sim USES abi trace)

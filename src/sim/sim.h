@@ -1,0 +1,29 @@
+/* One whole simulation: options in, the models and ranks set up, outputs and a status out. */
+#pragma once
+
+#include "rank/rank.h"
+#include "sim/options.h"
+
+struct sim_job {
+    const char *name; /* its command line or trace, for the summary */
+    int ranks;        /* 0: one for each slot of the hostfile, or else 1 */
+    int first_host;
+    const char *hostfile; /* in place of the options' */
+    const int *hosts;     /* if not NULL, each rank's host and core, as a trace recorded them */
+    const int *cores;
+    sim_time start;
+    struct rank_program program;
+};
+
+struct sim_request {
+    const struct sim_options *options;
+    const char *platform_xml; /* if not NULL, the text of options->platform */
+    const struct sim_job *jobs;
+    int job_count;
+    bool payload; /* false for a replay */
+};
+
+/* Runs to the end, prints the summary, writes the outputs and returns the exit status. Bad input
+ * gives a message and a failing status. A fatal error inside the run does all that and ends the
+ * process. A process runs one simulation. */
+int sim_run(const struct sim_request *request);

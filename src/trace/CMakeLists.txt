@@ -1,0 +1,1 @@
+farside_layer(trace USES rank LIBRARIES PkgConfig::JSON PkgConfig::ZSTD mpi_header)

@@ -1,0 +1,52 @@
+/* Whatever listens to the event stream for the user: a part of the summary, or an output file. */
+#pragma once
+
+#include "event/path.h"
+#include "platform/platform.h"
+
+#include <json-glib/json-glib.h>
+
+struct run_job {
+    const char *name;
+    int first_rank, ranks;
+    sim_time start;
+};
+
+/* It lasts until every observer has finished. */
+struct run_description {
+    const struct platform *platform;
+    const struct settings *settings;
+    const char *const *hints; /* never NULL */
+    bool check;
+    const struct run_job *jobs;
+    int job_count;
+    int ranks;
+    const struct place *places;
+    const char *trace_path, *report_path, *accesses_path; /* NULL if not asked for */
+};
+
+struct run_result {
+    const char *outcome; /* "ok", "failed", "deadlock" or "interrupted" */
+    sim_time predicted;
+    const struct path *critical_path;
+    JsonObject *summary; /* observers add their figures, and may read those of earlier ones */
+    GString *text;       /* the closing summary: whole lines, indented by two spaces */
+};
+
+struct observer {
+    /* Subscribes to events before any rank starts. Fails if an output cannot be written. */
+    bool (*start)(const struct run_description *run, GError **error);
+    /* Runs however the run ended, on the main stack or on a rank's. */
+    bool (*finish)(const struct run_description *run, struct run_result *result, GError **error);
+};
+
+/* Adds an observer, to a table that the linker gathers. They start and finish in
+ * ascending `order`: 10 to 49 for parts of the summary, and 50 on for what is made from them. */
+#define OBSERVER(name, order, start, finish) \
+    const struct observer_row observer_##name \
+        __attribute__((used, section("farside_observers"), aligned(8))) = {order, {start, finish}}
+
+struct observer_row {
+    int order;
+    struct observer observer;
+};

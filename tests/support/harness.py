@@ -1,0 +1,88 @@
+"""Runs Farside's commands, and real MPICH beside them, each test in a folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("FARSIDE_BUILD", SOURCE / "build")).resolve()
+SHARED = SOURCE.parent / "shared"
+SKIPPED = 77
+
+
+def program(name):
+    """The path of a program built by farside_mpi_programs."""
+    return BUILD / "tests" / "programs" / name
+
+
+def command(name):
+    return BUILD / "bin" / name
+
+
+def set_options(settings):
+    return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="farside-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.write_text(text)
+        return path
+
+    def execute(self, *words, ok=True, env=None, stdin="", timeout=240):
+        """Runs a command, which must succeed if ok is True and fail if it is False."""
+        result = subprocess.run(
+            [str(word) for word in words],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+            check=False,
+        )
+        if ok is not None:
+            told = f"{result.args} gave {result.returncode}\n{result.stdout}\n{result.stderr}"
+            self.assertEqual(result.returncode == 0, ok, told)
+        return result
+
+    def farside(self, *words, **how):
+        return self.execute(command("farside"), *words, **how)
+
+    def simulate(self, name, *arguments, ranks=2, options=(), settings=None, **how):
+        """`farside run` with compute.mode=off. The result's `summary` is the JSON summary."""
+        summary = self.folder / "summary.json"
+        summary.unlink(missing_ok=True)
+        chosen = set_options({"compute.mode": "off", **(settings or {})})
+        words = ["run", "-n", ranks, "--summary", summary, *chosen, *options]
+        result = self.farside(*words, program(name), *arguments, **how)
+        result.summary = json.loads(summary.read_text()) if summary.exists() else None
+        return result
+
+    def mpich(self, name, *arguments, ranks=2, env=None, **how):
+        """The same program on real MPICH, whose UCX misplaces data with its cache on."""
+        env = {"UCX_RCACHE_ENABLE": "n", "UCX_TLS": "self,sm", **(env or {})}
+        launcher = ["mpiexec.mpich", "-hosts", "127.0.0.1", "-n", ranks]
+        return self.execute(*launcher, program(name), *arguments, env=env, **how)
+
+    def assert_close(self, actual, expected, tolerance=1e-6):
+        """Equal to within a fraction of the expected value."""
+        self.assertAlmostEqual(actual, expected, delta=abs(expected) * tolerance)
+
+
+def main():
+    """Runs the file's tests. CTest shows the file as skipped if all of them were."""
+    result = unittest.main(exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)

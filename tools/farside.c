@@ -1,0 +1,55 @@
+/* `farside`: picks the command. */
+#include "base/text.h"
+#include "command.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define COMMAND(name, summary) __typeof__(command_##name) command_##name __attribute__((weak));
+#include "commands.def"
+
+static const struct {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+#define COMMAND(name, summary) {#name, summary, command_##name},
+#include "commands.def"
+};
+
+static int print_help(void)
+{
+    puts("Usage:\n  farside COMMAND [OPTION...]\n\n"
+         "Runs MPI programs and traces on a modelled machine, and predicts their time.\n\n"
+         "Commands:");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i].run)
+            printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+    puts("\nEach has its own --help.\n\nExample:\n  farside run -n 64 ./my_program");
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers keep their decimal point. */
+    setlocale(LC_CTYPE, "");
+    g_set_prgname("farside");
+    if (argc < 2)
+        return command_usage_error("no command was given");
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1]))
+        return print_help();
+    if (g_str_equal(argv[1], "--version"))
+        return puts("farside " FARSIDE_VERSION) < 0;
+
+    const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i].name;
+        if (commands[i].run && g_str_equal(argv[1], names[i]))
+            return commands[i].run(argc - 1, argv + 1);
+    }
+    const char *nearest = text_nearest(argv[1], names);
+    if (nearest)
+        return command_usage_error("there is no command \"%s\"; did you mean \"%s\"?", argv[1],
+                                   nearest);
+    return command_usage_error("there is no command \"%s\"", argv[1]);
+}
