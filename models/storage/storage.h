@@ -10,7 +10,7 @@
 struct storage_file;
 
 struct storage_layout {
-    const char *type;    /* "nfs", "lustre", "gpfs", "beegfs", "local", or "default" */
+    const char *type;    /* "nfs", "lustre", "gpfs", "beegfs", "local", "burst_buffer", "default" */
     int64_t stripe_size; /* a block, on GPFS; 0 if the file is not striped */
     int stripe_count;
 };
@@ -28,6 +28,11 @@ enum storage_op { STORAGE_READ, STORAGE_WRITE };
 /* Builds the platform's file systems, or the default one. It adds their servers to the platform,
  * so it comes before network_init. */
 bool storage_init(struct platform *platform, const struct settings *settings, GError **error);
+
+/* The platform's file systems for people to read: whole lines, indented by two spaces. It changes
+ * nothing, and fails as storage_init would. */
+char *storage_describe(const struct platform *platform, const struct settings *settings,
+                       GError **error);
 
 /* `path` is as the program wrote it, made absolute only if it is outside the folder in which the
  * run started; storage_path does that for a rank whose working folder is `folder`. */
@@ -49,11 +54,21 @@ int64_t storage_size(const struct storage_file *file);
 bool storage_access(struct storage_file *file, struct place client, enum storage_op op,
                     struct range range, struct callback done);
 
+/* The same past the client's caches, as with O_DIRECT. */
+bool storage_access_direct(struct storage_file *file, struct place client, enum storage_op op,
+                           struct range range, struct callback done);
+
+/* Whether a write of `range` would fit. */
+bool storage_fits(const struct storage_file *file, struct range range);
+
 void storage_sync(struct storage_file *file, struct place client, struct callback done);
 void storage_resize(struct storage_file *file, struct place client, int64_t size,
                     struct callback done);
 void storage_stat(struct place client, const char *path, struct callback done);
 void storage_unlink(struct place client, const char *path, struct callback done);
+void storage_rename(struct place client, const char *path, const char *new_path,
+                    struct callback done);
+void storage_mkdir(struct place client, const char *path, struct callback done);
 
 /* An exclusive fcntl lock, held by the client's rank. Conflicting requests wait in order. */
 void storage_lock(struct storage_file *file, struct place client, struct range range,
@@ -63,3 +78,19 @@ void storage_unlock(struct storage_file *file, struct place client, struct range
 
 /* Whether `path` is one folder for all nodes, and not a node-local one. */
 bool storage_is_shared(const char *path);
+
+/* Whether POSIX calls on `path` take time: see fs.posix and fs.untimed. */
+bool storage_times_posix(const char *path);
+
+/* Whether the user has let POSIX calls drop their data, with io.data=discard. */
+bool storage_discards_data(void);
+
+struct storage_device {
+    const char *name;
+    const char *mount, *type; /* of its file system */
+    double read_bandwidth, write_bandwidth;
+};
+
+/* Devices, numbered as in the events. A node's own disk is counted from its first use. */
+int storage_device_count(void);
+const struct storage_device *storage_device(int device);

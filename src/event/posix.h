@@ -1,0 +1,46 @@
+/* A rank's POSIX file calls on modelled mounts, with all that their time depends on. */
+#pragma once
+
+#include "base/simtime.h"
+#include "event/channel.h"
+#include "event/site.h"
+
+/* Traces store these numbers. */
+enum posix_op {
+    POSIX_OPEN,     /* file, path, flags; `bytes` is the size that the file had */
+    POSIX_CLOSE,    /* file */
+    POSIX_READ,     /* file, offset, bytes */
+    POSIX_WRITE,    /* file, offset, bytes */
+    POSIX_SYNC,     /* file */
+    POSIX_TRUNCATE, /* file; `bytes` is the new size */
+    POSIX_STAT,     /* path; also any call that failed to find its file */
+    POSIX_UNLINK,   /* path */
+    POSIX_RENAME,   /* path, new_path */
+    POSIX_MKDIR,    /* path */
+    POSIX_OP_COUNT
+};
+
+enum posix_flag {
+    POSIX_CREATED = 1,     /* the file did not exist */
+    POSIX_TRUNCATED = 2,   /* O_TRUNC */
+    POSIX_DIRECT = 4,      /* O_DIRECT */
+    POSIX_SYNCHRONOUS = 8, /* O_SYNC or O_DSYNC */
+};
+
+/* Fields that an operation does not use are 0 or NULL. */
+struct posix_call {
+    enum posix_op op;
+    int file; /* a number that no other open file of this rank has */
+    unsigned flags;
+    int64_t offset, bytes;
+    const char *path, *new_path; /* as storage_path gives them; good only during the event */
+};
+
+/* The call has returned. It is emitted on the rank's fiber, outside any MPI call. */
+struct posix_event {
+    int rank;
+    const struct posix_call *call;
+    site_id site;
+    sim_time start, end;
+};
+EVENT_CHANNEL(posix);
