@@ -7,16 +7,29 @@
 #include "engine/fiber.h"
 #include "platform/platform.h"
 
-struct rank {
-    struct place place; /* place.rank is its index, counted over all jobs */
-    struct fiber fiber;
-    bool ended;
-};
-
 /* What a rank runs: it returns the exit status. */
 struct rank_program {
     int (*main)(void *arg);
     void *arg;
+};
+
+struct rank {
+    struct place place; /* place.rank is its index, counted over all jobs */
+    struct fiber fiber;
+    bool ended;
+
+    /* The rest is private to this layer. */
+    enum { RANK_BUSY, RANK_BLOCKED } state;
+    int status;
+    bool site_is_set;
+    site_id site;
+    struct rank_program program;
+    struct rank_debt {
+        double flops;     /* measured, and not yet spent */
+        sim_time reading; /* the same for reads of the clock */
+        sim_time last_read;
+        int64_t idle_reads; /* in a row, with nothing else moving the clock */
+    } debt;
 };
 
 /* The rank whose fiber is running, or NULL while an event runs on the main stack. */
@@ -68,13 +81,16 @@ void rank_compute_flops(double flops);
 void rank_compute_time(sim_time duration);
 void rank_sleep(sim_time duration);
 
-/* The time for MPI_Wtime and libc's clocks. It settles first, and a loop that does nothing but read
- * the clock sees it advance. May block. */
+/* The time for MPI_Wtime and libc's clocks, with unspent computing. A loop that does nothing but
+ * read the clock sees it advance. May block. */
 sim_time rank_read_clock(void);
 
 /* The call site in the program for a call that returns to `address`, which may lie in one of
  * MPICH's language bindings. */
 site_id rank_call_site(const void *address);
+
+/* For a replay: from now on rank_call_site gives this site for the running rank. */
+void rank_set_call_site(site_id site);
 
 /* Where the bytes that `rank` has at `address` are now: its globals are elsewhere while another
  * rank's are in place. The result is good until the next switch, and for one object of the program:
@@ -96,3 +112,17 @@ const char *rank_working_folder(void);
 
 /* Writes out what the ranks have printed and not yet flushed. For the end of a run. */
 void ranks_flush_output(void);
+
+/* Ends the running rank, as if its program had returned `status`. */
+_Noreturn void rank_exit(int status);
+
+/* What ranks_init was given. */
+const struct settings *ranks_settings(void);
+const struct platform_host *rank_host(const struct rank *rank);
+
+/* Ranks now share memory that they can read and write with no MPI call. */
+void ranks_note_shared_memory(void);
+bool ranks_share_memory(void);
+
+/* "rank 3 (node-0)". The caller frees it. */
+char *rank_describe(const struct rank *rank);

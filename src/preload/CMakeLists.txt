@@ -1,0 +1,17 @@
+# The library that takes MPICH's place in the user's program.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(farside_preload SHARED ${sources})
+target_include_directories(farside_preload PRIVATE ..)
+farside_source_settings(farside_preload)
+farside_link_simulator(farside_preload)
+# Fortified headers would define inline versions of the functions that are replaced here.
+target_compile_options(farside_preload PRIVATE -U_FORTIFY_SOURCE)
+target_link_options(farside_preload PRIVATE LINKER:--as-needed)
+set(folder ${PROJECT_BINARY_DIR}/${FARSIDE_LIB_DIR})
+set_target_properties(farside_preload PROPERTIES OUTPUT_NAME mpich SUFFIX .so.12
+                      LIBRARY_OUTPUT_DIRECTORY ${folder})
+
+# Upstream MPICH's name for it. The loader sees that both are one file.
+file(CREATE_LINK libmpich.so.12 ${folder}/libmpi.so.12 SYMBOLIC)
+install(TARGETS farside_preload LIBRARY DESTINATION ${FARSIDE_LIB_DIR})
+install(FILES ${folder}/libmpi.so.12 DESTINATION ${FARSIDE_LIB_DIR})

@@ -1,0 +1,32 @@
+/* Replacing libc's functions. A replacement acts only for a rank's program: the simulator's own
+ * calls, and those of a process that has no MPI, go to the real function. */
+#pragma once
+
+#include "rank/runtime.h"
+
+#include <dlfcn.h>
+
+#define INTERPOSE __attribute__((visibility("default")))
+
+/* The function that `name` would be without Farside: REAL(write)(fd, bytes, count). */
+#define REAL(name) \
+    (__extension__({ \
+        static __typeof__(name) *real_function; \
+        if (G_UNLIKELY(!real_function)) \
+            real_function = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
+        real_function; \
+    }))
+
+/* Whether the caller is a rank's program on its main thread. Then it may call
+ * rank_enter_simulator, block, and return through rank_enter_program, which keeps errno. */
+static inline bool called_by_program(void)
+{
+    return rank_in_program;
+}
+
+/* The same, or a thread that the running rank started, which must not block. */
+bool called_by_rank(void);
+
+/* Runs `callback` on the running rank's fiber, as its program, when it ends: after its exit
+ * handlers and destructors, and in the reverse order of these calls. */
+void preload_at_rank_end(struct callback callback);

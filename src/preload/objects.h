@@ -1,0 +1,43 @@
+/* The program and its libraries, as the dynamic loader has mapped them. */
+#pragma once
+
+#include "rank/image.h"
+
+#include <link.h>
+
+struct object {
+    const char *path; /* empty for the program */
+    const char *soname;
+    char *base;
+    const ElfW(Phdr) * segments;
+    int segment_count;
+    ElfW(Dyn) * dynamic;
+    size_t tls_module;
+    char *begin, *end;
+
+    bool is_private; /* each rank has its own globals, and runs its constructors */
+    bool own_tls;    /* each rank has its own thread-locals */
+    void (**constructors)(int argc, char **argv, char **environment);
+    void (**destructors)(void);
+    size_t constructor_count, destructor_count;
+};
+
+/* Takes note of the objects that were loaded since the last call. Returns the index of the first.
+ * It needs only libc, so it may run before any constructor. */
+size_t objects_scan(void);
+size_t objects_count(void);
+struct object *object_at(size_t index);
+
+/* NULL if there is none. */
+struct object *object_holding(const void *address);
+struct object *object_named(const char *name);
+
+/* The object that is needed in place `index`, by name; NULL past the last. */
+const char *object_needed(const struct object *object, size_t index);
+
+/* The value of a tag of the dynamic section, as a number or as an address. 0 if it is absent. */
+size_t object_number(const struct object *object, ElfW(Sxword) tag);
+void *object_address(const struct object *object, ElfW(Sxword) tag);
+
+/* Keeps the loader from running the object's constructors and destructors, and notes them. */
+void object_take_constructors(struct object *object);

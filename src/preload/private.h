@@ -1,0 +1,17 @@
+/* Which objects are private to each rank, and which of their bytes. */
+#pragma once
+
+#include "preload/objects.h"
+
+/* Whether an object from index `first` on is linked to MPICH. */
+bool private_uses_mpich(size_t first);
+
+/* Makes the objects from index `first` on private, but for the simulator's libraries and the
+ * language runtimes that ranks can share. Their constructors must not have run. */
+void private_claim(size_t first);
+
+/* Gives each rank its copy of the private objects from index `first` on. */
+bool private_make_copies(size_t first, GError **error);
+
+/* Appends the private objects that `object` needs, and then itself, unless they are there. */
+void private_list_in_order(struct object *object, GPtrArray *list);

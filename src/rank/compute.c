@@ -1,0 +1,185 @@
+/* The time that a rank spends in its own program. */
+#include "base/message.h"
+#include "event/rank.h"
+#include "rank/internal.h"
+
+#include <time.h>
+
+/* The wall clock is cheap to read, and the thread's own clock is not. So a stretch is timed by the
+ * wall, and only a long one is corrected for the time that the host gave to other processes. */
+enum { LONG_STRETCH_NS = 50000, STALE_REFERENCE_NS = 500000 };
+
+/* Reads of a standing clock that are free, and how many may pass before other ranks get a turn. */
+enum { FREE_READS = 100, READS_PER_TURN = 4096 };
+
+__thread bool rank_in_program;
+volatile uint64_t rank_simulator_entries;
+
+static __thread bool main_thread __attribute__((tls_model("initial-exec")));
+static __thread bool other_thread_inside __attribute__((tls_model("initial-exec")));
+static bool threads_expected;
+static GMutex simulator_lock;
+
+static const struct settings *settings;
+static bool measuring;
+static int64_t stretch_began;
+static struct reference {
+    int64_t wall, own;
+} reference;
+
+bool compute_init(const struct settings *chosen, GError **error)
+{
+    settings = chosen;
+    measuring = g_str_equal(settings->compute_mode, "measured");
+    main_thread = true;
+    return settings->compute_host_speed > 0 ||
+           error_set(error, "compute.host_speed must be above 0; compute.mode=off makes "
+                            "computing free");
+}
+
+bool rank_is_main_thread(void)
+{
+    return main_thread;
+}
+
+void ranks_expect_threads(void)
+{
+    threads_expected = true;
+}
+
+static int64_t read_nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void begin_stretch(void)
+{
+    stretch_began = read_nanoseconds(CLOCK_MONOTONIC);
+    if (stretch_began - reference.wall > STALE_REFERENCE_NS) {
+        reference.own = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        reference.wall = stretch_began = read_nanoseconds(CLOCK_MONOTONIC);
+    }
+}
+
+static void end_stretch(void)
+{
+    int64_t now = read_nanoseconds(CLOCK_MONOTONIC);
+    int64_t length = now - stretch_began;
+    if (length > LONG_STRETCH_NS) {
+        struct reference last = reference;
+        reference = (struct reference){now, read_nanoseconds(CLOCK_THREAD_CPUTIME_ID)};
+        length -= MAX((now - last.wall) - (reference.own - last.own), 0);
+    }
+    if (length > 0 && length * TIME_NANOSECOND >= settings->compute_threshold)
+        rank_current->debt.flops += (double)length * 1e-9 * settings->compute_host_speed;
+}
+
+static bool other_thread_enters(void)
+{
+    if (other_thread_inside)
+        return false;
+    g_mutex_lock(&simulator_lock);
+    return other_thread_inside = true;
+}
+
+bool rank_enter_simulator(void)
+{
+    if (!rank_in_program)
+        return G_UNLIKELY(!main_thread) && other_thread_enters();
+    rank_in_program = false;
+    rank_simulator_entries++;
+    if (measuring)
+        end_stretch();
+    if (G_UNLIKELY(threads_expected))
+        g_mutex_lock(&simulator_lock);
+    return true;
+}
+
+void rank_enter_program(void)
+{
+    if (G_UNLIKELY(threads_expected || !main_thread)) {
+        other_thread_inside = false;
+        g_mutex_unlock(&simulator_lock);
+        if (!main_thread)
+            return;
+    }
+    if (measuring)
+        begin_stretch();
+    rank_in_program = true;
+}
+
+static void spend(struct burst_event burst)
+{
+    if (burst.duration <= 0)
+        return;
+    burst.rank = rank_current->place.rank;
+    burst.start = engine_now();
+    burst_event_emit(&burst);
+    rank_delay(burst.duration, CAUSE_COMPUTE);
+}
+
+static sim_time time_for_flops(double flops)
+{
+    return flops > 0 ? time_from_seconds(flops / rank_host(rank_current)->speed) : 0;
+}
+
+void rank_compute_flops(double flops)
+{
+    spend((struct burst_event){
+        .kind = BURST_COMPUTE, .duration = time_for_flops(flops), .flops = flops});
+}
+
+void rank_compute_time(sim_time duration)
+{
+    spend((struct burst_event){.kind = BURST_COMPUTE, .duration = duration});
+}
+
+void rank_sleep(sim_time duration)
+{
+    spend((struct burst_event){.kind = BURST_SLEEP, .duration = duration});
+}
+
+void rank_forget_computing(void)
+{
+    rank_current->debt.flops = 0;
+}
+
+void rank_settle(void)
+{
+    if (G_UNLIKELY(!main_thread))
+        message_fatal("%s, %s: a thread other than the main one communicates through MPI\n"
+                      "  Farside provides MPI_THREAD_FUNNELED; make the call on the main thread",
+                      rank_describe(rank_current), site_describe(engine.site));
+    struct rank_debt *debt = &rank_current->debt;
+    if (debt->flops == 0 && debt->reading == 0)
+        return;
+    struct rank_debt owed = *debt;
+    debt->flops = 0;
+    debt->reading = 0;
+    rank_compute_flops(owed.flops);
+    rank_compute_time(owed.reading);
+}
+
+/* The steps of a loop that waits for the clock grow, so that a long wait is cheap and a short one
+ * exact. They stay small, since the loop may as well be timing work that costs nothing. */
+static sim_time idle_step(int64_t idle_reads)
+{
+    if (idle_reads <= FREE_READS)
+        return 0;
+    return CLAMP(idle_reads * TIME_NANOSECOND / 64, 10 * TIME_NANOSECOND, TIME_MICROSECOND);
+}
+
+sim_time rank_read_clock(void)
+{
+    struct rank_debt *debt = &rank_current->debt;
+    sim_time now = engine_now() + time_for_flops(debt->flops) + debt->reading;
+    debt->idle_reads = now == debt->last_read ? debt->idle_reads + 1 : 1;
+    sim_time step = MAX(settings->compute_clock_time, idle_step(debt->idle_reads));
+    debt->reading += step;
+    debt->last_read = now + step;
+    if (debt->idle_reads % READS_PER_TURN == 0 && main_thread && !threads_expected)
+        rank_settle();
+    return debt->last_read;
+}

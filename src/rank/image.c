@@ -1,0 +1,214 @@
+#include "rank/image.h"
+
+#include "base/message.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* From this size, moving a region's pages is faster than copying its bytes. */
+#define SMALLEST_MOVED ((size_t)128 << 10)
+/* The kernel moves a whole page table at once if both addresses are aligned alike to its span. */
+#define PAGE_TABLE_SPAN ((size_t)2 << 20)
+#define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+
+/* Each moved region may cost each rank a mapping, and guarded stacks take half of Linux's limit. */
+enum { SPARE_MAPPINGS = 28000 };
+
+struct part {
+    char *home;
+    size_t size;
+    char *parking; /* rank 0's */
+    size_t stride;
+    size_t head, moved; /* `moved` bytes of whole pages, after `head`, are moved and not copied */
+    char *first_bytes;  /* what a rank starts with, before the zeros */
+    size_t first_size;
+};
+
+static struct part *parts;
+static size_t part_count;
+static uint32_t *parts_filled; /* for each rank, how many of the parts it has its copy of */
+static char *lowest, *highest;
+static struct rank *in_place;
+static int spare_mappings = SPARE_MAPPINGS;
+
+static size_t round_up(size_t value, size_t unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
+static char *parking_of(const struct part *part, const struct rank *rank)
+{
+    return part->parking + (size_t)rank->place.rank * part->stride;
+}
+
+static void fill(const struct rank *rank)
+{
+    for (uint32_t *filled = &parts_filled[rank->place.rank]; *filled < part_count; ++*filled) {
+        const struct part *part = &parts[*filled];
+        memcpy(parking_of(part, rank), part->first_bytes, part->first_size);
+    }
+}
+
+static void move_pages(char *from, char *to, size_t size)
+{
+    if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == MAP_FAILED)
+        message_fatal("cannot switch between the ranks' global variables: %s\n"
+                      "  try fewer ranks, or a higher vm.max_map_count",
+                      g_strerror(errno));
+}
+
+static void copy_edges(const struct part *part, char *to, const char *from)
+{
+    size_t tail = part->head + part->moved;
+    memcpy(to, from, part->head);
+    if (tail < part->size)
+        memcpy(to + tail, from + tail, part->size - tail);
+}
+
+static void park(const struct part *part, const struct rank *rank)
+{
+    char *parking = parking_of(part, rank);
+    copy_edges(part, parking, part->home);
+    if (part->moved)
+        move_pages(part->home + part->head, parking + part->head, part->moved);
+}
+
+static void bring_home(const struct part *part, const struct rank *rank)
+{
+    char *parking = parking_of(part, rank);
+    copy_edges(part, part->home, parking);
+    if (!part->moved)
+        return;
+    move_pages(parking + part->head, part->home + part->head, part->moved);
+    /* Keeps the gap from being given to another mapping. */
+    (void)mmap(parking + part->head, part->moved, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
+struct rank *rank_borrow_memory(struct rank *rank)
+{
+    struct rank *before = in_place;
+    if (rank == before || !rank)
+        return before;
+    in_place = rank;
+    if (part_count > 0)
+        fill(rank);
+    for (const struct part *part = parts; part < parts + part_count; part++) {
+        if (before)
+            park(part, before);
+        bring_home(part, rank);
+    }
+    return before;
+}
+
+static const struct part *part_within(const char *begin, const char *end)
+{
+    if (end <= lowest || begin >= highest)
+        return NULL;
+    for (const struct part *part = parts; part < parts + part_count; part++)
+        if (end > part->home && begin < part->home + part->size)
+            return part;
+    return NULL;
+}
+
+void *rank_memory(const struct rank *rank, const void *address)
+{
+    const char *byte = address;
+    const struct part *part = rank == in_place ? NULL : part_within(byte, byte + 1);
+    if (!part)
+        return (void *)address;
+    fill(rank);
+    return parking_of(part, rank) + (byte - part->home);
+}
+
+bool rank_memory_is_in_place(const struct rank *rank, const void *begin, const void *end)
+{
+    return rank == in_place || !part_within(begin, end);
+}
+
+static char *reserve(size_t stride, GError **error)
+{
+    size_t size = stride * (size_t)ranks_count() + PAGE_TABLE_SPAN;
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, ANONYMOUS, -1, 0);
+    if (memory != MAP_FAILED)
+        return memory;
+    error_set(error, "cannot reserve %s of global variables for each of %d ranks: %s",
+              units_format((double)stride, UNIT_SIZE).text, ranks_count(), g_strerror(errno));
+    return NULL;
+}
+
+static bool plan_moving(struct part *part, GError **error)
+{
+    size_t page = (size_t)getpagesize();
+    size_t alignment = part->size >= PAGE_TABLE_SPAN ? PAGE_TABLE_SPAN : page;
+    part->head = -(uintptr_t)part->home % page;
+    part->moved = (part->size - part->head) / page * page;
+    part->stride = round_up(part->size + page, alignment);
+    part->parking = reserve(part->stride, error);
+    if (!part->parking)
+        return false;
+    part->parking += ((uintptr_t)part->home - (uintptr_t)part->parking) % alignment;
+    spare_mappings -= ranks_count();
+    return true;
+}
+
+/* A rank's copied parts lie side by side, each aligned as it is at home. */
+static bool plan_copying(struct part *first, const struct part *end, GError **error)
+{
+    enum { ALIGNMENT = 16 };
+    size_t stride = 0;
+    for (struct part *part = first; part < end; part++)
+        if (!part->moved)
+            stride += round_up((uintptr_t)part->home % ALIGNMENT + part->size, ALIGNMENT);
+    char *next = reserve(stride, error);
+    if (!next)
+        return false;
+    for (struct part *part = first; part < end; part++)
+        if (!part->moved) {
+            size_t skew = (uintptr_t)part->home % ALIGNMENT;
+            part->parking = next + skew;
+            part->stride = stride;
+            next += round_up(skew + part->size, ALIGNMENT);
+        }
+    return true;
+}
+
+static struct part part_of(struct image_region region)
+{
+    size_t size = (size_t)(region.end - region.begin);
+    size_t first_size = (size_t)(CLAMP(region.zeros, region.begin, region.end) - region.begin);
+    while (first_size > 0 && region.begin[first_size - 1] == 0)
+        first_size--;
+    return (struct part){.home = region.begin,
+                         .size = size,
+                         .head = size,
+                         .first_bytes = memcpy(g_malloc(first_size + 1), region.begin, first_size),
+                         .first_size = first_size};
+}
+
+bool image_add(const struct image_region *regions, size_t count, GError **error)
+{
+    if (!parts_filled)
+        parts_filled = g_new0(uint32_t, (size_t)ranks_count());
+    parts = g_renew(struct part, parts, part_count + count);
+    struct part *added = parts + part_count;
+    for (size_t i = 0; i < count; i++) {
+        added[i] = part_of(regions[i]);
+        if (added[i].size >= SMALLEST_MOVED && ranks_count() <= spare_mappings &&
+            !plan_moving(&added[i], error))
+            return false;
+        lowest = lowest ? MIN(lowest, regions[i].begin) : regions[i].begin;
+        highest = MAX(highest, regions[i].end);
+    }
+    if (!plan_copying(added, added + count, error))
+        return false;
+    part_count += count;
+    if (in_place) {
+        fill(in_place);
+        for (size_t i = 0; i < count; i++)
+            bring_home(&added[i], in_place);
+    }
+    return true;
+}

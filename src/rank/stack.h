@@ -1,0 +1,16 @@
+/* The ranks' stacks, all in one mapping. */
+#pragma once
+
+#include "base/settings.h"
+
+bool stacks_init(int count, const struct settings *settings, GError **error);
+size_t stack_size(void);
+
+/* Makes the stack ready for use, and returns its highest address. */
+void *stack_prepare(int rank);
+
+/* Whether the rank, whose stack pointer is `pointer`, has left its stack now or earlier. */
+bool stack_has_overflowed(int rank, const void *pointer);
+
+/* Ends the run, with advice. `where` is the line that did it, or NULL. */
+_Noreturn void stack_fail(const char *who, const char *where);
