@@ -31,3 +31,15 @@ void buffer_copy(const struct buffer *to, const struct buffer *from, int64_t byt
 
 /* All its data, packed into new memory that the caller frees with g_free. NULL in a replay. */
 void *buffer_snapshot(const struct buffer *buffer);
+
+/* Where the byte at `offset` from the base is now. As with rank_memory, it is good for one run. */
+static inline char *buffer_at(const struct buffer *buffer, int64_t offset)
+{
+    char *address = (char *)((uintptr_t)buffer->base + (uintptr_t)offset);
+    return buffer->owner ? rank_memory(buffer->owner, address) : address;
+}
+
+/* Visits, in order, the runs that hold those bytes of its data. `first` is where the first of
+ * `runs` is now, and the others follow at their stride. Not for a replay. */
+void buffer_walk(const struct buffer *buffer, struct range data,
+                 void (*visit)(char *first, struct strided runs, void *context), void *context);

@@ -27,6 +27,12 @@ struct layout_entry {
     const struct layout *layout;
 };
 
+/* A part of a type's signature: `count` elements of `type`. */
+struct datatype_member {
+    struct datatype *type;
+    int64_t count;
+};
+
 struct datatype {
     int64_t size;
     int64_t lower_bound, extent;
@@ -36,19 +42,43 @@ struct datatype {
     bool dense;           /* any count of it is one run, which starts at true_bounds.begin */
     bool predefined, committed;
     int references;
+
+    int alignment;
+    int depth;             /* how many constructors lie between it and a predefined type */
+    int64_t basic_count;   /* of elements in its signature, where a pair counts as two */
+    int64_t external_size; /* in "external32" */
+    int64_t member_count;  /* the types that it was made from; 0 for a basic type */
+    struct datatype_member *members;
+    struct recipe *recipe; /* NULL for a predefined type */
+    GSList *layouts;       /* the memory of the layouts that it does not share with its members */
 };
 
 /* NULL if the handle is not valid. */
 struct datatype *datatype_of(MPI_Datatype handle);
 
+/* Fails with MPI_ERR_TYPE unless the handle is valid. */
+int datatype_find(MPI_Datatype handle, struct datatype **type);
+
 /* Fails with MPI_ERR_TYPE unless the handle is valid and committed. */
 int datatype_resolve(MPI_Datatype handle, struct datatype **type);
 
-/* They may be called in an event. */
-struct datatype *datatype_hold(struct datatype *type);
-void datatype_release(struct datatype *type);
+void datatype_destroy(struct datatype *type);
 
-/* A handle for the program to free, or the predefined one. */
+/* They may be called in an event. */
+static inline struct datatype *datatype_hold(struct datatype *type)
+{
+    if (!type->predefined)
+        type->references++;
+    return type;
+}
+
+static inline void datatype_release(struct datatype *type)
+{
+    if (!type->predefined && --type->references == 0)
+        datatype_destroy(type);
+}
+
+/* A handle for the program to free, or the predefined one. The handle has a hold of its own. */
 MPI_Datatype datatype_publish(struct datatype *type);
 
 /* The bytes that `count` elements lie within, from their base. */
@@ -80,6 +110,12 @@ void datatype_to_external(const struct datatype *type, int64_t count, const void
                           void *external);
 void datatype_from_external(const struct datatype *type, int64_t count, const void *external,
                             void *packed);
+
+/* How many basic elements `bytes` of data hold, or -1 if the bytes end inside one. */
+int64_t datatype_elements_in(const struct datatype *type, int64_t bytes);
+
+/* Its inverse: the bytes of data in the first `elements` basic elements. */
+int64_t datatype_bytes_of(const struct datatype *type, int64_t elements);
 
 /* "MPI_DOUBLE", or "a derived type", for messages. */
 const char *datatype_describe(const struct datatype *type);

@@ -22,3 +22,10 @@ void info_set(struct info *info, const char *key, const char *value);
 /* Keys are in the order in which they were first set. */
 int info_count(const struct info *info);
 const char *info_key(const struct info *info, int index);
+
+/* Returns whether the key was set. */
+bool info_remove(struct info *info, const char *key);
+
+/* A new info that describes how the running rank was started, as MPI_INFO_ENV does. `argv` may be
+ * NULL. */
+struct info *info_of_environment(int argc, char **argv);

@@ -20,3 +20,7 @@ void object_free_handle(int handle);
  * Returns the code for the call to return. A fatal handler ends the run, with a message that names
  * the rank, its host, the line and `call`. */
 int object_raise_error(int handle, int code, const struct call *call);
+
+/* The name that the program gave it, or else the predefined one, or else "". */
+const char *object_name(int handle);
+void object_set_name(int handle, const char *name);
