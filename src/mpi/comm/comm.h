@@ -5,10 +5,12 @@
 
 struct comm_shared {
     int references;
-    int id;                   /* unique in the run */
-    struct group *group;      /* of an intercommunicator, both sides, one after the other */
-    int first_side_size;      /* of an intercommunicator; otherwise 0 */
-    struct coll_shared *coll; /* made by coll/ at first use, and freed by coll_shared_free */
+    int id;                    /* unique in the run */
+    struct group *group;       /* of an intercommunicator, both sides, one after the other */
+    int first_side_size;       /* of an intercommunicator; otherwise 0 */
+    struct coll_shared *coll;  /* made by coll/ at first use, and freed by coll_shared_free */
+    struct group *sides[2];    /* of an intercommunicator */
+    struct topology *topology; /* or NULL */
 };
 
 struct comm {
@@ -20,6 +22,8 @@ struct comm {
     struct group *group;
     struct group *remote; /* the group that peers are counted in: `group`, unless it is inter */
     uint32_t collectives; /* how many this rank has started, which matches them across ranks */
+    uint32_t duplicates;  /* the same for its duplicates */
+    unsigned assertions;  /* a bit for each mpi_assert_ hint that is true */
 };
 
 /* NULL if the handle is not valid. */
@@ -47,6 +51,17 @@ static inline struct process *comm_peer(const struct comm *comm, int rank)
 /* A duplicate with no handle, attributes or topology, for a window or file to synchronise on. It is
  * collective, costs what MPI_Comm_dup does, and blocks. */
 struct comm *comm_dup_private(struct comm *comm);
+
+/* MPI_Comm_split, at its cost, without a handle: the result is NULL for the color MPI_UNDEFINED.
+ * Any other int is a color. It is collective, and blocks. */
+struct comm *comm_split(struct comm *comm, int color, int key);
+
+/* Gives a new communicator, and the caller's reference to it, to the program. It gets the error
+ * handler of `parent`. NULL gives MPI_COMM_NULL. */
+MPI_Comm comm_publish(struct comm *comm, const struct comm *parent);
+
+/* Appends "MPI_COMM_WORLD", or "a communicator of 4 ranks", for messages. */
+void comm_describe(const struct comm *comm, GString *text);
 
 /* The running rank's neighbours in the topology, in the standard's order; some may be
  * MPI_PROC_NULL. The arrays live as long as the communicator. Fails with MPI_ERR_TOPOLOGY. */

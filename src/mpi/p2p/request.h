@@ -15,6 +15,9 @@ struct request_type {
     int (*finish)(struct request *request);
     int (*start)(struct request *request);  /* only a persistent request has it */
     int (*cancel)(struct request *request); /* NULL: it cannot be cancelled */
+    /* Runs on the owner's fiber as it lets go, by a wait, a test or MPI_Request_free. A type that
+     * has it frees the request's handle itself. */
+    int (*release)(struct request *request, MPI_Request handle);
     /* It is complete and its owner has let go of it. This may run in an event. */
     void (*destroy)(struct request *request);
 };
@@ -28,6 +31,8 @@ struct request {
     bool complete;
     bool active;          /* false for a persistent request between uses */
     bool released;        /* the owner has let go of it */
+    bool finished;        /* `finish` has run, and status.MPI_ERROR is its result */
+    bool quiet;           /* its owner waits for another one first, and need not be woken */
     sim_time peers_ready; /* until when it waited for other ranks to make their calls */
     MPI_Status status;
 };
@@ -48,6 +53,49 @@ int request_wait(struct request *request, MPI_Status *status);
 /* Publishes the request if `handle` is not NULL, and otherwise waits for it: the last line of a
  * function that serves a blocking call and its nonblocking twin. */
 int request_publish_or_wait(struct request *request, MPI_Request *handle, MPI_Status *status);
+
+/* NULL if the handle is not valid. */
+static inline struct request *request_of(MPI_Request handle)
+{
+    return handle_lookup(HANDLE_REQUEST, handle);
+}
+
+/* Blocks until an active request is complete. */
+void request_await(struct request *request);
+
+/* Finishes a complete request, unless that has been done, and copies its status but for the
+ * MPI_ERROR field. Returns its error code, which then goes to the request's error handler. */
+int request_finish(struct request *request, MPI_Status *status);
+
+/* request_finish, after which a persistent request is inactive and any other is freed. */
+int request_retire(MPI_Request *handle, MPI_Status *status);
+
+/* MPI_Start and MPI_Request_free, for a valid handle. */
+int request_start(struct request *request);
+int request_free(MPI_Request *handle);
+
+/* The status of a null request, and that of a message from MPI_PROC_NULL. */
+#define STATUS_EMPTY ((MPI_Status){.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG})
+#define STATUS_OF_NOBODY ((MPI_Status){.MPI_SOURCE = MPI_PROC_NULL, .MPI_TAG = MPI_ANY_TAG})
+
+/* Writes a status for the program. A call that gives one status leaves MPI_ERROR alone. */
+static inline void status_give(MPI_Status *to, MPI_Status from)
+{
+    if (to == MPI_STATUS_IGNORE)
+        return;
+    from.MPI_ERROR = to->MPI_ERROR;
+    *to = from;
+}
+
+static inline bool status_cancelled(const MPI_Status *status)
+{
+    return status->count_hi_and_cancelled & 1;
+}
+
+static inline void status_set_cancelled(MPI_Status *status, bool cancelled)
+{
+    status->count_hi_and_cancelled = (status->count_hi_and_cancelled & ~1) | cancelled;
+}
 
 /* MPICH's layout: 63 bits of byte count, and the cancelled flag. */
 static inline int64_t status_bytes(const MPI_Status *status)

@@ -1,0 +1,36 @@
+/* Making communicators. Each function is collective, costs what MPICH's does, and blocks unless it
+ * says otherwise. The results have no handle yet, and are NULL for a rank that is left out. */
+#pragma once
+
+#include "mpi/coll/coll.h"
+
+/* MPICH agrees on a context id by reducing a mask of the free ones, of 65 words. */
+#define COMM_CONTEXT_COST ((struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 260, .count = 65})
+
+/* It takes over the references to the groups, and starts with one reference for each member, which
+ * comm_join takes over. `second` is NULL unless it is an intercommunicator. */
+struct comm_shared *comm_shared_new(struct group *first, struct group *second);
+
+/* The running rank's view of it. */
+struct comm *comm_join(struct comm_shared *shared);
+
+/* A duplicate, with the topology. It takes no time: the caller plays COMM_CONTEXT_COST. */
+struct comm *comm_clone(struct comm *comm);
+
+/* comm_split, where all ranks know each other's colors and keys and so need not exchange them. */
+struct comm *comm_partition(struct comm *comm, int color, int key);
+
+/* MPI_Comm_create and MPI_Comm_create_group, for a group within that of `comm`. */
+struct comm *comm_create(struct comm *comm, struct group *group);
+struct comm *comm_create_group(struct comm *comm, struct group *group, int tag);
+
+/* How the leader of one side reaches that of the other. `peers` is NULL on the other ranks. */
+struct comm_bridge {
+    struct comm *peers;
+    int remote_leader, tag;
+};
+
+/* Fails on every rank if the two groups overlap. */
+int comm_create_inter(struct comm *local, int leader, struct comm_bridge bridge,
+                      struct comm **result);
+struct comm *comm_merge(struct comm *inter, bool high);

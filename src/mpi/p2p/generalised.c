@@ -1,0 +1,84 @@
+#include "mpi/p2p/generalised.h"
+
+#include "mpi/core/callout.h"
+
+struct generalised {
+    struct request request;
+    struct generalised_functions functions;
+};
+
+static const struct generalised_functions *functions_of(const struct request *request)
+{
+    return &((const struct generalised *)request)->functions;
+}
+
+static int describe(const void *request, GString *text)
+{
+    g_string_append_printf(text, "MPI_Grequest_complete of the request that it started at %s",
+                           site_describe(((const struct request *)request)->site));
+    return -1;
+}
+
+static int query(struct request *request)
+{
+    const struct generalised_functions *functions = functions_of(request);
+    int code = MPI_SUCCESS;
+    if (functions->query)
+        CALL_OUT(code = functions->query(functions->state, &request->status));
+    request->finished = false; /* each call that finds it complete asks again */
+    return code;
+}
+
+static int cancel(struct request *request)
+{
+    const struct generalised_functions *functions = functions_of(request);
+    int code = MPI_SUCCESS;
+    if (functions->cancel)
+        CALL_OUT(code = functions->cancel(functions->state, request->complete));
+    return code;
+}
+
+/* The handle outlives MPI_Request_free, for the MPI_Grequest_complete that is still to come. */
+static int release(struct request *request, MPI_Request handle)
+{
+    if (!request->complete)
+        return MPI_SUCCESS;
+    const struct generalised_functions *functions = functions_of(request);
+    int code = MPI_SUCCESS;
+    if (functions->free)
+        CALL_OUT(code = functions->free(functions->state));
+    handle_free(handle);
+    return code;
+}
+
+static void destroy(struct request *request)
+{
+    g_free(request);
+}
+
+static const struct request_type generalised_type = {.class = CALL_CLASS_REQUEST,
+                                                     .describe = describe,
+                                                     .finish = query,
+                                                     .cancel = cancel,
+                                                     .release = release,
+                                                     .destroy = destroy};
+
+MPI_Request generalised_start(struct generalised_functions functions)
+{
+    struct generalised *generalised = g_new0(struct generalised, 1);
+    request_init(&generalised->request, &generalised_type, MPI_COMM_WORLD);
+    if (mpi.payload)
+        generalised->functions = functions;
+    return request_publish(&generalised->request);
+}
+
+int generalised_complete(MPI_Request handle)
+{
+    struct request *request = request_of(handle);
+    if (request->type != &generalised_type)
+        return mpi_error(MPI_ERR_ARG, "was given a request that is not a generalised one");
+    if (request->complete)
+        return mpi_error(MPI_ERR_REQUEST, "was given a request that is already complete");
+    request->complete = true;
+    return request->released ? request_free(&handle) : MPI_SUCCESS;
+}
