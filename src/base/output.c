@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static GSList *open_outputs;
+
 static bool is_special(const char *path)
 {
     struct stat status;
@@ -21,6 +23,7 @@ static char *final_path(const char *path)
 
 static void output_free(struct output *output)
 {
+    open_outputs = g_slist_remove(open_outputs, output);
     g_free(output->path);
     g_free(output->partial_path);
     g_free(output);
@@ -42,6 +45,7 @@ struct output *output_open(const char *path, GError **error)
         output_free(output);
         return NULL;
     }
+    open_outputs = g_slist_prepend(open_outputs, output);
     return output;
 }
 
@@ -67,6 +71,12 @@ void output_discard(struct output *output)
     if (output->partial_path)
         unlink(output->partial_path);
     output_free(output);
+}
+
+void output_discard_all(void)
+{
+    while (open_outputs)
+        output_discard(open_outputs->data);
 }
 
 bool output_check(const char *path, GError **error)

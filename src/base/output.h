@@ -21,6 +21,9 @@ bool output_commit(struct output *output, GError **error);
 /* Frees `output`, which may be NULL, and leaves any older file as it was. */
 void output_discard(struct output *output);
 
+/* Removes the partial files of all outputs that are still open, for a process about to end. */
+void output_discard_all(void);
+
 /* Tells before a long run whether `path` can be written. */
 bool output_check(const char *path, GError **error);
 

@@ -5,11 +5,14 @@
 
 #include <signal.h>
 
+enum { HEARTBEAT_EVENTS = 256 };
+
 struct engine engine;
 
 static struct event_queue queue;
 static struct pool events = POOL_OF(struct queued_event);
 static const struct engine_partner *partner;
+static void (*heartbeat)(void);
 static volatile sig_atomic_t stopping;
 
 static void schedule(sim_time when, struct path *path, struct callback callback)
@@ -71,6 +74,11 @@ void engine_set_partner(const struct engine_partner *new_partner)
     partner = new_partner;
 }
 
+void engine_set_heartbeat(void (*new_heartbeat)(void))
+{
+    heartbeat = new_heartbeat;
+}
+
 /* Returns true if the partner had something to report before the next event. */
 static bool advance_partner(void)
 {
@@ -103,6 +111,8 @@ void engine_run(void)
         struct callback callback = event->callback;
         pool_give(&events, event);
         callback_run(callback);
+        if (heartbeat && engine.events_run % HEARTBEAT_EVENTS == 0)
+            heartbeat();
     }
     stopping = false;
 }

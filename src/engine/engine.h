@@ -72,6 +72,9 @@ struct engine_partner {
 };
 void engine_set_partner(const struct engine_partner *partner);
 
+/* Calls `heartbeat`, unless it is NULL, between events every so many of them. */
+void engine_set_heartbeat(void (*heartbeat)(void));
+
 /* Runs events until none is left or engine_stop is called. */
 void engine_run(void);
 

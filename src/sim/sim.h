@@ -5,9 +5,9 @@
 #include "sim/options.h"
 
 struct sim_job {
-    const char *name; /* its command line or trace, for the summary */
-    int ranks;        /* 0: one for each slot of the hostfile, or else 1 */
-    int first_host;
+    const char *name;     /* its command line or trace, for the summary */
+    int ranks;            /* 0: one for each slot of the hostfile, or else 1 */
+    int first_host;       /* -1: the first after those of earlier jobs */
     const char *hostfile; /* in place of the options' */
     const int *hosts;     /* if not NULL, each rank's host and core, as a trace recorded them */
     const int *cores;

@@ -16,13 +16,16 @@ struct run_job {
 struct run_description {
     const struct platform *platform;
     const struct settings *settings;
-    const char *const *hints; /* never NULL */
+    const char *const *hints;    /* never NULL */
+    const char *const *sets;     /* likewise */
+    const char *platform_option; /* as given, or NULL */
+    int ranks_per_node;          /* as given, or 0 */
     bool check;
     const struct run_job *jobs;
     int job_count;
     int ranks;
     const struct place *places;
-    const char *trace_path, *report_path, *accesses_path; /* NULL if not asked for */
+    const char *trace_path, *report_path, *summary_path, *accesses_path; /* NULL if not asked for */
 };
 
 struct run_result {
@@ -50,3 +53,9 @@ struct observer_row {
     int order;
     struct observer observer;
 };
+
+/* Stops at the first that fails. */
+bool observers_start(const struct run_description *run, GError **error);
+
+/* Finishes every observer, printing what goes wrong. Returns whether all went well. */
+bool observers_finish(const struct run_description *run, struct run_result *result);

@@ -1,0 +1,142 @@
+/* Barrier, allgather and alltoall. A blocking call is its nonblocking twin with no request. */
+#include "abi/coll_side.h"
+
+static int prepare_allgather(struct collective *collective, struct agenda *agenda,
+                             const struct side *send, const struct side *receive)
+{
+    const struct comm *comm = collective->comm;
+    MPI_TRY(side_as_many(receive, comm->remote->size, &collective->receive));
+    agenda->cost.bytes =
+        (blocks_total_size(&collective->receive) + comm->remote->size - 1) / comm->remote->size;
+    if (side_is_in_place(send, comm)) {
+        blocks_pick(&collective->send, &collective->receive, comm->rank);
+        return MPI_SUCCESS;
+    }
+    MPI_TRY(side_as_one(send, &collective->send));
+    return collective_check_aliasing(collective, comm->rank);
+}
+
+static int prepare_alltoall(struct collective *collective, struct agenda *agenda,
+                            const struct side *send, const struct side *receive)
+{
+    const struct comm *comm = collective->comm;
+    bool in_place = agenda->traits.in_place = side_is_in_place(send, comm);
+    MPI_TRY(side_as_many(receive, comm->remote->size, &collective->receive));
+    MPI_TRY(side_as_many(in_place ? receive : send, comm->remote->size, &collective->send));
+    agenda->cost.bytes = blocks_size_at(&collective->send, 0);
+    if (comm_is_inter(comm))
+        agenda->script = collective_script_direct;
+    else if (receive->listed)
+        agenda->script = collective_script_scattered;
+    if (!in_place)
+        return collective_check_aliasing(collective, comm->rank);
+    blocks_snapshot(&collective->send);
+    return MPI_SUCCESS;
+}
+
+static int among_all(struct agenda agenda, const struct side *send, const struct side *receive,
+                     struct comm *comm, MPI_Request *request)
+{
+    struct collective *collective = collective_new(comm);
+    collective->sources = collective->targets = collective_peers(comm);
+    int error = MPI_SUCCESS;
+    if (agenda.cost.pattern == COLL_ALLGATHER)
+        error = prepare_allgather(collective, &agenda, send, receive);
+    else if (agenda.cost.pattern == COLL_ALLTOALL)
+        error = prepare_alltoall(collective, &agenda, send, receive);
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_ibarrier(struct comm *comm, MPI_Request *request)
+{
+    return among_all(agenda_of_call(COLL_BARRIER, CALL_Barrier, CALL_Ibarrier, request), NULL, NULL,
+                     comm, request);
+}
+
+int abi_barrier(struct comm *comm)
+{
+    return abi_ibarrier(comm, NULL);
+}
+
+int abi_iallgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                   MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm,
+                   MPI_Request *request)
+{
+    return among_all(agenda_of_call(COLL_ALLGATHER, CALL_Allgather, CALL_Iallgather, request),
+                     SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm,
+                     request);
+}
+
+int abi_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm)
+{
+    return abi_iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, NULL);
+}
+
+int abi_iallgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                    struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype,
+                    struct comm *comm, MPI_Request *request)
+{
+    return among_all(agenda_of_call(COLL_ALLGATHER, CALL_Allgatherv, CALL_Iallgatherv, request),
+                     SIDE(sendbuf, sendcount, sendtype),
+                     SIDE_V(recvbuf, recvcounts, displs, recvtype), comm, request);
+}
+
+int abi_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                   struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype,
+                   struct comm *comm)
+{
+    return abi_iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
+                           comm, NULL);
+}
+
+int abi_ialltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm,
+                  MPI_Request *request)
+{
+    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoall, CALL_Ialltoall, request),
+                     SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm,
+                     request);
+}
+
+int abi_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                 MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm)
+{
+    return abi_ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, NULL);
+}
+
+int abi_ialltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
+                   MPI_Datatype sendtype, void *recvbuf, struct numbers recvcounts,
+                   struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm,
+                   MPI_Request *request)
+{
+    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoallv, CALL_Ialltoallv, request),
+                     SIDE_V(sendbuf, sendcounts, sdispls, sendtype),
+                     SIDE_V(recvbuf, recvcounts, rdispls, recvtype), comm, request);
+}
+
+int abi_alltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
+                  MPI_Datatype sendtype, void *recvbuf, struct numbers recvcounts,
+                  struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm)
+{
+    return abi_ialltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls,
+                          recvtype, comm, NULL);
+}
+
+int abi_ialltoallw(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
+                   const MPI_Datatype *sendtypes, void *recvbuf, struct numbers recvcounts,
+                   struct numbers rdispls, const MPI_Datatype *recvtypes, struct comm *comm,
+                   MPI_Request *request)
+{
+    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoallw, CALL_Ialltoallw, request),
+                     SIDE_W(sendbuf, sendcounts, sdispls, sendtypes),
+                     SIDE_W(recvbuf, recvcounts, rdispls, recvtypes), comm, request);
+}
+
+int abi_alltoallw(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
+                  const MPI_Datatype *sendtypes, void *recvbuf, struct numbers recvcounts,
+                  struct numbers rdispls, const MPI_Datatype *recvtypes, struct comm *comm)
+{
+    return abi_ialltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls,
+                          recvtypes, comm, NULL);
+}

@@ -1,0 +1,197 @@
+/* Reductions and scans. A blocking call is its nonblocking twin with no request. */
+#include "abi/coll_side.h"
+
+struct operands {
+    const void *send;
+    void *receive;
+    int64_t count;
+    MPI_Datatype type;
+    MPI_Op op;
+};
+
+enum { NO_RESULT = -1 };
+
+/* For a rank that gives all the operands, or none, and gets `result_count` elements back. */
+static int prepare_data(struct collective *collective, struct agenda *agenda,
+                        const struct operands *operands, bool gives, int64_t result_count)
+{
+    bool gets = result_count != NO_RESULT;
+    bool in_place = gets && operands->send == MPI_IN_PLACE && !comm_is_inter(collective->comm);
+    if (gives)
+        MPI_TRY(blocks_one(&collective->send, in_place ? operands->receive : operands->send,
+                           operands->count, operands->type));
+    if (gets)
+        MPI_TRY(blocks_one(&collective->receive, operands->receive, result_count, operands->type));
+    MPI_TRY(op_resolve(operands->op, operands->type, OP_FOR_REDUCE, &collective->op));
+    collective->flow = agenda->cost.pattern == COLL_SCAN ? FLOW_SCAN : FLOW_REDUCE;
+    agenda->cost.bytes = blocks_total_size(&collective->send);
+    agenda->cost.count = operands->count;
+    agenda->traits.user_op = !collective->op.predefined;
+    agenda->traits.ordered = !collective->op.commutative;
+    return in_place ? MPI_SUCCESS : collective_check_aliasing(collective, 0);
+}
+
+static int check_count(int64_t count)
+{
+    return count >= 0 ? MPI_SUCCESS
+                      : mpi_error(MPI_ERR_COUNT, "was given the negative count %ld", (long)count);
+}
+
+static int prepare_reduce(struct collective *collective, struct agenda *agenda,
+                          const struct operands *operands, int root)
+{
+    struct root_role role;
+    MPI_TRY(root_role_of(collective->comm, root, agenda, &role));
+    if (!role.is_root && !role.is_leaf)
+        return MPI_SUCCESS;
+    MPI_TRY(check_count(operands->count));
+    if (role.is_root)
+        collective->sources = collective_peers(collective->comm);
+    if (role.is_leaf)
+        collective->targets = role.root;
+    return prepare_data(collective, agenda, operands, role.is_leaf,
+                        role.is_root ? operands->count : NO_RESULT);
+}
+
+static int prepare_allreduce(struct collective *collective, struct agenda *agenda,
+                             const struct operands *operands)
+{
+    collective->sources = collective->targets = collective_peers(collective->comm);
+    return prepare_data(collective, agenda, operands, true, operands->count);
+}
+
+/* `operands->count` is each rank's share, unless `shares` lists them. */
+static int prepare_reduce_scatter(struct collective *collective, struct agenda *agenda,
+                                  struct operands *operands, const struct numbers *shares)
+{
+    const struct comm *comm = collective->comm;
+    int64_t mine = operands->count, before = mine * comm->rank, total = mine * comm_size(comm);
+    if (shares && !shares->at)
+        return mpi_error(MPI_ERR_ARG, "was given a null array of counts");
+    for (int rank = 0; shares && rank < comm_size(comm); rank++) {
+        int64_t share = numbers_get(*shares, rank);
+        MPI_TRY(check_count(share));
+        if (rank == comm->rank) {
+            mine = share;
+            before = total;
+        }
+        total += share;
+    }
+    operands->count = total;
+    collective->sources = collective->targets = collective_peers(comm);
+    MPI_TRY(prepare_data(collective, agenda, operands, true, mine));
+    collective->result_offset = before * collective->send.first.type->size;
+    return MPI_SUCCESS;
+}
+
+static int prepare_scan(struct collective *collective, struct agenda *agenda,
+                        const struct operands *operands, bool inclusive)
+{
+    const struct comm *comm = collective->comm;
+    if (comm_is_inter(comm))
+        return mpi_error(MPI_ERR_COMM, "was given an intercommunicator");
+    collective->sources = (struct members){0, comm->rank + inclusive};
+    collective->targets = (struct members){comm->rank, comm_size(comm) - comm->rank};
+    /* The first rank of an exclusive scan gets nothing, and need not have a buffer for it. */
+    bool gets = collective->sources.count > 0 || operands->send == MPI_IN_PLACE;
+    return prepare_data(collective, agenda, operands, true, gets ? operands->count : NO_RESULT);
+}
+
+int abi_ireduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                MPI_Op op, int root, struct comm *comm, MPI_Request *request)
+{
+    struct agenda agenda = agenda_of_call(COLL_REDUCE, CALL_Reduce, CALL_Ireduce, request);
+    struct collective *collective = collective_new(comm);
+    int error = prepare_reduce(collective, &agenda,
+                               &(struct operands){sendbuf, recvbuf, count, datatype, op}, root);
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+               MPI_Op op, int root, struct comm *comm)
+{
+    return abi_ireduce(sendbuf, recvbuf, count, datatype, op, root, comm, NULL);
+}
+
+int abi_iallreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                   MPI_Op op, struct comm *comm, MPI_Request *request)
+{
+    struct agenda agenda = agenda_of_call(COLL_ALLREDUCE, CALL_Allreduce, CALL_Iallreduce, request);
+    struct collective *collective = collective_new(comm);
+    int error = prepare_allreduce(collective, &agenda,
+                                  &(struct operands){sendbuf, recvbuf, count, datatype, op});
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, struct comm *comm)
+{
+    return abi_iallreduce(sendbuf, recvbuf, count, datatype, op, comm, NULL);
+}
+
+int abi_ireduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvcounts,
+                        MPI_Datatype datatype, MPI_Op op, struct comm *comm, MPI_Request *request)
+{
+    struct agenda agenda =
+        agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter, CALL_Ireduce_scatter, request);
+    struct collective *collective = collective_new(comm);
+    int error = prepare_reduce_scatter(
+        collective, &agenda, &(struct operands){sendbuf, recvbuf, 0, datatype, op}, &recvcounts);
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvcounts,
+                       MPI_Datatype datatype, MPI_Op op, struct comm *comm)
+{
+    return abi_ireduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, NULL);
+}
+
+int abi_ireduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
+                              MPI_Datatype datatype, MPI_Op op, struct comm *comm,
+                              MPI_Request *request)
+{
+    struct agenda agenda = agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter_block,
+                                          CALL_Ireduce_scatter_block, request);
+    struct collective *collective = collective_new(comm);
+    int error = prepare_reduce_scatter(
+        collective, &agenda, &(struct operands){sendbuf, recvbuf, recvcount, datatype, op}, NULL);
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
+                             MPI_Datatype datatype, MPI_Op op, struct comm *comm)
+{
+    return abi_ireduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, NULL);
+}
+
+int abi_iscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
+              struct comm *comm, MPI_Request *request)
+{
+    struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Scan, CALL_Iscan, request);
+    struct collective *collective = collective_new(comm);
+    int error = prepare_scan(collective, &agenda,
+                             &(struct operands){sendbuf, recvbuf, count, datatype, op}, true);
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_scan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
+             struct comm *comm)
+{
+    return abi_iscan(sendbuf, recvbuf, count, datatype, op, comm, NULL);
+}
+
+int abi_iexscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                MPI_Op op, struct comm *comm, MPI_Request *request)
+{
+    struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Exscan, CALL_Iexscan, request);
+    struct collective *collective = collective_new(comm);
+    int error = prepare_scan(collective, &agenda,
+                             &(struct operands){sendbuf, recvbuf, count, datatype, op}, false);
+    return collective_run(collective, error, &agenda, request);
+}
+
+int abi_exscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+               MPI_Op op, struct comm *comm)
+{
+    return abi_iexscan(sendbuf, recvbuf, count, datatype, op, comm, NULL);
+}

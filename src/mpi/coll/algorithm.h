@@ -1,0 +1,39 @@
+/* Collective algorithms as pure schedules: who sends how much to whom in each round. A message is
+ * sent and received in the same round, so a receiver only has to count. */
+#pragma once
+
+#include "mpi/coll/coll.h"
+
+/* One rank's view of the ranks that run an algorithm, numbered from 0. */
+struct team_view {
+    int size, me, root;
+    int64_t bytes; /* as in struct coll_cost */
+};
+
+/* What a rank does in one round. The algorithm calls `send`, and counts its receives. */
+struct round {
+    int number;
+    void (*send)(struct round *round, int to, int64_t bytes, bool combined);
+    int receives;
+};
+
+/* Returns false, having done nothing, if the round is past its last. */
+typedef bool coll_algorithm(const struct team_view *team, struct round *round);
+
+/* How many peers an all-to-all has messages under way with. */
+enum { SCATTERED_BATCH = 32 };
+
+/* What decides the algorithm, beyond the cost. */
+struct coll_traits {
+    bool user_op, ordered; /* ordered: the operation does not commute */
+    bool in_place;
+    int64_t ring_limit;
+};
+
+/* The algorithms that MPICH runs one after another on `size` ranks, NULL-terminated. */
+coll_algorithm *const *coll_choose(const struct coll_cost *cost, const struct coll_traits *traits,
+                                   int size);
+
+/* Whether MPICH would run it within nodes and then among their leaders. */
+bool coll_prefers_two_levels(const struct coll_cost *cost, const struct coll_traits *traits,
+                             int size);

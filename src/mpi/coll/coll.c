@@ -1,0 +1,68 @@
+#include "mpi/coll/coll.h"
+
+#include "mpi/coll/meeting.h"
+
+static void do_work(struct meeting *meeting)
+{
+    int count = meeting->group->size;
+    g_autofree void **all = g_new(void *, (size_t)count);
+    for (int member = 0; member < count; member++)
+        all[member] = meeting->seats[member]->contribution;
+    meeting->agenda.work(all, count);
+}
+
+static struct seat *join(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work,
+                         struct callback done)
+{
+    struct agenda agenda = {
+        .cost = cost, .all_joined = work ? do_work : NULL, .work = work, .gate = work != NULL};
+    bool is_root = comm->member == cost.root;
+    bool spreads = cost.pattern == COLL_BCAST || cost.pattern == COLL_SCATTER;
+    bool collects = cost.pattern == COLL_REDUCE || cost.pattern == COLL_GATHER;
+    agenda.speaks = is_root || !spreads;
+    agenda.listens = is_root || !collects;
+    return meeting_join(comm, &agenda, mine, done);
+}
+
+void coll_meet_async(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work,
+                     struct callback done)
+{
+    join(comm, cost, mine, work, done);
+}
+
+void coll_play(struct comm *comm, struct coll_cost cost, struct callback done)
+{
+    join(comm, cost, NULL, NULL, done);
+}
+
+struct waiter {
+    struct process *process;
+    struct seat *seat; /* NULL once it is done */
+};
+
+static void wake(void *arg)
+{
+    struct waiter *waiter = arg;
+    process_waited_until(waiter->process, waiter->seat->meeting->last_join);
+    waiter->seat = NULL;
+    rank_wake(waiter->process->rank);
+}
+
+static int describe(const void *subject, GString *text)
+{
+    const struct waiter *waiter = subject;
+    return meeting_describe(waiter->seat->meeting, text);
+}
+
+void coll_meet(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work)
+{
+    struct waiter waiter = {process_current(), NULL};
+    waiter.seat = join(comm, cost, mine, work, CALLBACK(wake, &waiter));
+    while (waiter.seat)
+        process_block((struct process_wait){describe, &waiter});
+}
+
+void coll_wait(struct comm *comm, struct coll_cost cost)
+{
+    coll_meet(comm, cost, NULL, NULL);
+}

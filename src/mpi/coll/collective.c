@@ -1,0 +1,92 @@
+#include "mpi/coll/collective.h"
+
+static struct pool collectives = POOL_OF(struct collective);
+
+static int describe(const void *request, GString *text)
+{
+    const struct collective *collective = request;
+    return meeting_describe(collective->seat->meeting, text);
+}
+
+static int finish(struct request *request)
+{
+    return ((struct collective *)request)->error;
+}
+
+static void destroy(struct request *request)
+{
+    struct collective *collective = (struct collective *)request;
+    blocks_clear(&collective->send);
+    blocks_clear(&collective->receive);
+    comm_release(collective->comm);
+    pool_give(&collectives, collective);
+}
+
+static const struct request_type collective_type = {
+    .class = CALL_CLASS_COLL, .describe = describe, .finish = finish, .destroy = destroy};
+
+struct collective *collective_new(struct comm *comm)
+{
+    struct collective *collective = pool_take(&collectives);
+    *collective = (struct collective){.comm = comm_hold(comm), .slot = comm->rank};
+    request_init(&collective->request, &collective_type, comm->handle);
+    return collective;
+}
+
+struct members collective_peers(const struct comm *comm)
+{
+    int first_side = comm->shared->first_side_size;
+    return (struct members){comm->member < first_side ? first_side : 0, comm->remote->size};
+}
+
+/* Stands in for a member that is done, with a copy of its data. */
+static struct collective *leave_copy(struct collective *collective)
+{
+    struct collective *copy = pool_take(&collectives);
+    *copy = *collective;
+    comm_hold(copy->comm);
+    copy->seat = NULL;
+    copy->request.complete = true;
+    copy->receive = collective->send = (struct blocks){0};
+    blocks_snapshot(&copy->send);
+    return copy;
+}
+
+static void deliver_to_all(struct meeting *meeting)
+{
+    for (int member = 0; member < meeting->group->size; member++)
+        collective_deliver(meeting, meeting->seats[member]->contribution);
+    for (int member = 0; member < meeting->group->size; member++) {
+        struct collective *collective = meeting->seats[member]->contribution;
+        if (collective->request.complete)
+            destroy(&collective->request);
+    }
+}
+
+static void end(void *arg)
+{
+    struct collective *collective = arg;
+    struct meeting *meeting = collective->seat->meeting;
+    if (!meeting_is_full(meeting)) {
+        collective_deliver(meeting, collective);
+        collective->seat->contribution = leave_copy(collective);
+    }
+    collective->request.peers_ready = meeting->last_join;
+    collective->seat = NULL;
+    request_complete(&collective->request);
+}
+
+int collective_run(struct collective *collective, int error, struct agenda *agenda,
+                   MPI_Request *request)
+{
+    if (error != MPI_SUCCESS) {
+        destroy(&collective->request);
+        return error;
+    }
+    agenda->all_joined = deliver_to_all;
+    agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
+    agenda->listens = collective->sources.count > 0 || collective->neighbours.source_count > 0;
+    collective->seat =
+        meeting_join(collective->comm, agenda, collective, CALLBACK(end, collective));
+    return request_publish_or_wait(&collective->request, request, MPI_STATUS_IGNORE);
+}

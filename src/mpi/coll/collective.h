@@ -1,0 +1,55 @@
+/* One rank's part in one of the program's collectives.
+ *
+ * Data does not travel in the algorithm's messages. It is all moved once, when the last member
+ * joins. A member that is done before then takes what it needs from those who have joined, which
+ * its messages have waited for, and leaves a copy of what the others need. */
+#pragma once
+
+#include "mpi/coll/blocks.h"
+#include "mpi/coll/meeting.h"
+#include "mpi/datatype/op.h"
+#include "mpi/p2p/request.h"
+
+/* Consecutive members. */
+struct members {
+    int first, count;
+};
+
+struct collective {
+    struct request request;
+    struct comm *comm;
+    struct seat *seat; /* NULL once it is done */
+    bool delivered;
+    int error;
+
+    enum {
+        FLOW_COPY,       /* block i of `receive` is block `slot` of source i's `send` */
+        FLOW_NEIGHBOURS, /* the same, along the topology */
+        FLOW_REDUCE,     /* `receive` is the sources' reduction, from byte `result_offset` */
+        FLOW_SCAN,       /* the reduction of the sources, which start at member 0 */
+    } flow;
+    struct blocks send, receive;
+    struct members sources, targets;
+    int slot;
+    struct neighbours neighbours;
+    struct op op;
+    int64_t result_offset;
+};
+
+/* An empty collective of the running rank, for the caller to fill in. */
+struct collective *collective_new(struct comm *comm);
+
+/* Joins, and then waits or gives the program a request. If `error`, the outcome of filling it in,
+ * is not MPI_SUCCESS, it frees the collective and returns that. */
+int collective_run(struct collective *collective, int error, struct agenda *agenda,
+                   MPI_Request *request);
+
+/* The members that a rank's peers are: all, or the other side of an intercommunicator. */
+struct members collective_peers(const struct comm *comm);
+
+/* Fills the receive buffer, once. */
+void collective_deliver(struct meeting *meeting, struct collective *collective);
+
+/* Scripts. Direct: one message for each block that is not empty, all at once. Scattered: the same
+ * among all members, a batch of peers at a time. */
+coll_script collective_script_direct, collective_script_scattered, collective_script_neighbours;

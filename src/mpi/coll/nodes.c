@@ -1,0 +1,45 @@
+#include "mpi/coll/nodes.h"
+
+static void number_nodes(struct node_map *map, const struct group *group)
+{
+    g_autoptr(GHashTable) node_by_host = g_hash_table_new(NULL, NULL);
+    for (int member = 0; member < group->size; member++) {
+        void *host = GINT_TO_POINTER(rank_at(group_at(group, member))->place.host);
+        int from_one = GPOINTER_TO_INT(g_hash_table_lookup(node_by_host, host));
+        if (!from_one) {
+            from_one = ++map->node_count;
+            g_hash_table_insert(node_by_host, host, GINT_TO_POINTER(from_one));
+        }
+        map->node_of[member] = from_one - 1;
+    }
+}
+
+struct node_map *node_map_new(const struct group *group)
+{
+    size_t size = (size_t)group->size;
+    struct node_map *map = g_new0(struct node_map, 1);
+    map->node_of = g_new(int, size);
+    map->seat_of = g_new(int, size);
+    map->members = g_new(int, size);
+    number_nodes(map, group);
+
+    map->starts = g_new0(int, (size_t)map->node_count + 1);
+    for (int member = 0; member < group->size; member++)
+        map->seat_of[member] = map->starts[map->node_of[member] + 1]++;
+    for (int node = 0; node < map->node_count; node++)
+        map->starts[node + 1] += map->starts[node];
+    for (int member = 0; member < group->size; member++)
+        map->members[map->starts[map->node_of[member]] + map->seat_of[member]] = member;
+    return map;
+}
+
+void node_map_free(struct node_map *map)
+{
+    if (!map)
+        return;
+    g_free(map->node_of);
+    g_free(map->seat_of);
+    g_free(map->starts);
+    g_free(map->members);
+    g_free(map);
+}

@@ -1,0 +1,15 @@
+/* The members of a group, sorted into the nodes that they run on. */
+#pragma once
+
+#include "mpi/comm/group.h"
+
+/* Nodes are numbered in the order of their first members. */
+struct node_map {
+    int node_count;
+    int *node_of, *seat_of; /* for each member: its node, and its number there */
+    int *starts;            /* for each node, and one more: where it starts in `members` */
+    int *members;
+};
+
+struct node_map *node_map_new(const struct group *group);
+void node_map_free(struct node_map *map);

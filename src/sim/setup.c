@@ -1,0 +1,176 @@
+#include "sim/setup.h"
+
+#include "base/message.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "models/network/network.h"
+#include "models/node/node.h"
+#include "models/storage/storage.h"
+#include "mpi/io/io.h"
+#include "mpi/rma/rma.h"
+#include "platform/placement.h"
+
+#include <string.h>
+
+/* Settings go into `settings`, and what edits the platform's XML into `edits`. */
+static bool apply_sets(char **sets, struct settings *settings, GPtrArray *edits, GError **error)
+{
+    for (; sets && *sets; sets++) {
+        g_autofree char *key = NULL, *value = NULL;
+        if (!text_split_assignment(*sets, &key, &value, error))
+            return error_prefix(error, "--set: ");
+        if (strchr(key, ':'))
+            g_ptr_array_add(edits, g_strconcat(key, "=", value, NULL));
+        else if (!settings_set(settings, key, value, SETTING_FROM_USER, error))
+            return error_prefix(error, "--set: ");
+    }
+    g_ptr_array_add(edits, NULL);
+    return true;
+}
+
+/* Gives the fewest ranks that the machine must hold; a hostfile may add more. */
+static bool count_ranks(const struct sim_request *request, int *total, GError **error)
+{
+    int64_t sum = 0;
+    if (request->options->ranks_per_node < 0)
+        return error_set(error, "--ranks-per-node must be 1 or more");
+    for (const struct sim_job *job = request->jobs; job < request->jobs + request->job_count;
+         job++) {
+        if (job->ranks < 0)
+            return error_set(error, "the number of ranks must be 1 or more, not %d", job->ranks);
+        sum += MAX(job->ranks, 1);
+    }
+    if (sum > SIM_MOST_RANKS)
+        return error_set(error, "%" G_GINT64_FORMAT " ranks are more than the limit of %d", sum,
+                         SIM_MOST_RANKS);
+    *total = (int)sum;
+    return true;
+}
+
+static struct platform *load_platform(const struct sim_request *request, struct settings *settings,
+                                      GError **error)
+{
+    const struct sim_options *options = request->options;
+    g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(g_free);
+    struct platform_request wanted = {.name = options->platform,
+                                      .xml = request->platform_xml,
+                                      .ranks_per_node = options->ranks_per_node};
+    if (!apply_sets(options->sets, settings, edits, error) ||
+        !count_ranks(request, &wanted.ranks, error))
+        return NULL;
+    wanted.edits = (const char *const *)edits->pdata;
+    return platform_load(&wanted, settings, error);
+}
+
+static GArray *place_as_recorded(const struct platform *platform, const struct sim_job *job,
+                                 GError **error)
+{
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct place));
+    for (int rank = 0; rank < job->ranks; rank++) {
+        struct place place = {job->hosts[rank], job->cores[rank], rank};
+        if (place.host < 0 || place.host >= platform_host_count(platform) || place.core < 0) {
+            error_set(error, "%s puts rank %d on host %d, which %s does not have", job->name, rank,
+                      place.host, platform_name(platform));
+            return NULL;
+        }
+        g_array_append_val(places, place);
+    }
+    return g_steal_pointer(&places);
+}
+
+static GArray *place_job(const struct platform *platform, const struct sim_options *options,
+                         const struct sim_job *job, int next_host, GError **error)
+{
+    if (job->hosts)
+        return place_as_recorded(platform, job, error);
+    struct placement_request wanted = {
+        job->ranks, options->ranks_per_node, job->hostfile ? job->hostfile : options->hostfile,
+        job->first_host < 0 ? next_host : job->first_host, options->smpi_placement};
+    if (!wanted.ranks && !wanted.hostfile && !wanted.smpi_rule)
+        wanted.ranks = 1;
+    return placement_make(platform, &wanted, error);
+}
+
+static bool place_jobs(const struct sim_request *request, struct run_description *run,
+                       GError **error)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct place));
+    g_autofree struct run_job *jobs = g_new(struct run_job, (size_t)request->job_count);
+    int next_host = 0;
+    for (int i = 0; i < request->job_count; i++) {
+        const struct sim_job *job = &request->jobs[i];
+        g_autoptr(GArray) places =
+            place_job(run->platform, request->options, job, next_host, error);
+        if (!places)
+            return false;
+        for (unsigned rank = 0; rank < places->len; rank++)
+            next_host = MAX(next_host, g_array_index(places, struct place, rank).host + 1);
+        jobs[i] = (struct run_job){job->name, (int)all->len, (int)places->len, job->start};
+        g_array_append_vals(all, places->data, places->len);
+    }
+    run->ranks = (int)all->len;
+    for (int rank = 0; rank < run->ranks; rank++)
+        g_array_index(all, struct place, rank).rank = rank;
+    run->places = g_array_steal(all, NULL);
+    run->jobs = g_steal_pointer(&jobs);
+    run->job_count = request->job_count;
+    return true;
+}
+
+static void show_placement(const struct run_description *run)
+{
+    for (int rank = 0; rank < run->ranks; rank++)
+        message_print("[rank %d] -> %s", rank,
+                      platform_host(run->platform, run->places[rank].host)->name);
+}
+
+static bool start_mpi(const struct sim_request *request, const struct run_description *run,
+                      GError **error)
+{
+    if (!ranks_init(run->ranks, run->platform, run->settings, error))
+        return false;
+    mpi_init(&(struct mpi){.settings = run->settings,
+                           .platform = run->platform,
+                           .hints = run->hints,
+                           .check = run->check,
+                           .payload = request->payload});
+    for (int job = 0; job < run->job_count; job++)
+        mpi_add_job(run->jobs[job].first_rank, run->jobs[job].ranks);
+    return rma_init(error) && io_init(error);
+}
+
+/* Absolute, since a rank may change the working folder. */
+static bool claim_output(const char *path, const char **claimed, GError **error)
+{
+    *claimed = path ? g_canonicalize_filename(path, NULL) : NULL;
+    return !path || output_check(path, error);
+}
+
+bool sim_set_up(const struct sim_request *request, struct run_description *run, GError **error)
+{
+    static const char *const none[] = {NULL};
+    static struct settings settings;
+    const struct sim_options *options = request->options;
+    settings_init(&settings);
+    *run = (struct run_description){
+        .settings = &settings,
+        .hints = options->hints ? (const char *const *)options->hints : none,
+        .sets = options->sets ? (const char *const *)options->sets : none,
+        .platform_option = options->platform,
+        .ranks_per_node = options->ranks_per_node,
+        .check = options->check};
+    if (!claim_output(options->trace, &run->trace_path, error) ||
+        !claim_output(options->report, &run->report_path, error) ||
+        !claim_output(options->summary, &run->summary_path, error) ||
+        !claim_output(options->accesses, &run->accesses_path, error))
+        return false;
+
+    struct platform *platform = load_platform(request, &settings, error);
+    run->platform = platform;
+    if (!platform || !place_jobs(request, run, error))
+        return false;
+    if (options->show_placement)
+        show_placement(run);
+    return storage_init(platform, &settings, error) && node_init(platform, &settings, error) &&
+           network_init(platform, &settings, error) && start_mpi(request, run, error);
+}

@@ -1,0 +1,149 @@
+#include "sim/sim.h"
+
+#include "base/message.h"
+#include "base/output.h"
+#include "base/units.h"
+#include "event/rank.h"
+#include "models/network/network.h"
+#include "mpi/core/describe.h"
+#include "sim/closing.h"
+#include "sim/setup.h"
+#include "sim/watch.h"
+#include "sim/whereabouts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SIGNAL_STATUS = 128 };
+
+static struct run_description run;
+static struct {
+    bool quiet;
+    int running; /* ranks that have not ended */
+    sim_time *job_ends;
+    int status;    /* of the first rank that failed */
+    char *failure; /* how it did */
+    bool closing;
+} state;
+
+static void note_failure(int status, char *text)
+{
+    if (state.failure) {
+        g_free(text);
+        return;
+    }
+    state.status = status;
+    state.failure = text;
+}
+
+/* The others go on after a rank fails, as far as they can, so that their output is complete. */
+static void on_rank_end(const struct rank_end_event *event, void *context)
+{
+    (void)context;
+    const struct process *process = process_at(event->rank);
+    int job = run.job_count - 1, rank = describe_rank(event->rank);
+    while (run.jobs[job].first_rank > event->rank)
+        job--;
+    state.job_ends[job] = event->time;
+    bool unfinished = process->stage == PROCESS_INITIALIZED;
+    if (event->status != 0)
+        note_failure(event->status,
+                     g_strdup_printf("rank %d exited with status %d%s", rank, event->status,
+                                     unfinished ? " before MPI_Finalize" : ""));
+    else if (unfinished)
+        note_failure(EXIT_FAILURE,
+                     g_strdup_printf("rank %d exited without calling MPI_Finalize", rank));
+    if (--state.running == 0)
+        engine_stop();
+}
+
+static int close_run(struct ending ending, int status)
+{
+    state.closing = true;
+    ending.time = engine_now();
+    ending.critical_path = engine.path;
+    ending.ran_to_end = state.running == 0;
+    ending.quiet = state.quiet;
+    ending.job_ends = state.job_ends;
+    for (int job = 0; state.running > 0 && job < run.job_count; job++)
+        state.job_ends[job] = MAX(state.job_ends[job], MAX(engine_now(), run.jobs[job].start));
+    return closing_report(&run, &ending) ? EXIT_SUCCESS
+           : status & 0xff               ? status & 0xff
+                                         : EXIT_FAILURE;
+}
+
+/* It may run on a rank's stack, so it leaves by the system call and runs no exit handlers. */
+static void end_on_fatal(const char *message)
+{
+    int status = EXIT_FAILURE;
+    if (!state.closing) {
+        if (rank_current)
+            rank_enter_simulator();
+        watch_stop();
+        ranks_flush_output();
+        status =
+            close_run((struct ending){.outcome = "failed", .error = message}, mpi.abort_status);
+    }
+    output_discard_all();
+    syscall(SYS_exit_group, status);
+}
+
+static int close_stopped_run(int signal_number)
+{
+    struct ending ending = {.outcome = signal_number   ? "interrupted"
+                                       : state.failure ? "failed"
+                                                       : "deadlock"};
+    struct units_text when = units_format(time_to_seconds(engine_now()), UNIT_TIME);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (signal_number)
+        g_string_printf(text, "interrupted at %s", when.text);
+    else if (state.failure)
+        g_string_printf(text, "%s, and other ranks cannot go on", state.failure);
+    else
+        g_string_printf(text, "deadlock at %s: %s", when.text,
+                        process_polls_are_stuck()
+                            ? "ranks poll for something that will never come (mpi.poll_limit)"
+                            : "no rank can go on");
+    ending.whereabouts = whereabouts_describe(text, !signal_number);
+    ending.error = text->str;
+    message_print("%s", text->str);
+    return close_run(ending, signal_number ? SIGNAL_STATUS + signal_number : state.status);
+}
+
+static void start_ranks(const struct sim_request *request)
+{
+    state.running = run.ranks;
+    state.job_ends = g_new0(sim_time, (size_t)run.job_count);
+    rank_end_event_observe(on_rank_end, NULL);
+    for (int i = 0; i < run.job_count; i++)
+        for (int rank = 0; rank < run.jobs[i].ranks; rank++)
+            rank_start(run.places[run.jobs[i].first_rank + rank], run.jobs[i].start,
+                       request->jobs[i].program);
+}
+
+int sim_run(const struct sim_request *request)
+{
+    g_autoptr(GError) error = NULL;
+    if (!sim_set_up(request, &run, &error) || !observers_start(&run, &error)) {
+        message_print("%s", error->message);
+        output_discard_all();
+        return EXIT_FAILURE;
+    }
+    state.quiet = request->options->quiet;
+    start_ranks(request);
+    message_on_fatal(end_on_fatal);
+    watch_start(!state.quiet);
+    network_run_engine();
+    int signal_number = watch_stop();
+    ranks_flush_output();
+
+    if (state.running > 0)
+        return close_stopped_run(signal_number);
+    if (state.failure)
+        message_print("%s", state.failure);
+    return close_run(
+        (struct ending){.outcome = state.failure ? "failed" : "ok", .error = state.failure},
+        state.status);
+}

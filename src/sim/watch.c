@@ -1,0 +1,70 @@
+#include "sim/watch.h"
+
+#include "base/message.h"
+#include "base/units.h"
+#include "engine/engine.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { QUIET_MICROSECONDS = 2000000, REFRESH_MICROSECONDS = 500000 };
+
+static volatile sig_atomic_t caught;
+static bool line_shown;
+
+/* A second signal has its usual effect, for a rank that computes and never yields. */
+static void interrupt(int number)
+{
+    caught = number;
+    engine_stop();
+}
+
+static void catch_unless_ignored(int number)
+{
+    struct sigaction before,
+        action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
+static void show_line(void)
+{
+    static gint64 last_time, next_time;
+    static uint64_t last_events;
+    gint64 now = g_get_monotonic_time();
+    if (now < next_time)
+        return;
+    if (last_time) {
+        struct rusage usage;
+        getrusage(RUSAGE_SELF, &usage);
+        /* The cursor goes back to the start, so the program's next line replaces this one. */
+        g_autofree char *line =
+            g_strdup_printf("\033[Kfarside: at %s, %.1f million events/s, %s of memory\r",
+                            units_format(time_to_seconds(engine_now()), UNIT_TIME).text,
+                            (double)(engine.events_run - last_events) / (double)(now - last_time),
+                            units_format((double)usage.ru_maxrss * 1024, UNIT_SIZE).text);
+        message_write(line);
+        line_shown = true;
+    }
+    next_time = now + (last_time ? REFRESH_MICROSECONDS : QUIET_MICROSECONDS);
+    last_time = now;
+    last_events = engine.events_run;
+}
+
+void watch_start(bool show_progress)
+{
+    catch_unless_ignored(SIGINT);
+    catch_unless_ignored(SIGTERM);
+    if (show_progress && isatty(STDERR_FILENO))
+        engine_set_heartbeat(show_line);
+}
+
+int watch_stop(void)
+{
+    engine_set_heartbeat(NULL);
+    if (line_shown)
+        message_write("\033[K");
+    line_shown = false;
+    return caught;
+}

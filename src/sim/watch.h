@@ -1,0 +1,9 @@
+/* Keeps in touch with the user during a long run: progress on a terminal, and Ctrl-C. */
+#pragma once
+
+#include <stdbool.h>
+
+void watch_start(bool show_progress);
+
+/* Clears the progress line. Returns the signal that stopped the engine, or 0. */
+int watch_stop(void);
