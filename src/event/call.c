@@ -17,3 +17,5 @@ const struct call_row call_rows[CALL_ID_COUNT] = {
 #define CALL_C(Name, name, class, ...) ROW(Name, class, true, __VA_ARGS__)
 #include "event/calls/all.def"
 };
+
+struct call_queries call_queries;

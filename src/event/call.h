@@ -83,3 +83,26 @@ struct call_end_event {
     sim_time waiting; /* the part in which other ranks had yet to reach their matching calls */
 };
 EVENT_CHANNEL(call_end);
+
+/* A callback of the program begins or ends a call inside another. */
+struct inner_call_event {
+    int rank;
+    const struct call *call;
+    bool ended;
+    int result;
+};
+EVENT_CHANNEL(inner_call);
+
+/* What the lengths of a call's arrays depend on, besides its other arguments. */
+struct call_comm_shape {
+    int rank, size, remote_size;
+    bool inter;
+    int sources, destinations, dimensions; /* of its topology, if it has one */
+};
+
+/* Answers from the MPI library in use, about the running rank's handles. They raise no error: all
+ * is 0 for a handle that is not valid. */
+extern struct call_queries {
+    struct call_comm_shape (*comm_shape)(int comm);
+    int64_t (*type_parts)(int datatype); /* how many datatypes it was made from */
+} call_queries;

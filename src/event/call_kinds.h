@@ -5,7 +5,8 @@
  *
  * COMM, GROUP, INFO, WIN and FILE are checked and passed as objects; MPI_INFO_NULL becomes NULL.
  * _HANDLE kinds are checked and passed as they are, and ANY_ kinds are not checked. A _REF is read
- * and written, an _OUT only written. The types matter only to files that include mpi.h. */
+ * and written, an _OUT only written, and an OLD_ array only read. The types matter only to files
+ * that include mpi.h. */
 #pragma once
 
 typedef int call_rank_range[3];
@@ -28,6 +29,8 @@ typedef int call_rank_range[3];
 #define CALL_FORM_INTS_OUT int *, int *, int *, AS_IS, false
 #define CALL_FORM_AINTS const MPI_Aint *, const MPI_Aint *, const MPI_Aint *, AS_IS, false
 #define CALL_FORM_AINTS_OUT MPI_Aint *, MPI_Aint *, MPI_Aint *, AS_IS, false
+#define CALL_FORM_OLD_INTS int *, int *, int *, AS_IS, false
+#define CALL_FORM_OLD_AINTS MPI_Aint *, MPI_Aint *, MPI_Aint *, AS_IS, false
 #define CALL_FORM_LARGES_OUT MPI_Count *, MPI_Count *, MPI_Count *, AS_IS, false
 #define CALL_FORM_RANGES call_rank_range *, call_rank_range *, call_rank_range *, AS_IS, false
 #define CALL_FORM_COUNTS const int *, const MPI_Count *, struct numbers, NUMBERS, false
@@ -129,7 +132,7 @@ typedef int call_rank_range[3];
     X(REQUEST_OUT) X(MESSAGE_REF) X(MESSAGE_OUT) X(TYPES) X(OLD_TYPES) X(TYPES_OUT) X(REQUESTS) \
     X(STATUS) X(STATUS_OUT) X(STATUSES_OUT) X(FINTS) X(FINTS_OUT) X(COPY_FN) X(DELETE_FN) \
     X(COMM_HANDLER_FN) X(WIN_HANDLER_FN) X(FILE_HANDLER_FN) X(QUERY_FN) X(FREE_FN) X(CANCEL_FN) \
-    X(EXTENT_FN) X(USER_FN) X(CONVERSION_FN)
+    X(EXTENT_FN) X(USER_FN) X(CONVERSION_FN) X(OLD_INTS) X(OLD_AINTS)
 /* clang-format on */
 
 enum call_kind {
