@@ -131,6 +131,12 @@ int abi_grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_
     return MPI_SUCCESS;
 }
 
+/* MPICH's Fortran binding calls this after MPI_Grequest_start. */
+ABI_EXPORT void MPII_Grequest_set_lang_f77(MPI_Request request)
+{
+    generalised_set_fortran(request);
+}
+
 int abi_grequest_complete(MPI_Request request)
 {
     MPI_TRY(check_request(request));

@@ -5,7 +5,15 @@
 struct generalised {
     struct request request;
     struct generalised_functions functions;
+    bool fortran; /* then each function takes pointers, and gives its result through the last */
 };
+
+#define FORTRAN(function, ...) ((void (*)(void *, __VA_ARGS__))(void (*)(void))(function))
+
+static bool is_fortran(const struct request *request)
+{
+    return ((const struct generalised *)request)->fortran;
+}
 
 static const struct generalised_functions *functions_of(const struct request *request)
 {
@@ -23,7 +31,10 @@ static int query(struct request *request)
 {
     const struct generalised_functions *functions = functions_of(request);
     int code = MPI_SUCCESS;
-    if (functions->query)
+    if (functions->query && is_fortran(request))
+        CALL_OUT(FORTRAN(functions->query, MPI_Status *, int *)(functions->state, &request->status,
+                                                                &code));
+    else if (functions->query)
         CALL_OUT(code = functions->query(functions->state, &request->status));
     request->finished = false; /* each call that finds it complete asks again */
     return code;
@@ -32,9 +43,11 @@ static int query(struct request *request)
 static int cancel(struct request *request)
 {
     const struct generalised_functions *functions = functions_of(request);
-    int code = MPI_SUCCESS;
-    if (functions->cancel)
-        CALL_OUT(code = functions->cancel(functions->state, request->complete));
+    int code = MPI_SUCCESS, complete = request->complete;
+    if (functions->cancel && is_fortran(request))
+        CALL_OUT(FORTRAN(functions->cancel, int *, int *)(functions->state, &complete, &code));
+    else if (functions->cancel)
+        CALL_OUT(code = functions->cancel(functions->state, complete));
     return code;
 }
 
@@ -45,7 +58,9 @@ static int release(struct request *request, MPI_Request handle)
         return MPI_SUCCESS;
     const struct generalised_functions *functions = functions_of(request);
     int code = MPI_SUCCESS;
-    if (functions->free)
+    if (functions->free && is_fortran(request))
+        CALL_OUT(FORTRAN(functions->free, int *)(functions->state, &code));
+    else if (functions->free)
         CALL_OUT(code = functions->free(functions->state));
     handle_free(handle);
     return code;
@@ -70,6 +85,13 @@ MPI_Request generalised_start(struct generalised_functions functions)
     if (mpi.payload)
         generalised->functions = functions;
     return request_publish(&generalised->request);
+}
+
+void generalised_set_fortran(MPI_Request handle)
+{
+    struct request *request = request_of(handle);
+    if (request && request->type == &generalised_type)
+        ((struct generalised *)request)->fortran = true;
 }
 
 int generalised_complete(MPI_Request handle)

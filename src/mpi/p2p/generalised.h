@@ -13,5 +13,8 @@ struct generalised_functions {
 
 MPI_Request generalised_start(struct generalised_functions functions);
 
+/* From now on its functions are called as Fortran subroutines. */
+void generalised_set_fortran(MPI_Request handle);
+
 /* The handle is valid. Fails unless it is of a generalised request that is still under way. */
 int generalised_complete(MPI_Request handle);

@@ -1,0 +1,103 @@
+/* The records that the files of this folder share: operation.c makes the requests, protocol.c moves
+ * the messages, and match.c pairs the two. */
+#pragma once
+
+#include "mpi/p2p/lines.h"
+#include "mpi/p2p/p2p.h"
+
+#include <inttypes.h>
+
+/* A receive's shape says which wildcards it has: a bit for the source and one for the tag. */
+enum { SHAPE_ANY_SOURCE = 1, SHAPE_ANY_TAG = 2, SHAPE_COUNT = 4 };
+
+struct p2p_process {
+    struct link backlog;  /* messages that no receive has matched yet, oldest first */
+    struct link held;     /* its own messages whose data waits for the receiver */
+    unsigned char shapes; /* a bit for each shape that it has ever received or probed with */
+    bool probing;         /* a new message in the backlog must wake it */
+    bool draining;        /* so must one of its own that is no longer held */
+    bool attached;
+    int eager_in_flight;
+    void *buffer;
+    int64_t buffer_size, buffer_used;
+};
+
+/* A send or a receive, which holds its communicator and datatype. */
+struct operation {
+    struct request request;
+    struct p2p_part part;
+    struct message *message;   /* held; NULL until a receive is matched */
+    struct exchange *exchange; /* that it is half of, or NULL */
+    struct link posted;        /* of a receive that waits for a match */
+    uint64_t post_order;
+    sim_time post_time;
+};
+
+struct message {
+    struct envelope envelope;
+    enum { MESSAGE_FLYING, MESSAGE_ARRIVED, MESSAGE_UNEXPECTED, MESSAGE_MATCHED } stage;
+    int references;
+    struct link queue; /* in the line of those in flight, then in the backlog */
+    enum p2p_mode mode;
+    bool eager, cancelled;
+    bool copied; /* `data` is the simulator's own, and not the sender's buffer */
+    struct process *sender;
+    struct buffer data;
+    int64_t bytes;
+    sim_time send_time, arrival_time;
+    sim_time receiver_ready;
+    struct operation *send;    /* while that waits for it */
+    struct operation *receive; /* from the match until the data is there */
+    struct comm *claimed_in;   /* held from a matched probe to its receive */
+    struct link held;
+    struct link by_shape[SHAPE_COUNT];
+};
+
+struct p2p_process *p2p_process_new(void);
+
+static inline struct p2p_process *p2p_of(struct process *process)
+{
+    return process->p2p ? process->p2p : (process->p2p = p2p_process_new());
+}
+
+/* What the running rank matches with when it receives from `source`. */
+static inline struct envelope envelope_wanted(struct p2p_peer source)
+{
+    return (struct envelope){rank_current->place.rank, source.comm->shared->id, source.rank,
+                             source.tag};
+}
+
+/* The oldest message in the backlog that fits, or NULL. */
+struct message *match_find_message(struct envelope wanted);
+void match_add_message(struct message *message);
+void match_remove_message(struct message *message);
+
+/* The oldest posted receive that fits, which is no longer posted after this; or NULL. */
+struct operation *match_take_receive(struct envelope envelope);
+void match_add_receive(struct operation *receive, struct envelope wanted);
+void match_remove_receive(struct operation *receive);
+
+/* Sends the running rank's message, or fails for want of room in the attached buffer. It blocks
+ * for the overhead. */
+int protocol_send(struct operation *send, bool blocking);
+
+/* Gives a message, which is in no queue, to a receive. */
+void protocol_accept(struct message *message, struct operation *receive);
+
+/* Whether the send's message could still be withdrawn, and so was. */
+bool protocol_withdraw(struct operation *send);
+
+/* The receiver's processor time for the message. It blocks. */
+void protocol_finish_receive(struct operation *receive, int64_t bytes);
+
+/* The running rank has learnt of the message, and so comes after its send. */
+void protocol_observe(const struct message *message);
+
+void message_release(struct message *message);
+
+/* The operation may be gone afterwards. */
+void operation_complete(struct operation *operation);
+
+/* Phrases for the deadlock report, as in struct process_wait. */
+int describe_wanted(const struct process *receiver, struct p2p_peer source, GString *text);
+int describe_unreceived(const struct message *message, GString *text);

@@ -1,0 +1,302 @@
+/* The life of a message. An eager one carries a copy of its data. Any other sends its envelope
+ * ahead, and its data follows when the receiver answers. An eager synchronous one is answered too.
+ * Once sent, it all runs in events. */
+#include "mpi/p2p/message.h"
+
+#include "event/sync.h"
+#include "models/network/network.h"
+#include "models/node/node.h"
+
+static struct pool messages = POOL_OF(struct message);
+
+/* The network lets a transfer overtake a larger one, and MPI does not. So the messages between two
+ * ranks of a communicator stand in a line, whatever their tags, and only its first is delivered. */
+static struct lines flying;
+
+static struct envelope lane_of(const struct message *message)
+{
+    struct envelope lane = message->envelope;
+    lane.tag = MPI_ANY_TAG;
+    return lane;
+}
+
+static struct process *receiver_of(const struct message *message)
+{
+    return process_at(message->envelope.receiver);
+}
+
+static void emit_sync(int step, const struct process *process, const struct message *message)
+{
+    if (sync_event_wanted())
+        sync_event_emit(&(struct sync_event){
+            .step = (unsigned)step, .rank = process->rank->place.rank, .token = message});
+}
+
+static void drop_data(struct message *message)
+{
+    if (message->copied)
+        g_clear_pointer(&message->data.base, g_free);
+}
+
+void message_release(struct message *message)
+{
+    if (--message->references > 0)
+        return;
+    emit_sync(SYNC_FORGET, receiver_of(message), message);
+    drop_data(message);
+    pool_give(&messages, message);
+}
+
+static void transmit(struct process *from, struct process *to, int64_t bytes, struct callback sent,
+                     struct callback arrived)
+{
+    network_send(&(struct transfer){.from = from->rank->place,
+                                    .to = to->rank->place,
+                                    .bytes = bytes,
+                                    .traffic = TRAFFIC_P2P,
+                                    .sent = sent,
+                                    .arrived = arrived});
+}
+
+static void complete_send(void *arg)
+{
+    struct message *message = arg;
+    struct operation *send = g_steal_pointer(&message->send);
+    if (!send)
+        return;
+    send->request.peers_ready = message->receiver_ready;
+    operation_complete(send);
+}
+
+static int64_t buffer_room_for(int64_t bytes)
+{
+    return bytes + MPI_BSEND_OVERHEAD;
+}
+
+/* The sender's memory is no longer needed. */
+static void let_sender_go(struct message *message)
+{
+    struct p2p_process *state = message->sender->p2p;
+    ring_remove(&message->held);
+    if (message->mode == P2P_BUFFERED)
+        state->buffer_used -= buffer_room_for(message->bytes);
+    if (state->draining)
+        process_notify(message->sender);
+}
+
+static int64_t bytes_that_fit(const struct message *message)
+{
+    return MIN(message->bytes, buffer_size(&message->receive->part.buffer));
+}
+
+static void copy_data(struct message *message)
+{
+    /* A receive that was left behind in MPI_Finalize may point at memory that is gone. */
+    if (receiver_of(message)->stage != PROCESS_FINALIZED)
+        buffer_copy(&message->receive->part.buffer, &message->data, bytes_that_fit(message));
+    drop_data(message);
+}
+
+static void complete_receive(void *arg)
+{
+    struct message *message = arg;
+    operation_complete(g_steal_pointer(&message->receive));
+}
+
+/* The receiver may not look before the data arrives, so it is copied now, and only once. */
+static void data_has_left(void *message)
+{
+    copy_data(message);
+    let_sender_go(message);
+    complete_send(message);
+}
+
+static void answer_has_arrived(void *arg)
+{
+    struct message *message = arg;
+    if (message->eager)
+        complete_send(message);
+    else
+        transmit(message->sender, receiver_of(message), bytes_that_fit(message),
+                 CALLBACK(data_has_left, message), CALLBACK(complete_receive, message));
+}
+
+static void answer(void *arg)
+{
+    struct message *message = arg;
+    if (engine_now() > message->arrival_time)
+        message->receiver_ready = engine_now();
+    transmit(receiver_of(message), message->sender, 0, NO_CALLBACK,
+             CALLBACK(answer_has_arrived, message));
+}
+
+static void answer_when_possible(struct message *message)
+{
+    if (!mpi.settings->p2p_handshake)
+        answer_has_arrived(message);
+    else if (strcmp(mpi.settings->p2p_progress, "hardware") == 0)
+        answer(message);
+    else
+        process_on_progress(receiver_of(message), CALLBACK(answer, message));
+}
+
+void protocol_accept(struct message *message, struct operation *receive)
+{
+    message->stage = MESSAGE_MATCHED;
+    message->receive = receive;
+    receive->message = message;
+    receive->request.peers_ready = message->send_time;
+    if (!message->eager || message->mode == P2P_SYNCHRONOUS) {
+        message->receiver_ready = receive->post_time;
+        answer_when_possible(message);
+    }
+    if (message->eager) {
+        copy_data(message);
+        complete_receive(message);
+    }
+}
+
+static void deliver(struct message *message)
+{
+    if (message->cancelled) {
+        message_release(message);
+        return;
+    }
+    message->arrival_time = engine_now();
+    struct operation *receive = match_take_receive(message->envelope);
+    if (receive) {
+        protocol_accept(message, receive);
+        return;
+    }
+    match_add_message(message);
+    struct process *receiver = receiver_of(message);
+    if (receiver->p2p->probing || receiver->sleeping)
+        process_notify(receiver);
+}
+
+static void envelope_has_arrived(void *arg)
+{
+    struct message *message = arg;
+    message->stage = MESSAGE_ARRIVED;
+    message->sender->p2p->eager_in_flight -= message->eager;
+    struct envelope lane = lane_of(message);
+    for (struct link *link; (link = lines_first(&flying, lane));) {
+        struct message *first = CONTAINER_OF(link, struct message, queue);
+        if (first->stage != MESSAGE_ARRIVED)
+            break;
+        lines_remove(&flying, link);
+        deliver(first);
+    }
+}
+
+static void launch_eager(struct message *message)
+{
+    bool crowded = message->sender->p2p->eager_in_flight++ >= mpi.settings->p2p_eager_window;
+    bool unanswered = message->mode != P2P_SYNCHRONOUS;
+    transmit(message->sender, receiver_of(message), message->bytes,
+             unanswered && crowded ? CALLBACK(complete_send, message) : NO_CALLBACK,
+             CALLBACK(envelope_has_arrived, message));
+    if (unanswered && !crowded)
+        complete_send(message);
+}
+
+static void launch_envelope(struct message *message)
+{
+    struct p2p_process *state = message->sender->p2p;
+    ring_append(&state->held, &message->held);
+    if (message->mode == P2P_BUFFERED) {
+        state->buffer_used += buffer_room_for(message->bytes);
+        complete_send(message);
+    }
+    if (mpi.settings->p2p_handshake)
+        transmit(message->sender, receiver_of(message), 0, NO_CALLBACK,
+                 CALLBACK(envelope_has_arrived, message));
+    else
+        envelope_has_arrived(message);
+}
+
+static int check_buffer_room(const struct p2p_process *state, int64_t bytes)
+{
+    if (!state->attached)
+        return mpi_error(MPI_ERR_BUFFER, "needs a buffer from MPI_Buffer_attach");
+    if (buffer_room_for(bytes) <= state->buffer_size - state->buffer_used)
+        return MPI_SUCCESS;
+    return mpi_error(MPI_ERR_BUFFER,
+                     "needs %" PRId64 " bytes of the attached buffer, MPI_BSEND_OVERHEAD included, "
+                     "but %" PRId64 " of its %" PRId64 " are free",
+                     buffer_room_for(bytes), state->buffer_size - state->buffer_used,
+                     state->buffer_size);
+}
+
+/* Scattered data is packed by the processor, and so is data that the call asks for a copy of. */
+static void spend(sim_time overhead, const struct buffer *buffer, int64_t bytes, bool copies)
+{
+    int64_t runs = buffer->type->dense ? 1 : datatype_runs(buffer->type, buffer->count);
+    if (bytes < buffer_size(buffer))
+        runs = (int64_t)((double)runs * (double)bytes / (double)buffer_size(buffer));
+    if (bytes > 0 && (copies || runs > 1))
+        overhead += node_copy_time(bytes, runs);
+    if (overhead > 0)
+        rank_delay(overhead, CAUSE_SOFTWARE);
+}
+
+int protocol_send(struct operation *send, bool blocking)
+{
+    const struct p2p_part *part = &send->part;
+    const struct comm *comm = part->peer.comm;
+    struct process *sender = send->request.owner;
+    struct p2p_process *state = p2p_of(sender);
+    int64_t bytes = buffer_size(&part->buffer);
+    if (part->mode == P2P_BUFFERED)
+        MPI_TRY(check_buffer_room(state, bytes));
+    sim_time call_time = engine_now();
+    bool eager = bytes < mpi.settings->p2p_eager_limit;
+    bool copies = part->mode == P2P_BUFFERED || part->mode == P2P_REPLACED;
+    spend(network_send_overhead(bytes, blocking), &part->buffer, bytes, copies);
+
+    struct message *message = send->message = pool_take(&messages);
+    *message = (struct message){
+        .envelope = {group_at(comm->remote, part->peer.rank), comm->shared->id, comm->rank,
+                     part->peer.tag},
+        .references = 2, /* the send's, and the one that passes to the receive */
+        .mode = part->mode,
+        .eager = eager,
+        .copied = eager || copies,
+        .sender = sender,
+        .data =
+            eager || copies ? buffer_of_bytes(buffer_snapshot(&part->buffer), bytes) : part->buffer,
+        .bytes = bytes,
+        .send_time = call_time,
+        .send = send};
+    emit_sync(SYNC_RELEASE, sender, message);
+    lines_append(&flying, lane_of(message), &message->queue);
+    (eager ? launch_eager : launch_envelope)(message);
+    return MPI_SUCCESS;
+}
+
+bool protocol_withdraw(struct operation *send)
+{
+    struct message *message = send->message;
+    if (!message || message->stage == MESSAGE_MATCHED || message->cancelled)
+        return false;
+    message->cancelled = true;
+    if (!message->eager)
+        let_sender_go(message);
+    if (message->stage == MESSAGE_UNEXPECTED) {
+        match_remove_message(message);
+        message_release(message);
+    }
+    complete_send(message);
+    return true;
+}
+
+void protocol_observe(const struct message *message)
+{
+    emit_sync(SYNC_ACQUIRE, process_current(), message);
+}
+
+void protocol_finish_receive(struct operation *receive, int64_t bytes)
+{
+    protocol_observe(receive->message);
+    spend(network_receive_overhead(bytes), &receive->part.buffer, bytes, false);
+}
