@@ -111,6 +111,10 @@ void datatype_to_external(const struct datatype *type, int64_t count, const void
 void datatype_from_external(const struct datatype *type, int64_t count, const void *external,
                             void *packed);
 
+/* The type as it lies in an "external32" file, held for the caller. What its constructors counted
+ * in elements scales with them, and what they counted in bytes stays. */
+struct datatype *datatype_in_external32(struct datatype *type);
+
 /* How many basic elements `bytes` of data hold, or -1 if the bytes end inside one. */
 int64_t datatype_elements_in(const struct datatype *type, int64_t bytes);
 
