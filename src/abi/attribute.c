@@ -1,10 +1,10 @@
 /* Attributes and names of communicators, windows and datatypes. */
 #include "mpi/object/attribute.h"
+#include "abi/arguments.h"
 #include "abi/frame.h"
 #include "abi/same_as.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/object/error_code.h"
-#include "mpi/p2p/p2p.h"
 #include "mpi/rma/rma.h"
 
 /* The frame checks communicators and windows, but not datatypes. */
@@ -30,7 +30,7 @@ static bool is_predefined(enum handle_kind kind, int keyval)
 /* NULL if it is not set. As under MPICH, every communicator has them. */
 static int *environment_attribute(int keyval)
 {
-    static int largest_tag = 0x0fffffff, host = MPI_PROC_NULL, io = MPI_ANY_SOURCE;
+    static int largest_tag = ARGUMENT_LARGEST_TAG, host = MPI_PROC_NULL, io = MPI_ANY_SOURCE;
     static int clocks_agree = 1, application;
     switch (keyval) {
     case MPI_TAG_UB:

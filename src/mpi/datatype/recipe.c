@@ -57,7 +57,8 @@ static int check_order(int64_t order)
     if (order == MPI_ORDER_C || order == MPI_ORDER_FORTRAN)
         return MPI_SUCCESS;
     return mpi_error(MPI_ERR_ARG,
-                     "was given the order %" PRId64 ", not MPI_ORDER_C or MPI_ORDER_FORTRAN", order);
+                     "was given the order %" PRId64 ", not MPI_ORDER_C or MPI_ORDER_FORTRAN",
+                     order);
 }
 
 static int check_subarray(const struct recipe *recipe)
