@@ -128,6 +128,12 @@ static void end_outermost(const struct abi_frame *frame, int code)
     process->call = NULL;
 }
 
+static void emit_inner(const struct abi_frame *frame, bool ended, int code)
+{
+    inner_call_event_emit(
+        &(struct inner_call_event){frame->process->rank->place.rank, &frame->call, ended, code});
+}
+
 static struct process *calling_process(const char *name)
 {
     if (G_UNLIKELY(!rank_current))
@@ -145,6 +151,8 @@ int abi_enter(struct abi_frame *frame, const void *return_address)
     frame->outermost = !process->call;
     if (frame->outermost)
         begin_outermost(frame);
+    else
+        emit_inner(frame, false, MPI_SUCCESS);
     frame->outer_error_handle = process->error_handle;
     process->error_handle = error_handle_of(&frame->call);
     for (int i = 0; i < row->parameter_count; i++)
@@ -160,6 +168,8 @@ int abi_leave(struct abi_frame *frame, int code)
     process->error_handle = frame->outer_error_handle;
     if (frame->outermost)
         end_outermost(frame, code);
+    else
+        emit_inner(frame, true, code);
     if (frame->from_program)
         rank_enter_program();
     return code;

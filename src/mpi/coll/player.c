@@ -135,7 +135,7 @@ static void offer_arrived(void *arg)
 
 static bool is_eager(int64_t bytes)
 {
-    return bytes < 65536;
+    return bytes < mpi.settings->p2p_eager_limit;
 }
 
 static void launch(void *arg)

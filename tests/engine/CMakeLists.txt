@@ -1,0 +1,1 @@
+farside_unit_tests(engine test_engine.c)
