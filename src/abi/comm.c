@@ -30,22 +30,15 @@ int abi_comm_test_inter(struct comm *comm, int *flag)
     return MPI_SUCCESS;
 }
 
-static int check_inter(const struct comm *comm)
-{
-    return comm_is_inter(comm) ? MPI_SUCCESS
-                               : mpi_error(MPI_ERR_COMM, "needs an intercommunicator");
-}
-
+/* As in MPICH, the remote group of an intracommunicator is its own. */
 int abi_comm_remote_size(struct comm *comm, int *size)
 {
-    MPI_TRY(check_inter(comm));
     *size = comm->remote->size;
     return MPI_SUCCESS;
 }
 
 int abi_comm_remote_group(struct comm *comm, MPI_Group *group)
 {
-    MPI_TRY(check_inter(comm));
     *group = group_publish(comm->remote);
     return MPI_SUCCESS;
 }
@@ -237,7 +230,8 @@ int abi_intercomm_create(struct comm *local_comm, int local_leader, MPI_Comm pee
 
 int abi_intercomm_merge(struct comm *intercomm, int high, MPI_Comm *newintracomm)
 {
-    MPI_TRY(check_inter(intercomm));
+    if (!comm_is_inter(intercomm))
+        return mpi_error(MPI_ERR_COMM, "needs an intercommunicator");
     *newintracomm = comm_publish(comm_merge(intercomm, high), intercomm);
     return MPI_SUCCESS;
 }

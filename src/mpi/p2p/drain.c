@@ -37,7 +37,7 @@ int p2p_attach_buffer(void *address, int64_t size)
     if (state->attached)
         return mpi_error(MPI_ERR_BUFFER, "was called when a buffer was already attached");
     if (size < MPI_BSEND_OVERHEAD)
-        return mpi_error(MPI_ERR_OTHER,
+        return mpi_error(MPI_ERR_BUFFER,
                          "was given %" PRId64 " bytes, but even an empty message needs %d", size,
                          MPI_BSEND_OVERHEAD);
     state->attached = true;

@@ -98,7 +98,7 @@ int generalised_complete(MPI_Request handle)
 {
     struct request *request = request_of(handle);
     if (request->type != &generalised_type)
-        return mpi_error(MPI_ERR_ARG, "was given a request that is not a generalised one");
+        return mpi_error(MPI_ERR_REQUEST, "was given a request that is not a generalised one");
     if (request->complete)
         return mpi_error(MPI_ERR_REQUEST, "was given a request that is already complete");
     request->complete = true;

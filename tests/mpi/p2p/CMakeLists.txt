@@ -1,0 +1,2 @@
+farside_mpi_programs(p2p_modes.c p2p_requests.c p2p_matching.c p2p_errors.c p2p_timed.c p2p_stuck.c)
+farside_script_tests(test_meaning.py test_times.py)
