@@ -1,0 +1,21 @@
+/* Chapel's cache for remote data. It holds no data, only which lines a real one would hold, so it
+ * changes time and never results. The program's small puts and gets ride on the cache's own
+ * transfers, its carriers. */
+#pragma once
+
+#include "mpi/rma/operation.h"
+
+bool cache_init(GError **error);
+
+/* Takes over an operation of the running rank, or returns false if it bypasses the cache. Blocks.
+ */
+bool cache_take(struct operation *operation);
+
+/* Makes all that a rank has cached stale. */
+void cache_acquire(int rank_index);
+
+/* Sends the running rank's dirty bytes for a target, or for ALL_TARGETS. Blocks. */
+void cache_release(struct window *window, int target);
+
+void cache_carrier_served(struct operation *carrier);
+void cache_carrier_finished(struct operation *carrier);

@@ -1,0 +1,20 @@
+/* Which path an operation takes, and what its origin and its target spend on it. */
+#pragma once
+
+#include "mpi/rma/operation.h"
+
+/* Fails for a bad list in an rma.hardware_ setting. */
+bool cost_init(GError **error);
+
+enum route cost_route(const struct window *origin, const struct window *target);
+
+/* The origin's time for a message with no data. */
+sim_time cost_of_injection(enum route route);
+
+/* Sets the operation's route and protocol, and returns the origin's time. For the running rank. */
+sim_time cost_plan(struct operation *operation);
+
+/* The target's time for an atomic or a software operation. */
+sim_time cost_of_service(const struct operation *operation);
+
+bool cost_has_thread(void);

@@ -1,0 +1,7 @@
+/* What a NIC can serve without its target's processor: the rma.hardware_ settings. */
+#pragma once
+
+#include "mpi/rma/operation.h"
+
+bool hardware_init(GError **error);
+bool hardware_serves(const struct operation *operation, bool contiguous);

@@ -1,0 +1,288 @@
+#include "mpi/rma/operation.h"
+
+#include "models/network/network.h"
+#include "mpi/core/describe.h"
+#include "mpi/rma/cache.h"
+#include "mpi/rma/cost.h"
+#include "mpi/rma/device.h"
+#include "mpi/rma/lock_queue.h"
+#include "mpi/rma/registration.h"
+
+static struct pool operations = POOL_OF(struct operation);
+
+struct operation *operation_new(enum rma_kind kind, struct window *origin, int target)
+{
+    struct operation *operation = pool_take(&operations);
+    *operation = (struct operation){.origin = origin,
+                                    .target = window_member(origin, target),
+                                    .older = origin->operations,
+                                    .kind = kind,
+                                    .site = engine.site};
+    if (origin->operations)
+        origin->operations->newer = operation;
+    origin->operations = operation;
+    origin->pending++;
+    return operation;
+}
+
+enum direction { TO_TARGET, TO_ORIGIN };
+
+static void transmit(struct operation *operation, enum direction direction, int64_t bytes,
+                     void (*sent)(void *), void (*arrived)(void *))
+{
+    struct place origin = operation->origin->place, target = operation->target->place;
+    network_send(&(struct transfer){
+        .from = direction == TO_TARGET ? origin : target,
+        .to = direction == TO_TARGET ? target : origin,
+        .bytes = bytes,
+        .traffic = TRAFFIC_RMA,
+        .through_nic = operation->route == ROUTE_NIC,
+        .sent = CALLBACK(sent, operation),
+        .arrived = CALLBACK(arrived, operation),
+    });
+}
+
+static void stop_awaiting(struct operation *operation)
+{
+    operation->awaited = COMPLETION_NONE;
+    if (--operation->origin->awaited == 0)
+        process_notify(window_process(operation->origin));
+}
+
+static void complete_request(struct operation *operation)
+{
+    request_complete(&operation->request->request);
+    operation->request = NULL;
+}
+
+void operation_sent(struct operation *operation)
+{
+    operation->sent = true;
+    if (operation->result.type || (!operation->request && operation->awaited != COMPLETION_LOCAL))
+        return;
+    payload_keep(operation);
+    if (operation->request)
+        complete_request(operation);
+    if (operation->awaited == COMPLETION_LOCAL)
+        stop_awaiting(operation);
+}
+
+static void on_sent(void *operation)
+{
+    operation_sent(operation);
+}
+
+static void on_received(void *operation)
+{
+    target_receive(operation);
+}
+
+static void on_arrived(void *arg)
+{
+    struct operation *operation = arg;
+    if (operation->read_ends > engine_now())
+        engine_at(operation->read_ends, CAUSE_BANDWIDTH, CALLBACK(on_arrived, operation));
+    else if (operation->target->device && operation->bytes_out)
+        device_write(operation, operation->target->place, operation->bytes_out, on_received);
+    else
+        target_receive(operation);
+}
+
+static void send_request(void *arg)
+{
+    struct operation *operation = arg;
+    bool holds_source = operation->zero_copy && operation->bytes_out && !operation->result.type;
+    transmit(operation, TO_TARGET, operation->bytes_out, holds_source ? on_sent : NULL, on_arrived);
+}
+
+static void depart(void *arg)
+{
+    struct operation *operation = arg;
+    if (operation->route == ROUTE_MAPPED && operation->kind == RMA_GET)
+        target_receive(operation);
+    else if (operation->origin_device && operation->bytes_out)
+        device_read(operation, operation->origin->place, operation->bytes_out, send_request);
+    else
+        send_request(operation);
+}
+
+static void answer_handshake(struct operation *operation)
+{
+    transmit(operation, TO_ORIGIN, 0, NULL, depart);
+}
+
+static void on_handshake(void *operation)
+{
+    target_attend(operation, answer_handshake);
+}
+
+/* The network may reorder messages, so an accumulate is tied to the one before it. */
+static void take_place(struct operation *operation)
+{
+    struct window *origin = operation->origin;
+    if (!operation->ordered)
+        return;
+    struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
+    if (peer->last_accumulate) {
+        peer->last_accumulate->follower = operation;
+        operation->behind = true;
+    }
+    peer->last_accumulate = operation;
+}
+
+static void note_lock(struct operation *operation)
+{
+    struct window *origin = operation->origin;
+    if (!origin->locks_lazily || operation->kind >= RMA_LOCK)
+        return;
+    struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
+    if (peer->lock == PEER_UNLOCKED)
+        peer->lock = PEER_WANTED;
+    operation->needs_lock = peer->lock != PEER_LOCKED;
+}
+
+static int describe_operations(const void *subject, GString *text)
+{
+    const struct window *window = subject;
+    const struct operation *oldest = NULL;
+    for (const struct operation *one = window->operations; one; one = one->older)
+        if (one->awaited || !window->awaited)
+            oldest = one;
+    if (!oldest)
+        return -1;
+    if (oldest->needs_lock)
+        return lock_queue_describe(oldest, text);
+    g_string_append_printf(text, "rank %d to enter MPI and serve its window",
+                           describe_rank(oldest->target->place.rank));
+    return oldest->target->place.rank;
+}
+
+static void await(struct operation *operation, enum completion completion)
+{
+    operation->awaited = completion;
+    operation->origin->awaited++;
+}
+
+static void wait_for_awaited(struct window *window)
+{
+    while (window->awaited > 0)
+        process_block((struct process_wait){describe_operations, window});
+}
+
+void operation_send(struct operation *operation)
+{
+    struct window *origin = operation->origin;
+    note_lock(operation);
+    spend(cost_plan(operation));
+    operation->started = engine_now();
+    take_place(operation);
+    /* A copy through a mapped segment keeps the origin's processor busy. */
+    bool copies = operation->route == ROUTE_MAPPED && !operation->needs_lock &&
+                  operation_bytes(operation) > mpi.settings->rma_node_inline_limit;
+    if (copies)
+        await(operation, COMPLETION_REMOTE);
+    if (!operation->zero_copy)
+        operation_sent(operation);
+    if (operation->handshake)
+        transmit(operation, TO_TARGET, 0, NULL, on_handshake);
+    else
+        depart(operation);
+    if (copies)
+        wait_for_awaited(origin);
+}
+
+void operation_perform(struct operation *operation)
+{
+    struct window *origin = operation->origin;
+    await(operation, COMPLETION_REMOTE);
+    operation_send(operation);
+    wait_for_awaited(origin);
+}
+
+static void on_finished(void *operation)
+{
+    operation_finish(operation);
+}
+
+static void on_replied(void *arg)
+{
+    struct operation *operation = arg;
+    if (operation->read_ends > engine_now())
+        engine_at(operation->read_ends, CAUSE_BANDWIDTH, CALLBACK(on_replied, operation));
+    else if (operation->origin_device && operation->bytes_back)
+        device_write(operation, operation->origin->place, operation->bytes_back, on_finished);
+    else
+        operation_finish(operation);
+}
+
+static void send_reply(void *arg)
+{
+    struct operation *operation = arg;
+    if (operation->route == ROUTE_MAPPED && operation->kind != RMA_GET)
+        on_replied(operation);
+    else
+        transmit(operation, TO_ORIGIN, operation->bytes_back, NULL, on_replied);
+}
+
+void operation_reply(struct operation *operation)
+{
+    operation->served = engine_now();
+    if (operation->target->device && operation->bytes_back)
+        device_read(operation, operation->target->place, operation->bytes_back, send_reply);
+    else
+        send_reply(operation);
+}
+
+static void report(const struct operation *operation)
+{
+    rma_operation_event_emit(&(struct rma_operation_event){
+        operation->kind, operation->origin->place.rank, operation->target->place.rank,
+        operation->origin->shared->id, operation->site, operation_bytes(operation),
+        operation->software, operation->started, operation->served, engine_now()});
+}
+
+void operation_finish(struct operation *operation)
+{
+    struct window *origin = operation->origin;
+    if (operation->carrier) {
+        cache_carrier_finished(operation);
+    } else if (operation->kind < RMA_LOCK) {
+        payload_deliver(operation);
+        report(operation);
+    }
+    if (operation->request)
+        complete_request(operation);
+    if (operation->awaited)
+        stop_awaiting(operation);
+    *(operation->newer ? &operation->newer->older : &origin->operations) = operation->older;
+    if (operation->older)
+        operation->older->newer = operation->newer;
+    if (--origin->pending == origin->wake_at)
+        process_notify(window_process(origin));
+    pool_give(&operations, operation);
+}
+
+void operations_drain(struct window *window, int most)
+{
+    window->wake_at = most;
+    while (window->pending > most)
+        process_block((struct process_wait){describe_operations, window});
+    window->wake_at = -1;
+}
+
+void operations_complete(struct window *window, int target, enum completion completion)
+{
+    if (target == ALL_TARGETS && completion == COMPLETION_REMOTE) {
+        operations_drain(window, 0);
+        return;
+    }
+    for (struct operation *one = window->operations; one; one = one->older) {
+        if (one->carrier || (target != ALL_TARGETS && one->target != window_member(window, target)))
+            continue;
+        if (completion == COMPLETION_LOCAL && one->sent && !one->result.type)
+            payload_keep(one);
+        else
+            await(one, completion);
+    }
+    wait_for_awaited(window);
+}

@@ -1,0 +1,112 @@
+/* An operation, or a lock or unlock message, from its start until its origin has the reply. It
+ * runs as events: operation.c is its origin's side, and target.c its target's. */
+#pragma once
+
+#include "event/rma.h"
+#include "mpi/datatype/op.h"
+#include "mpi/p2p/request.h"
+#include "mpi/rma/window.h"
+
+enum { ALL_TARGETS = -1, SMALL_BYTES = 16 };
+
+enum route {
+    ROUTE_NIC,
+    ROUTE_MAPPED,  /* the origin reaches into the target's memory, and needs no reply */
+    ROUTE_IN_NODE, /* messages through the node's memory */
+    ROUTE_CACHE,   /* other operations carry it */
+};
+
+enum completion { COMPLETION_NONE, COMPLETION_LOCAL, COMPLETION_REMOTE };
+
+struct operation {
+    struct window *origin, *target;
+    struct operation *newer, *older;
+    int64_t bytes_out, bytes_back;
+
+    enum rma_kind kind : 8;
+    enum route route : 8;
+    enum completion awaited : 8;
+    bool software : 1;
+    bool zero_copy : 1; /* its source is in use until the last byte has left */
+    bool handshake : 1; /* it has yet to make its round trip */
+    bool origin_device : 1;
+    bool carrier : 1;    /* the cache's own transfer, which has no data */
+    bool needs_lock : 1; /* it was started before its lock was granted */
+    bool exclusive : 1;  /* the lock that it asks for */
+    bool for_all : 1;    /* a message of MPI_Win_lock_all that has no peer */
+    bool ordered : 1;    /* it keeps its place among its origin's accumulates */
+    bool behind : 1;     /* an earlier accumulate has not been taken in */
+    bool held : 1;       /* it has arrived, and waits for that one */
+    bool sent : 1, applied : 1, dropped : 1;
+    site_id site;
+    int parts; /* carriers that it waits for */
+    struct op op;
+
+    struct operation *follower; /* the next accumulate in order */
+    struct rider *riders;       /* of a carrier */
+    struct rma_request *request;
+    struct check_operation *check;
+    sim_time started, served;
+    sim_time read_ends; /* of device memory that is read while it is sent */
+
+    struct buffer source, remote, result; /* one without a type is unused */
+    void *operand, *fetched;              /* packed; NULL while they are read in place */
+    _Alignas(16) char small[2 * SMALL_BYTES];
+};
+
+struct rma_request {
+    struct request request;
+    int target; /* a rank index */
+    struct check_operation *check;
+};
+
+static inline bool operation_is_atomic(const struct operation *operation)
+{
+    return operation->kind >= RMA_ACCUMULATE && operation->kind <= RMA_COMPARE_AND_SWAP;
+}
+
+static inline int64_t operation_bytes(const struct operation *operation)
+{
+    return MAX(operation->bytes_out, operation->bytes_back);
+}
+
+/* Counts as under way from now on, but does nothing until operation_send. */
+struct operation *operation_new(enum rma_kind kind, struct window *origin, int target);
+
+/* Chooses its path, spends the origin's time and sends it. Blocks. It may be gone afterwards. */
+void operation_send(struct operation *operation);
+
+/* Its source may be reused from now on, in simulated time. */
+void operation_sent(struct operation *operation);
+
+/* The target has served it. */
+void operation_reply(struct operation *operation);
+
+/* Delivers what it fetched, tells whoever waits, and frees it. */
+void operation_finish(struct operation *operation);
+
+/* Block until the window has no more than `most` under way, or until those to a target, or to
+ * ALL_TARGETS, are complete. */
+void operations_drain(struct window *window, int most);
+void operations_complete(struct window *window, int target, enum completion completion);
+
+/* operation_send, and then blocks until this one is finished. */
+void operation_perform(struct operation *operation);
+
+/* It has reached its target. */
+void target_receive(struct operation *operation);
+
+/* Its lock has been granted. */
+void target_admit(struct operation *operation);
+
+/* Runs `next` on the operation once the target attends to it. */
+void target_attend(struct operation *operation, void (*next)(struct operation *));
+
+/* Reports a wait that began at `since` and ends at `until`. */
+void target_report_wait(const struct operation *operation, enum rma_wait reason, sim_time since,
+                        sim_time until);
+
+/* The three moments at which data moves. Keeping copies the source, unless it has been used. */
+void payload_keep(struct operation *operation);
+void payload_apply(struct operation *operation);
+void payload_deliver(struct operation *operation);

@@ -1,0 +1,233 @@
+/* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
+#include "mpi/rma/epoch.h"
+
+#include "mpi/rma/cache.h"
+#include "mpi/rma/registration.h"
+#include "mpi/rma/watch.h"
+
+#include <string.h>
+
+static struct operation *lock_request(struct window *window, int target, bool exclusive)
+{
+    struct operation *request = operation_new(RMA_LOCK, window, target);
+    request->needs_lock = true;
+    request->exclusive = exclusive;
+    return request;
+}
+
+static void take_lock(struct window *window, int target, bool exclusive)
+{
+    struct peer *peer = peers_get(&window->peers, target);
+    peer->lock = PEER_WANTED;
+    peer->exclusive = exclusive;
+    operation_perform(lock_request(window, target, exclusive));
+}
+
+static void forget_lock(struct window *window, int target)
+{
+    struct peer *peer = peers_find(&window->peers, target);
+    peer->lock = PEER_UNLOCKED;
+    peers_tidy(&window->peers, peer);
+}
+
+static int check_lockable(const struct window *window, int target)
+{
+    if (!window_member(window, target)->no_locks)
+        return MPI_SUCCESS;
+    return mpi_error(MPI_ERR_RMA_SYNC, "locks rank %d of a window that has the hint no_locks",
+                     target);
+}
+
+int passive_lock(struct window *window, int type, int target, int assertion)
+{
+    if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
+        return mpi_error(MPI_ERR_LOCKTYPE,
+                         "was given the lock type %d; use MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE",
+                         type);
+    MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK));
+    MPI_TRY(window_check_rank(window, target));
+    if (target == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    if (window->epoch != EPOCH_LOCK)
+        MPI_TRY(epoch_require_no_access(window));
+    MPI_TRY(check_lockable(window, target));
+    struct peer *peer = peers_get(&window->peers, target);
+    if (peer->lock != PEER_UNLOCKED)
+        return mpi_error(MPI_ERR_RMA_SYNC,
+                         "locks rank %d of the window, which this rank has "
+                         "already locked",
+                         target);
+    window->epoch = EPOCH_LOCK;
+    window->locks++;
+    if (assertion & MPI_MODE_NOCHECK) {
+        peer->lock = PEER_UNCHECKED;
+    } else {
+        take_lock(window, target, type == MPI_LOCK_EXCLUSIVE);
+        if (mpi.check)
+            watch_lock(window_member(window, target), type == MPI_LOCK_EXCLUSIVE);
+    }
+    cache_acquire(window->place.rank);
+    return MPI_SUCCESS;
+}
+
+static int describe_polling(G_GNUC_UNUSED const void *subject, GString *text)
+{
+    g_string_append(text, "another rank to change the memory of a window");
+    return -1;
+}
+
+static void poll_window(struct window *window)
+{
+    window->polls = true;
+    process_poll((struct process_wait){describe_polling, window});
+}
+
+int passive_unlock(struct window *window, int target)
+{
+    MPI_TRY(window_check_rank(window, target));
+    if (target == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    const struct peer *peer = peers_find(&window->peers, target);
+    if (window->epoch != EPOCH_LOCK || !peer || peer->lock == PEER_UNLOCKED)
+        return mpi_error(MPI_ERR_RMA_SYNC,
+                         "unlocks rank %d of the window, which MPI_Win_lock has "
+                         "not locked",
+                         target);
+    bool checked = peer->lock != PEER_UNCHECKED, exclusive = peer->exclusive;
+    bool idle = window->unflushed == 0;
+    epoch_complete_operations(window, target, COMPLETION_REMOTE);
+    if (window->locks == 1 && window->pending)
+        operations_drain(window, 0); /* what the cache reads ahead */
+    if (checked && mpi.check)
+        watch_unlock(window_member(window, target), exclusive);
+    forget_lock(window, target);
+    if (checked)
+        operation_perform(operation_new(RMA_UNLOCK, window, target));
+    else if (idle)
+        spend(mpi.settings->mpi_poll_time);
+    if (--window->locks == 0)
+        window->epoch = EPOCH_NONE;
+    return epoch_take_failure(window);
+}
+
+static void send_in_batch(struct operation *message)
+{
+    struct window *window = message->origin;
+    operation_send(message);
+    operations_drain(window, (int)MIN(mpi.settings->rma_lock_batch - 1, INT_MAX));
+}
+
+static void message_everyone(struct window *window, enum rma_kind kind)
+{
+    for (int rank = 0; rank < window->shared->size; rank++) {
+        struct operation *message = kind == RMA_LOCK ? lock_request(window, rank, false)
+                                                     : operation_new(kind, window, rank);
+        message->for_all = true;
+        if (mpi.check && kind == RMA_UNLOCK)
+            watch_unlock(message->target, false);
+        send_in_batch(message);
+    }
+    operations_drain(window, 0);
+    for (int rank = 0; mpi.check && kind == RMA_LOCK && rank < window->shared->size; rank++)
+        watch_lock(window_member(window, rank), false);
+}
+
+int passive_lock_all(struct window *window, int assertion)
+{
+    MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK));
+    MPI_TRY(epoch_require_no_access(window));
+    MPI_TRY(check_lockable(window, window_rank(window)));
+    window->all_unchecked = assertion & MPI_MODE_NOCHECK;
+    /* Loads and stores take no lock, so the memory that they can reach is locked at once. */
+    window->locks_lazily = !window->all_unchecked &&
+                           window->shared->flavor != MPI_WIN_FLAVOR_SHARED &&
+                           strcmp(mpi.settings->rma_lock_all, "lazy") == 0;
+    if (window->locks_lazily) {
+        take_lock(window, window_rank(window), false);
+        if (mpi.check)
+            watch_lock(window, false);
+    } else if (!window->all_unchecked) {
+        message_everyone(window, RMA_LOCK);
+    }
+    window->epoch = EPOCH_LOCK_ALL;
+    cache_acquire(window->place.rank);
+    return MPI_SUCCESS;
+}
+
+static void unlock_peers(struct window *window)
+{
+    /* The table changes while the rank blocks, as notices arrive. */
+    g_autofree int *locked = g_new(int, (size_t)window->peers.count);
+    int count = 0;
+    for (int i = 0; i < window->peers.capacity; i++)
+        if (window->peers.slots[i].lock == PEER_LOCKED)
+            locked[count++] = window->peers.slots[i].key - 1;
+    /* Ranks start at different targets, as their tables are in one order. */
+    for (int i = 0; i < count; i++) {
+        int target = locked[(i + window_rank(window)) % count];
+        if (mpi.check)
+            watch_unlock(window_member(window, target), false);
+        forget_lock(window, target);
+        send_in_batch(operation_new(RMA_UNLOCK, window, target));
+    }
+    operations_drain(window, 0);
+}
+
+int passive_unlock_all(struct window *window)
+{
+    if (window->epoch != EPOCH_LOCK_ALL)
+        return mpi_error(MPI_ERR_RMA_SYNC, "has no MPI_Win_lock_all to end");
+    bool idle = window->unflushed == 0;
+    epoch_complete_operations(window, ALL_TARGETS, COMPLETION_REMOTE);
+    if (window->locks_lazily)
+        unlock_peers(window);
+    else if (!window->all_unchecked)
+        message_everyone(window, RMA_UNLOCK);
+    else if (idle)
+        spend(mpi.settings->mpi_poll_time);
+    window->locks_lazily = false;
+    window->epoch = EPOCH_NONE;
+    return epoch_take_failure(window);
+}
+
+static int flush(struct window *window, int target, enum completion completion)
+{
+    MPI_TRY(epoch_require_access(window, target, true));
+    sim_time start = engine_now();
+    int64_t operations = window->unflushed;
+    bool idle = operations == 0 && window->pending == 0;
+    epoch_complete_operations(window, target, completion);
+    /* The same flush again and again, with nothing to do, is how some programs poll. */
+    if (idle && window->idle_flush == target + 2)
+        poll_window(window);
+    else
+        spend(MAX(mpi.settings->rma_flush_overhead,
+                  !operations && engine_now() == start ? mpi.settings->mpi_poll_time : 0));
+    window->idle_flush = idle ? target + 2 : 0;
+    rma_flush_event_emit(&(struct rma_flush_event){
+        window->place.rank, window->shared->id,
+        target == ALL_TARGETS ? -1 : window_member(window, target)->place.rank,
+        completion == COMPLETION_LOCAL, engine.site, operations, start, engine_now()});
+    return epoch_take_failure(window);
+}
+
+int passive_flush(struct window *window, int target, enum completion completion)
+{
+    MPI_TRY(window_check_rank(window, target));
+    return target == MPI_PROC_NULL ? MPI_SUCCESS : flush(window, target, completion);
+}
+
+int passive_flush_all(struct window *window, enum completion completion)
+{
+    return flush(window, ALL_TARGETS, completion);
+}
+
+int passive_sync(struct window *window)
+{
+    MPI_TRY(epoch_require_access(window, ALL_TARGETS, true));
+    poll_window(window);
+    if (mpi.check)
+        watch_sync(window);
+    cache_acquire(window->place.rank);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,127 @@
+/* Moving an operation's real bytes. Data goes from buffer to buffer in one copy when it arrives.
+ * It is copied aside only if it is small, or if the program may change it before then. */
+#include "mpi/rma/operation.h"
+
+#include "mpi/rma/bounds.h"
+#include "mpi/rma/memory.h"
+#include "mpi/rma/watch.h"
+
+#include <string.h>
+
+static void *pack(const struct buffer *buffer, int64_t bytes, char *small)
+{
+    if (!mpi.payload)
+        return small;
+    void *packed = bytes <= SMALL_BYTES ? small : g_malloc((size_t)bytes);
+    buffer_pack(buffer, (struct range){0, bytes}, packed);
+    return packed;
+}
+
+static void discard(const struct operation *operation, void *packed)
+{
+    if (packed && packed != operation->small && packed != operation->small + SMALL_BYTES)
+        g_free(packed);
+}
+
+void payload_keep(struct operation *operation)
+{
+    if (operation->bytes_out && !operation->operand && !operation->applied)
+        operation->operand = pack(&operation->source, operation->bytes_out, operation->small);
+}
+
+static void accumulate(struct operation *operation)
+{
+    const struct buffer *source = &operation->source;
+    const void *packed = operation->operand;
+    if (!packed) {
+        struct range range = buffer_range(source);
+        packed = (const void *)range.begin;
+        if (!source->type->dense ||
+            !rank_memory_is_in_place(source->owner, packed, (void *)range.end)) {
+            payload_keep(operation);
+            packed = operation->operand;
+        }
+    }
+    op_accumulate(&operation->op, &operation->remote, packed, operation->bytes_out);
+}
+
+static void compare_and_swap(struct operation *operation)
+{
+    struct range data = {0, operation->bytes_back};
+    char old[SMALL_BYTES], *compared = operation->small + SMALL_BYTES;
+    buffer_pack(&operation->remote, data, old);
+    if (memcmp(old, compared, (size_t)data.end) == 0)
+        buffer_unpack(&operation->remote, data, operation->operand);
+    operation->fetched = memcpy(compared, old, (size_t)data.end);
+}
+
+static void move_at_target(struct operation *operation)
+{
+    if (operation->kind == RMA_COMPARE_AND_SWAP) {
+        compare_and_swap(operation);
+        return;
+    }
+    int64_t back = operation->bytes_back, out = operation->bytes_out;
+    if (back && (operation->kind != RMA_GET || back <= SMALL_BYTES))
+        operation->fetched = pack(&operation->remote, back, operation->small + SMALL_BYTES);
+    if (out == 0)
+        return;
+    if (operation->kind != RMA_PUT)
+        accumulate(operation);
+    else if (operation->operand)
+        buffer_unpack(&operation->remote, (struct range){0, out}, operation->operand);
+    else
+        buffer_copy(&operation->remote, &operation->source, out);
+}
+
+/* Memory may be detached from a dynamic window while an operation is on its way. */
+static bool may_touch_target(struct operation *operation)
+{
+    if (!mpi.payload || operation->dropped)
+        return false;
+    if (!window_is_dynamic(operation->target))
+        return true;
+    int failure = bounds_recheck(operation);
+    if (failure) {
+        operation->origin->failure = failure;
+        operation->dropped = true;
+    }
+    return !failure;
+}
+
+void payload_apply(struct operation *operation)
+{
+    if (may_touch_target(operation))
+        move_at_target(operation);
+    operation->applied = true;
+    if (operation->check)
+        watch_applied(operation);
+    /* The target may be polling its own window. */
+    struct process *target = window_process(operation->target);
+    if (operation->bytes_out && operation->target->polls && target->sleeping)
+        process_notify(target);
+}
+
+static void release_type(const struct buffer *buffer)
+{
+    if (buffer->type)
+        datatype_release(buffer->type);
+}
+
+void payload_deliver(struct operation *operation)
+{
+    int64_t bytes = operation->bytes_back;
+    if (operation->check && bytes)
+        watch_before_delivery(operation);
+    if (operation->fetched)
+        buffer_unpack(&operation->result, (struct range){0, bytes}, operation->fetched);
+    else if (bytes && may_touch_target(operation))
+        buffer_copy(&operation->result, &operation->remote, bytes);
+    if (operation->check)
+        watch_finished(operation);
+    discard(operation, operation->operand);
+    discard(operation, operation->fetched);
+    release_type(&operation->source);
+    release_type(&operation->remote);
+    release_type(&operation->result);
+}
