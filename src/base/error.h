@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Sets `error` and returns false, so that a failure is one line: return error_set(...). */
 bool error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -7,8 +7,8 @@
 #include "models/network/network.h"
 #include "mpi/core/describe.h"
 #include "sim/closing.h"
+#include "sim/progress.h"
 #include "sim/setup.h"
-#include "sim/watch.h"
 #include "sim/whereabouts.h"
 
 #include <stdio.h>
@@ -81,7 +81,7 @@ static void end_on_fatal(const char *message)
     if (!state.closing) {
         if (rank_current)
             rank_enter_simulator();
-        watch_stop();
+        progress_stop();
         ranks_flush_output();
         status =
             close_run((struct ending){.outcome = "failed", .error = message}, mpi.abort_status);
@@ -134,9 +134,9 @@ int sim_run(const struct sim_request *request)
     state.quiet = request->options->quiet;
     start_ranks(request);
     message_on_fatal(end_on_fatal);
-    watch_start(!state.quiet);
+    progress_start(!state.quiet);
     network_run_engine();
-    int signal_number = watch_stop();
+    int signal_number = progress_stop();
     ranks_flush_output();
 
     if (state.running > 0)

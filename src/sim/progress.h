@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-void watch_start(bool show_progress);
+void progress_start(bool show_progress);
 
 /* Clears the progress line. Returns the signal that stopped the engine, or 0. */
-int watch_stop(void);
+int progress_stop(void);

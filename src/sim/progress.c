@@ -1,4 +1,4 @@
-#include "sim/watch.h"
+#include "sim/progress.h"
 
 #include "base/message.h"
 #include "base/units.h"
@@ -52,7 +52,7 @@ static void show_line(void)
     last_events = engine.events_run;
 }
 
-void watch_start(bool show_progress)
+void progress_start(bool show_progress)
 {
     catch_unless_ignored(SIGINT);
     catch_unless_ignored(SIGTERM);
@@ -60,7 +60,7 @@ void watch_start(bool show_progress)
         engine_set_heartbeat(show_line);
 }
 
-int watch_stop(void)
+int progress_stop(void)
 {
     engine_set_heartbeat(NULL);
     if (line_shown)
