@@ -127,3 +127,19 @@ int abi_add_error_string(int errorcode, const char *string)
         return mpi_error(MPI_ERR_ARG, "was given a null pointer as the string");
     return error_code_set_text(errorcode, string);
 }
+
+/* MPICH's extensions. They return their errors, and call no handler. */
+#define DELETE_ERROR(what, statement) \
+    ABI_EXPORT int PMPIX_Delete_error_##what(int code) \
+    { \
+        bool from_program = rank_enter_simulator(); \
+        int result = statement; \
+        if (from_program) \
+            rank_enter_program(); \
+        return result; \
+    } \
+    ABI_ALIAS(MPIX_Delete_error_##what)
+
+DELETE_ERROR(class, error_code_remove(code, true));
+DELETE_ERROR(code, error_code_remove(code, false));
+DELETE_ERROR(string, error_code_set_text(code, ""));

@@ -6,7 +6,7 @@
 
 static int check_info(const struct info *info)
 {
-    return info ? MPI_SUCCESS : mpi_error(MPI_ERR_INFO, "was given MPI_INFO_NULL");
+    return info ? MPI_SUCCESS : mpi_error(MPI_ERR_ARG, "was given MPI_INFO_NULL");
 }
 
 static int check_key(const struct info *info, const char *key)
@@ -51,7 +51,9 @@ int abi_info_free(MPI_Info *info)
 int abi_info_set(struct info *info, const char *key, const char *value)
 {
     MPI_TRY(check_key(info, key));
-    if (!value || strnlen(value, MPI_MAX_INFO_VAL + 1) > MPI_MAX_INFO_VAL)
+    if (!value)
+        return mpi_error(MPI_ERR_ARG, "was given a null pointer as the value");
+    if (strnlen(value, MPI_MAX_INFO_VAL + 1) > MPI_MAX_INFO_VAL)
         return mpi_error(MPI_ERR_INFO_VALUE, "takes a value of at most %d characters",
                          MPI_MAX_INFO_VAL);
     info_set(info, key, value);
@@ -70,7 +72,7 @@ int abi_info_get(struct info *info, const char *key, int valuelen, char *value, 
 {
     MPI_TRY(check_key(info, key));
     if (valuelen < 0 || !value)
-        return mpi_error(value ? MPI_ERR_ARG : MPI_ERR_INFO_VALUE, "has no room for the value");
+        return mpi_error(MPI_ERR_ARG, "has no room for the value");
     const char *found = info_get(info, key);
     *flag = found != NULL;
     if (found)

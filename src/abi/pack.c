@@ -10,7 +10,7 @@ static int advance(const void *packed, int64_t size, struct numbers position, in
 {
     int64_t start = numbers_get(position, 0);
     if (size < 0 || start < 0)
-        return mpi_error(size < 0 ? MPI_ERR_COUNT : MPI_ERR_ARG,
+        return mpi_error(MPI_ERR_ARG,
                          "was given position %" PRId64 " in a buffer of %" PRId64 " bytes", start,
                          size);
     if (bytes > 0 && !packed)

@@ -26,7 +26,7 @@ static int check_count(int64_t count)
 
 static int check_dimensions(int ndims)
 {
-    if (ndims <= 0)
+    if (ndims < 0)
         return mpi_error(MPI_ERR_DIMS, "was given %d dimensions", ndims);
     return MPI_SUCCESS;
 }

@@ -1,5 +1,5 @@
 /* Making a derived type from its recipe. Bounds follow MPICH: they are those of the parts, and a
- * structure's extent is always rounded up to its alignment. */
+ * structure of several types has its extent rounded up to their alignment. */
 #include "mpi/datatype/predefined.h"
 #include "mpi/datatype/recipe.h"
 #include "mpi/datatype/shape.h"
@@ -32,9 +32,11 @@ static struct shape struct_shape(struct shaper *shaper, const struct datatype *t
 {
     struct shape_list list = {.shaper = shaper};
     int64_t lower = INT64_MAX, upper = INT64_MIN;
+    bool mixed = false;
     for (int64_t i = 0; i < type->member_count; i++) {
         const struct datatype *member = type->members[i].type;
         int64_t offset = recipe_part(type->recipe, 2)[i];
+        mixed |= member != type->members[0].type;
         if (is_marker(member, MPI_LB))
             lower = MIN(lower, offset);
         else if (is_marker(member, MPI_UB))
@@ -45,7 +47,7 @@ static struct shape struct_shape(struct shaper *shaper, const struct datatype *t
     }
     struct shape shape = shape_list_finish(&list);
     int64_t excess = shaper_add(shaper, shape.upper, -shape.lower) % type->alignment;
-    if (excess)
+    if (mixed && excess)
         shape.upper = shaper_add(shaper, shape.upper, type->alignment - excess);
     shape.lower = lower == INT64_MAX ? shape.lower : lower;
     shape.upper = upper == INT64_MIN ? shape.upper : upper;
@@ -176,7 +178,8 @@ static bool build(struct datatype *type)
 {
     type->alignment = 1;
     for (int64_t i = 0; i < type->member_count; i++) {
-        type->alignment = MAX(type->alignment, type->members[i].type->alignment);
+        if (type->recipe->combiner != MPI_COMBINER_STRUCT || recipe_part(type->recipe, 1)[i] > 0)
+            type->alignment = MAX(type->alignment, type->members[i].type->alignment);
         type->depth = MAX(type->depth, type->members[i].type->depth);
     }
     type->depth += !recipe_is_f90(type->recipe);

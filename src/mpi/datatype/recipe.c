@@ -47,7 +47,7 @@ static int check_block_lengths(const struct recipe *recipe)
 {
     for (int64_t i = recipe->starts[1]; i < recipe->starts[2]; i++)
         if (recipe->numbers[i] < 0)
-            return mpi_error(MPI_ERR_ARG, "was given the negative block length %" PRId64,
+            return mpi_error(MPI_ERR_COUNT, "was given the negative block length %" PRId64,
                              recipe->numbers[i]);
     return MPI_SUCCESS;
 }

@@ -42,7 +42,7 @@ int64_t recipe_length(const struct recipe *recipe, enum recipe_array array);
 /* Writes those numbers: ints for RECIPE_INTEGERS, and otherwise 64 bits each. */
 void recipe_copy(const struct recipe *recipe, enum recipe_array array, void *out);
 
-/* Checks the numbers as MPICH does. Fails with MPI_ERR_ARG. */
+/* Checks the numbers. Fails with MPI_ERR_ARG, MPI_ERR_COUNT or MPI_ERR_RANK. */
 int recipe_check(const struct recipe *recipe);
 
 /* Whether it is that of MPI_Type_create_f90_real or its kin, whose types count as predefined. */

@@ -52,12 +52,15 @@ static void set_text(int code, const char *text)
 
 int error_code_add_class(int *error_class)
 {
-    struct object_process *objects = object_process();
-    if (objects->added_classes == MOST_CLASSES)
-        return mpi_error(MPI_ERR_OTHER, "cannot add more than %d error classes", MOST_CLASSES);
-    *error_class = objects->last_used_code = ADDED | ADDED_CLASS | ++objects->added_classes;
-    set_text(*error_class, "");
-    return MPI_SUCCESS;
+    for (int number = 1; number <= MOST_CLASSES; number++) {
+        *error_class = ADDED | ADDED_CLASS | number;
+        if (!was_added(*error_class)) {
+            set_text(*error_class, "");
+            *error_code_last_used() = MAX(*error_code_last_used(), *error_class);
+            return MPI_SUCCESS;
+        }
+    }
+    return mpi_error(MPI_ERR_OTHER, "cannot add more than %d error classes", MOST_CLASSES);
 }
 
 int error_code_add(int error_class, int *code)
@@ -79,6 +82,15 @@ int error_code_set_text(int code, const char *text)
         return mpi_error(MPI_ERR_ARG, "was given %d, which is no code that the program added",
                          code);
     set_text(code, text);
+    return MPI_SUCCESS;
+}
+
+int error_code_remove(int code, bool is_class)
+{
+    if (!was_added(code) || (error_code_class(code) == code) != is_class)
+        return mpi_error(MPI_ERR_OTHER, "was given %d, which is no %s that the program added", code,
+                         is_class ? "class" : "code");
+    g_hash_table_remove(object_process()->error_strings, GINT_TO_POINTER(code));
     return MPI_SUCCESS;
 }
 

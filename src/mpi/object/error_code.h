@@ -15,6 +15,7 @@ char *error_code_class_name(int code);
 int error_code_add_class(int *error_class);
 int error_code_add(int error_class, int *code);
 int error_code_set_text(int code, const char *text);
+int error_code_remove(int code, bool is_class);
 
 /* The value of the attribute MPI_LASTUSEDCODE. */
 int *error_code_last_used(void);

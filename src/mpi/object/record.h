@@ -14,7 +14,7 @@ struct object_process {
     GHashTable *records;       /* by handle */
     struct info *environment;  /* MPI_INFO_ENV */
     GHashTable *error_strings; /* by the codes that the program added */
-    int added_classes, added_codes;
+    int added_codes;
     int last_used_code; /* what MPI_LASTUSEDCODE points to */
     int tool_users;     /* calls of MPI_T_init_thread that no MPI_T_finalize has matched */
     int tool_sessions;
