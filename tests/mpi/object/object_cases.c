@@ -121,9 +121,6 @@ static void test_handlers(void)
     EXPECT(error_class_of(code) == added_class && strcmp(text, "100% mine") == 0 && length == 9);
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last_used, &flag);
     EXPECT(flag && *last_used >= added_class);
-    EXPECT(MPIX_Delete_error_code(code) == MPI_SUCCESS);
-    EXPECT(MPIX_Delete_error_class(added_class) == MPI_SUCCESS);
-    EXPECT(MPIX_Delete_error_class(added_class) != MPI_SUCCESS);
 
     MPI_Comm_create_keyval(refuse_copy, MPI_COMM_NULL_DELETE_FN, &key, NULL);
     MPI_Comm_set_attr(child, key, NULL);
@@ -146,6 +143,13 @@ static void test_farside_alone(void)
     EXPECT(MPI_T_finalize() == MPI_T_ERR_NOT_INITIALIZED);
     MPI_Info_get(MPI_INFO_ENV, "maxprocs", sizeof text - 1, text, &number);
     EXPECT(number && strcmp(text, "2") == 0);
+
+    int added_class, code;
+    MPI_Add_error_class(&added_class);
+    MPI_Add_error_code(added_class, &code);
+    EXPECT(MPIX_Delete_error_code(code) == MPI_SUCCESS);
+    EXPECT(MPIX_Delete_error_class(added_class) == MPI_SUCCESS);
+    EXPECT(MPIX_Delete_error_class(added_class) != MPI_SUCCESS);
 }
 
 static void fail_on_rank_one(void)
