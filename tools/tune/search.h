@@ -1,0 +1,18 @@
+/* A pattern search over the hints. From the best choice so far it tries each knob one stop either
+ * way, then each knob at every stop, then pairs of knobs together, and starts again after a gain.
+ */
+#pragma once
+
+#include "study/study.h"
+#include "tune/space.h"
+
+struct search {
+    struct study *study;
+    const struct space *space;
+    GPtrArray *points; /* every run so far, which the search adds to */
+    unsigned budget;   /* the most that there may be */
+    struct choice best;
+    const struct point *best_point; /* NULL if every choice failed */
+};
+
+bool search_run(struct search *search, GError **error);

@@ -1,0 +1,44 @@
+/* The hints that `farside tune` searches, and what a choice of them is written as. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum knob {
+    KNOB_STRIPE_COUNT,
+    KNOB_AGGREGATORS,
+    KNOB_STRIPE_SIZE,
+    KNOB_COLLECTIVE, /* collective buffering: 1 on, 0 off */
+    KNOB_BUFFER_SIZE,
+    KNOB_COUNT
+};
+
+enum { MOST_STOPS = 32 };
+
+struct space {
+    /* Each knob's values, ascending. One that the file system does not have is the single value 0.
+     */
+    int64_t stops[KNOB_COUNT][MOST_STOPS];
+    int stop_count[KNOB_COUNT];
+    int nodes;
+    const char *type; /* of the file system */
+};
+
+/* A stop for each knob. */
+struct choice {
+    int stop[KNOB_COUNT];
+};
+
+/* The space for the run that gave this summary. Returns false if the run did no MPI-IO. */
+bool space_from_summary(struct space *space, JsonObject *summary);
+
+/* The usual advice: all targets, and an aggregator on each node. */
+struct choice space_first_guess(const struct space *space);
+
+/* The text of a ROMIO_HINTS file. The caller frees each. */
+char *choice_as_hints(const struct space *space, struct choice choice);
+/* The options that give the file system the same stripes as `lfs setstripe` would. */
+char **choice_as_options(const struct space *space, struct choice choice);
+/* NULL unless the file system is Lustre. */
+char *choice_as_setstripe(const struct space *space, struct choice choice);
