@@ -33,12 +33,12 @@ int abi_dims_create(int nnodes, int ndims, int *dims)
     return MPI_SUCCESS;
 }
 
+/* The class of the error for a grid that is too large depends on the call, as in MPICH. */
 static int measure_grid(const struct comm *comm, int ndims, const int *dims, const int *periods,
-                        int *size)
+                        int too_large, int *size)
 {
     MPI_TRY(argument_intra(comm));
-    if (ndims < 0)
-        return mpi_error(MPI_ERR_DIMS, "was given %d dimensions", ndims);
+    MPI_TRY(argument_count(ndims, "ndims"));
     MPI_TRY(argument_array(dims, ndims, "dims"));
     MPI_TRY(argument_array(periods, ndims, "periods"));
     *size = 1;
@@ -46,8 +46,7 @@ static int measure_grid(const struct comm *comm, int ndims, const int *dims, con
         if (dims[i] < 0)
             return mpi_error(MPI_ERR_DIMS, "was given %d as dims[%d]", dims[i], i);
         if ((int64_t)*size * dims[i] > comm_size(comm))
-            return mpi_error(MPI_ERR_ARG,
-                             "was given a grid larger than the communicator's %d ranks",
+            return mpi_error(too_large, "was given a grid larger than the communicator's %d ranks",
                              comm_size(comm));
         *size *= dims[i];
     }
@@ -58,7 +57,7 @@ int abi_cart_create(struct comm *comm_old, int ndims, const int *dims, const int
                     int reorder, MPI_Comm *comm_cart)
 {
     int size = 0;
-    MPI_TRY(measure_grid(comm_old, ndims, dims, periods, &size));
+    MPI_TRY(measure_grid(comm_old, ndims, dims, periods, MPI_ERR_ARG, &size));
     *comm_cart =
         comm_publish(topology_create_grid(comm_old, size, ndims, dims, periods, reorder), comm_old);
     return MPI_SUCCESS;
@@ -67,7 +66,7 @@ int abi_cart_create(struct comm *comm_old, int ndims, const int *dims, const int
 int abi_cart_map(struct comm *comm, int ndims, const int *dims, const int *periods, int *newrank)
 {
     int size = 0;
-    MPI_TRY(measure_grid(comm, ndims, dims, periods, &size));
+    MPI_TRY(measure_grid(comm, ndims, dims, periods, MPI_ERR_DIMS, &size));
     *newrank = comm->rank < size ? comm->rank : MPI_UNDEFINED;
     return MPI_SUCCESS;
 }
