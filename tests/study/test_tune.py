@@ -1,0 +1,45 @@
+"""`farside tune` against an exhaustive sweep."""
+
+import csv
+import re
+
+import harness
+
+LUSTRE = {"compute.mode": "off", "io.data": "discard", "fs.type": "lustre", "fs.targets": 16}
+CHECKPOINT = [harness.program("measured"), "checkpoint", 64, 4, 4, 4, "out.dat"]
+COMMAND = ["run", "-n", 64, "--ranks-per-node", 4, *harness.set_options(LUSTRE), *CHECKPOINT]
+AXES = [
+    "hint.striping_factor=1..16x2",
+    "hint.striping_unit=262144..16777216x4",
+    "hint.cb_nodes=1..16x2",
+    "hint.cb_buffer_size=4194304,16777216",
+    "hint.romio_cb_write=enable",
+]
+
+
+class Tune(harness.Case):
+    def test_it_matches_an_exhaustive_sweep_in_a_fifth_of_the_runs(self):
+        words = [word for axis in AXES for word in ("--vary", axis)]
+        self.farside("sweep", *words, "-o", "all.csv", "--", *COMMAND)
+        with open(self.folder / "all.csv") as table:
+            times = [float(row["predicted_seconds"]) for row in csv.DictReader(table)]
+
+        advice = self.farside("tune", "-o", "hints", "--", *COMMAND).stdout
+        self.assertLessEqual(int(re.search(r"best of (\d+) runs", advice)[1]), len(times) / 5)
+        hints = dict(line.split() for line in (self.folder / "hints").read_text().splitlines())
+        self.assertIn(f"lfs setstripe -c {hints['striping_factor']} -S ", advice)
+        tuned = self.farside(*COMMAND, env={"ROMIO_HINTS": "hints"}).stdout
+        self.assertLessEqual(float(tuned.split("time=")[1]), 1.05 * min(times))
+
+        shown = self.mpich("study_hints", env={"ROMIO_HINTS": "hints"}).stdout.splitlines()
+        for key in {"striping_unit", "romio_cb_write", "cb_buffer_size"} & set(hints):
+            self.assertIn(f"{key} {hints[key]}", shown)
+
+    def test_a_program_without_mpi_io_is_refused(self):
+        command = ["run", "-n", 2, harness.program("workloads"), "halo"]
+        result = self.farside("tune", "-o", "hints", "--", *command, ok=False)
+        self.assertIn("no data with MPI-IO", result.stderr)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+harness.main()
