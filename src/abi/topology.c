@@ -57,6 +57,7 @@ int abi_cart_create(struct comm *comm_old, int ndims, const int *dims, const int
                     int reorder, MPI_Comm *comm_cart)
 {
     int size = 0;
+    *comm_cart = MPI_COMM_NULL;
     MPI_TRY(measure_grid(comm_old, ndims, dims, periods, MPI_ERR_ARG, &size));
     *comm_cart =
         comm_publish(topology_create_grid(comm_old, size, ndims, dims, periods, reorder), comm_old);
@@ -178,6 +179,7 @@ static int check_graph(const struct comm *comm, int nnodes, const int *index, co
 int abi_graph_create(struct comm *comm_old, int nnodes, const int *index, const int *edges,
                      int reorder, MPI_Comm *comm_graph)
 {
+    *comm_graph = MPI_COMM_NULL;
     MPI_TRY(check_graph(comm_old, nnodes, index, edges));
     *comm_graph =
         comm_publish(topology_create_graph(comm_old, nnodes, index, edges, reorder), comm_old);

@@ -36,6 +36,18 @@ static int describe_operation(const void *subject, GString *text)
     return holder;
 }
 
+/* The one mismatch of types that MPICH notices, as it unpacks scattered data. */
+static int check_whole_elements(const struct datatype *type, int64_t bytes)
+{
+    if (type->dense || type->element == MPI_DATATYPE_NULL)
+        return MPI_SUCCESS;
+    const struct datatype *element = datatype_of(type->element);
+    if (!element->dense || bytes % element->size == 0)
+        return MPI_SUCCESS;
+    return mpi_error(MPI_ERR_TYPE, "received %" PRId64 " bytes, which is no whole number of %s",
+                     bytes, datatype_describe(element));
+}
+
 static int finish_operation(struct request *request)
 {
     struct operation *receive = (struct operation *)request;
@@ -48,7 +60,7 @@ static int finish_operation(struct request *request)
     status_set_bytes(&request->status, bytes);
     protocol_finish_receive(receive, bytes);
     if (bytes == message->bytes)
-        return MPI_SUCCESS;
+        return check_whole_elements(receive->part.buffer.type, bytes);
     return mpi_error(MPI_ERR_TRUNCATE,
                      "received a message of %" PRId64 " bytes, from rank %d with tag %d, into a "
                      "buffer of %" PRId64 " bytes",

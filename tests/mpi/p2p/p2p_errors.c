@@ -1,4 +1,5 @@
-/* Prints the error class of each mistake, for comparison with MPICH. One rank. */
+/* Prints the error class of each mistake, for comparison with MPICH. One rank. An argument adds
+ * checks that only Farside passes. */
 #include "support/expect.h"
 
 #define WORLD MPI_COMM_WORLD
@@ -76,6 +77,19 @@ static void truncation(void)
     EXPECT(in[2] == -1);
 }
 
+/* MPICH notices this only on some of its paths. */
+static void part_of_an_element(void)
+{
+    MPI_Datatype spaced;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &spaced);
+    MPI_Type_commit(&spaced);
+    EXPECT_CLASS(MPI_Sendrecv(data, 1, MPI_INT, 0, 0, data + 9, 1, spaced, 0, 0, WORLD, &status),
+                 MPI_SUCCESS);
+    EXPECT_CLASS(MPI_Sendrecv(data, 3, MPI_CHAR, 0, 0, data + 9, 1, spaced, 0, 0, WORLD, &status),
+                 MPI_ERR_TYPE);
+    MPI_Type_free(&spaced);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -83,5 +97,7 @@ int main(int argc, char **argv)
     bad_arguments();
     buffers();
     truncation();
+    if (argc > 1)
+        part_of_an_element();
     MPI_Finalize();
 }

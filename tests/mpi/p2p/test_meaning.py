@@ -40,7 +40,8 @@ class Meaning(harness.Case):
     def test_error_classes_are_mpichs(self):
         expected = self.mpich("p2p_errors", ranks=1).stdout.splitlines()
         self.assertEqual(len(expected), 34)
-        self.assertEqual(self.simulate("p2p_errors", ranks=1).stdout.splitlines(), expected)
+        actual = self.simulate("p2p_errors", "all", ranks=1).stdout.splitlines()
+        self.assertEqual(actual, expected)
 
 
 class Reports(harness.Case):
