@@ -45,7 +45,7 @@ struct operation {
     struct operation *follower; /* the next accumulate in order */
     struct rider *riders;       /* of a carrier */
     struct rma_request *request;
-    struct check_operation *check;
+    struct watched *check;
     sim_time started, served;
     sim_time read_ends; /* of device memory that is read while it is sent */
 
@@ -57,7 +57,7 @@ struct operation {
 struct rma_request {
     struct request request;
     int target; /* a rank index */
-    struct check_operation *check;
+    struct watched *check;
 };
 
 static inline bool operation_is_atomic(const struct operation *operation)

@@ -1,6 +1,7 @@
 #include "mpi/rma/rma.h"
 
 #include "mpi/coll/coll.h"
+#include "mpi/rma/audit.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
 #include "mpi/rma/watch.h"
@@ -8,7 +9,7 @@
 bool rma_init(GError **error)
 {
     if (mpi.check)
-        watch_start();
+        watch_init();
     return cost_init(error) && cache_init(error);
 }
 
@@ -21,7 +22,7 @@ static int by_age(const void *a, const void *b)
 void rma_finalize(void)
 {
     if (mpi.check)
-        watch_finalize();
+        audit_leaks();
     const struct process *process = process_current();
     g_autoptr(GPtrArray) windows = g_ptr_array_new();
     for (int i = 0; i < process->handle_count; i++)

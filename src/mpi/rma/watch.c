@@ -1,82 +1,317 @@
 #include "mpi/rma/watch.h"
 
-#include "base/message.h"
+#include "check/race.h"
+#include "mpi/rma/audit.h"
+#include "mpi/rma/memory.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* An operation, until the program has been told that it is complete. */
+struct watched {
+    GList link; /* in one of a window's queues */
+    int references;
+    struct deed *deed;
+    struct window *origin, *target;
+    bool fetches, locks_lazily;
+    struct moment moment; /* at which an atomic that writes was started */
+    struct token learned; /* by an atomic that fetches */
+    struct sealed_buffer source, compare, result;
+};
 
-void watch_start(void)
+struct watched_window {
+    GQueue open;       /* its own operations, whose buffers are in use */
+    GQueue travelling; /* those that have yet to be completed at their targets */
+    GQueue awaited;    /* other ranks' operations, which its MPI_Win_wait will complete */
+    struct check_lock lock;
+    struct token unlocks, exclusive_unlocks, posts, completes;
+    struct token atomics; /* all that have changed its memory */
+};
+
+static struct pool watched_pool = POOL_OF(struct watched);
+
+void watch_init(void)
 {
-    message_warn_once("--check does not look at RMA yet");
+    order_start(ranks_count());
+    spaces_start(ranks_count());
 }
 
-void watch_expose(const struct window *window, struct range memory)
+static int self(void)
 {
+    return rank_current->place.rank;
 }
 
-void watch_conceal(const struct window *window, struct range memory)
+static struct watched_window *state_of(struct window *window)
 {
+    if (!window->check)
+        window->check = g_new0(struct watched_window, 1);
+    return window->check;
+}
+
+void watch_expose(struct window *window, struct range memory)
+{
+    space_expose(&(struct exposure){{.range = memory},
+                                    self(),
+                                    engine.site,
+                                    window_is_dynamic(window),
+                                    &state_of(window)->lock},
+                 window->shared->flavor == MPI_WIN_FLAVOR_SHARED);
+}
+
+void watch_conceal(struct window *window, struct range memory)
+{
+    space_conceal(self(), memory, &state_of(window)->lock);
 }
 
 void watch_free(struct window *window)
 {
+    struct watched_window *state = state_of(window);
+    struct token *tokens[] = {&state->unlocks, &state->exclusive_unlocks, &state->posts,
+                              &state->completes, &state->atomics};
+    for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++)
+        token_clear(tokens[i]);
+    g_clear_pointer(&window->check, g_free);
 }
 
-void watch_finalize(void)
+static enum hold hold_on(const struct window *origin, const struct window *target)
 {
+    if (origin->epoch == EPOCH_LOCK_ALL)
+        return origin->all_unchecked ? HOLD_NONE : HOLD_SHARED;
+    const struct peer *peer = peers_find(&origin->peers, window_rank(target));
+    if (!peer || peer->lock != PEER_LOCKED)
+        return HOLD_NONE;
+    return peer->exclusive ? HOLD_EXCLUSIVE : HOLD_SHARED;
+}
+
+struct touch {
+    const struct watched *watched;
+    enum role role;
+    int64_t base;
+};
+
+static bool touch_runs(struct strided runs, void *context)
+{
+    const struct touch *touch = context;
+    const struct watched *watched = touch->watched;
+    struct pattern bytes =
+        pattern_of(touch->base + runs.offset, runs.length, runs.stride, runs.count);
+    if (touch->role < ROLE_GET)
+        race_touch_buffer(watched->deed, touch->role, bytes);
+    else
+        race_touch_target(watched->deed, touch->role, bytes, watched->target->place.rank,
+                          &state_of(watched->target)->lock,
+                          hold_on(watched->origin, watched->target));
+    return true;
+}
+
+static void touch(const struct watched *watched, enum role role, const struct buffer *buffer,
+                  int64_t bytes)
+{
+    if (buffer->type && bytes > 0)
+        datatype_walk(buffer->type, (struct range){0, bytes}, touch_runs,
+                      &(struct touch){watched, role, (int64_t)buffer->base});
+}
+
+static enum role role_at_target(const struct operation *operation)
+{
+    if (operation_is_atomic(operation))
+        return operation->bytes_out ? ROLE_ATOMIC_WRITE : ROLE_ATOMIC_READ;
+    return operation->kind == RMA_PUT ? ROLE_PUT : ROLE_GET;
+}
+
+static struct deed *deed_for(const struct operation *operation)
+{
+    struct deed deed = {.rank = self(),
+                        .site = operation->site,
+                        .call = process_current()->call->id,
+                        .target = operation->request ? NULL : operation->target,
+                        .ordered = operation->ordered};
+    if (operation_is_atomic(operation)) {
+        deed.element = operation->remote.type->element;
+        /* The standard gives a compare-and-swap no operation, so it is taken to suit any. */
+        if (operation->bytes_out && operation->kind != RMA_COMPARE_AND_SWAP)
+            deed.op = operation->op.handle;
+    }
+    return deed_new(&deed);
 }
 
 void watch_start_operation(struct operation *operation, const struct buffer *compare)
 {
+    struct watched *watched = operation->check = pool_take(&watched_pool);
+    *watched = (struct watched){.link.data = watched,
+                                .references = 2, /* the operation's, and its queue's */
+                                .deed = deed_for(operation),
+                                .origin = operation->origin,
+                                .target = operation->target,
+                                .fetches = operation->result.type != NULL,
+                                .locks_lazily = operation->origin->locks_lazily};
+    g_queue_push_tail_link(&state_of(operation->origin)->open, &watched->link);
+    if (operation->request) {
+        operation->request->check = watched;
+        watched->references++;
+    }
+    touch(watched, ROLE_SOURCE, &operation->source, operation->bytes_out);
+    touch(watched, ROLE_SOURCE, compare, operation->bytes_back);
+    touch(watched, ROLE_RESULT, &operation->result, operation->bytes_back);
+    touch(watched, role_at_target(operation), &operation->remote, operation_bytes(operation));
+    audit_seal(&watched->source, &operation->source, operation->bytes_out);
+    audit_seal(&watched->compare, compare, operation->bytes_back);
+    audit_seal(&watched->result, &operation->result, operation->bytes_back);
+    audit_regions(operation, watched->deed);
+    if (role_at_target(operation) == ROLE_ATOMIC_WRITE)
+        watched->moment = order_capture(self());
+}
+
+static void let_go(struct watched *watched)
+{
+    if (--watched->references > 0)
+        return;
+    moment_drop(watched->moment);
+    token_clear(&watched->learned);
+    deed_release(watched->deed);
+    pool_give(&watched_pool, watched);
 }
 
 void watch_applied(const struct operation *operation)
 {
+    if (!operation_is_atomic(operation))
+        return;
+    struct watched *watched = operation->check;
+    struct range bytes = buffer_range(&operation->remote);
+    struct space *space = space_of(operation->target->place.rank, bytes);
+    if (watched->fetches)
+        space_read_signals(space, bytes, &watched->learned);
+    if (operation->bytes_out) {
+        space_signal(space, bytes, watched->moment);
+        token_add(&state_of(operation->target)->atomics, watched->moment);
+    }
 }
 
 void watch_before_delivery(const struct operation *operation)
 {
+    audit_verify(&operation->check->result, operation->check->deed);
 }
 
 void watch_finished(const struct operation *operation)
 {
+    audit_reseal(&operation->check->result);
+    let_go(operation->check);
+}
+
+/* The operation has been at its target, so a lazy lock has been granted. */
+static void learn_of_lock(const struct watched *watched)
+{
+    if (watched->locks_lazily)
+        order_acquire(self(), &state_of(watched->target)->exclusive_unlocks);
+}
+
+static void end_locally(struct watched *watched)
+{
+    struct watched_window *state = state_of(watched->origin);
+    struct sealed_buffer *buffers[] = {&watched->source, &watched->compare, &watched->result};
+    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
+        audit_verify(buffers[i], watched->deed);
+        audit_unseal(buffers[i]);
+    }
+    deed_end_locally(watched->deed);
+    g_queue_unlink(&state->open, &watched->link);
+    if (!watched->fetches) {
+        g_queue_push_tail_link(&state->travelling, &watched->link);
+        return;
+    }
+    learn_of_lock(watched);
+    order_acquire(self(), &watched->learned);
+    watched->deed->remote_end = order_now(self());
+    let_go(watched);
+}
+
+static void end_remotely(struct watched *watched)
+{
+    watched->deed->remote_end = order_now(self());
+    let_go(watched);
 }
 
 void watch_request_finished(const struct rma_request *request)
 {
+    if (request->check->deed->local_end.count == 0)
+        end_locally(request->check);
 }
 
 void watch_request_dropped(const struct rma_request *request)
 {
+    let_go(request->check);
+}
+
+static bool goes_to(const struct watched *watched, int target)
+{
+    return target == ALL_TARGETS || window_rank(watched->target) == target;
 }
 
 void watch_complete(struct window *window, int target, enum completion completion)
 {
+    struct watched_window *state = state_of(window);
+    for (GList *link = state->open.head, *next; link; link = next) {
+        next = link->next;
+        if (goes_to(link->data, target))
+            end_locally(link->data);
+    }
+    if (completion == COMPLETION_LOCAL)
+        return;
+    for (GList *link = state->travelling.head, *next; link; link = next) {
+        struct watched *watched = link->data;
+        next = link->next;
+        if (!goes_to(watched, target))
+            continue;
+        g_queue_unlink(&state->travelling, link);
+        learn_of_lock(watched);
+        /* MPI_Win_complete promises nothing about the target; the target's wait does. */
+        if (window->epoch == EPOCH_START)
+            g_queue_push_tail_link(&state_of(watched->target)->awaited, link);
+        else
+            end_remotely(watched);
+    }
 }
 
 void watch_lock(struct window *target, bool exclusive)
 {
+    struct watched_window *state = state_of(target);
+    order_acquire(self(), exclusive ? &state->unlocks : &state->exclusive_unlocks);
+    if (target->place.rank == self())
+        state->lock.own = exclusive ? HOLD_EXCLUSIVE : HOLD_SHARED;
 }
 
 void watch_unlock(struct window *target, bool exclusive)
 {
+    struct watched_window *state = state_of(target);
+    order_release(self(), &state->unlocks);
+    if (exclusive)
+        order_release(self(), &state->exclusive_unlocks);
+    if (target->place.rank == self())
+        state->lock.own = HOLD_NONE;
 }
 
+/* A rank that polls its own window may have seen any atomic that has landed there. */
 void watch_sync(struct window *window)
 {
+    order_acquire(self(), &state_of(window)->atomics);
 }
 
 void watch_post(struct window *window)
 {
+    order_release(self(), &state_of(window)->posts);
 }
 
 void watch_start_access(struct window *target)
 {
+    order_acquire(self(), &state_of(target)->posts);
 }
 
 void watch_end_access(struct window *target)
 {
+    order_release(self(), &state_of(target)->completes);
 }
 
 void watch_wait(struct window *window)
 {
+    struct watched_window *state = state_of(window);
+    order_acquire(self(), &state->completes);
+    while (state->awaited.head)
+        end_remotely(g_queue_pop_head_link(&state->awaited)->data);
 }

@@ -4,14 +4,11 @@
 
 #include "mpi/rma/operation.h"
 
-void watch_start(void);
+void watch_init(void);
 
-void watch_expose(const struct window *window, struct range memory);
-void watch_conceal(const struct window *window, struct range memory);
+void watch_expose(struct window *window, struct range memory);
+void watch_conceal(struct window *window, struct range memory);
 void watch_free(struct window *window);
-
-/* Reports the windows, requests and blocks that are left. */
-void watch_finalize(void);
 
 void watch_start_operation(struct operation *operation, const struct buffer *compare);
 

@@ -57,7 +57,7 @@ struct window {
     int unit_attribute;
     struct region *region;
     struct info *hints; /* those that the program has set, or NULL */
-    struct check_window *check;
+    struct watched_window *check;
 };
 
 struct window_shared {

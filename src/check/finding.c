@@ -1,0 +1,40 @@
+#include "check/finding.h"
+
+#include "base/message.h"
+#include "rank/rank.h"
+
+#include <string.h>
+
+/* Two sites may lie on one line, but finding a site's line is slow: so sites are compared first. */
+bool finding_is_new(struct finding finding)
+{
+    static GHashTable *sites[FINDING_KIND_COUNT], *lines;
+    if (!lines)
+        lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!sites[finding.kind])
+        sites[finding.kind] = g_hash_table_new(NULL, NULL);
+    uint64_t pair = (uint64_t)finding.first << 32 | finding.second;
+    if (!g_hash_table_add(sites[finding.kind], GSIZE_TO_POINTER(pair)))
+        return false;
+    const char *a = site_describe(finding.first), *b = site_describe(finding.second);
+    bool ascending = strcmp(a, b) < 0;
+    return g_hash_table_add(
+        lines, g_strdup_printf("%d\n%s\n%s", finding.kind, ascending ? a : b, ascending ? b : a));
+}
+
+void finding_report(struct finding finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    message_print("%s", message);
+    finding_event_emit(
+        &(struct finding_event){finding.kind, {finding.first, finding.second}, message});
+}
+
+char *finding_describe_caller(int rank_index, site_id site)
+{
+    g_autofree char *rank = rank_describe(rank_at(rank_index));
+    return g_strdup_printf("%s, %s", rank, site_describe(site));
+}
