@@ -1,0 +1,25 @@
+/* The data that a node keeps for reading, and reading ahead. */
+#pragma once
+
+#include "models/storage/client.h"
+
+/* Notes a rank's read, and returns the part of the file that is worth fetching after it. */
+struct range cache_read_ahead(struct file_view *view, int rank, struct range read);
+void cache_end_reading(struct file_view *view, int rank);
+
+/* Asks the targets for whatever of the file's `range` is neither kept nor on its way. */
+void cache_fetch(struct file_view *view, struct range range);
+
+/* Sets `*bytes` to how much of the beginning of the object's `range` comes in one piece, and runs
+ * `ready`, perhaps at once, when that is there. */
+void cache_await(struct stream *stream, struct range range, int64_t *bytes, struct waiter *waiter,
+                 struct callback ready);
+
+/* Keeps `range` of the object, which the node has written. */
+void cache_keep(struct stream *stream, struct range range);
+
+/* Drops what is kept of the file's `range`, in one object or in ALL_OBJECTS. */
+void cache_forget(struct file_view *view, int object, struct range range);
+
+/* Drops all of the file if another node has written it, as a client without locks must. */
+void cache_revalidate(struct file_view *view);

@@ -1,0 +1,83 @@
+#include "models/storage/client.h"
+
+static struct client *client_of(struct volume *volume, struct place place)
+{
+    struct client *client = g_hash_table_lookup(volume->clients, GINT_TO_POINTER(place.host));
+    if (client)
+        return client;
+    client = g_new(struct client, 1);
+    *client = (struct client){
+        .volume = volume,
+        .place = {place.host, place.core, -1},
+        .channels = g_new0(struct channel *, (size_t)volume->target_count),
+        .dirty.limit = volume->settings->fs_client_dirty_limit,
+    };
+    g_hash_table_insert(volume->clients, GINT_TO_POINTER(place.host), client);
+    return client;
+}
+
+static struct channel *channel_of(struct client *client, struct device *device)
+{
+    struct channel **channel = &client->channels[device - client->volume->targets];
+    if (!*channel) {
+        *channel = g_new(struct channel, 1);
+        **channel = (struct channel){.client = client,
+                                     .device = device,
+                                     .dirty.limit = client->volume->settings->fs_dirty_limit};
+    }
+    return *channel;
+}
+
+static void index_view(struct file_view *view)
+{
+    g_hash_table_insert(view->file->views, GINT_TO_POINTER(view->client->place.host), view);
+}
+
+struct file_view *view_of(struct storage_file *file, struct place client)
+{
+    if (file->view && file->view->client->place.host == client.host)
+        return file->view;
+    if (file->view && !file->views) {
+        file->views = g_hash_table_new(NULL, NULL);
+        index_view(file->view);
+    }
+    struct file_view *view =
+        file->views ? g_hash_table_lookup(file->views, GINT_TO_POINTER(client.host)) : NULL;
+    if (view)
+        return view;
+    view = g_new(struct file_view, 1);
+    *view = (struct file_view){
+        .file = file,
+        .next = file->view,
+        .client = client_of(file->volume, client),
+        .streams = g_new0(struct stream *, (size_t)file->layout.stripe_count),
+    };
+    file->view = view;
+    if (file->views)
+        index_view(view);
+    return view;
+}
+
+struct stream *stream_of(struct file_view *view, int object)
+{
+    if (!view->streams[object]) {
+        struct stream *stream = g_new(struct stream, 1);
+        *stream = (struct stream){
+            .view = view,
+            .object = object,
+            .channel = channel_of(view->client, view->file->objects[object].device),
+            .in_channel.data = stream,
+            .in_client.data = stream,
+        };
+        view->streams[object] = stream;
+    }
+    return view->streams[object];
+}
+
+sim_time client_copy_end(struct client *client, int64_t bytes)
+{
+    const struct settings *settings = client->volume->settings;
+    book_turn(&client->copy_free_at, time_for_bytes(bytes, settings->fs_client_bandwidth));
+    return MAX(client->copy_free_at,
+               engine_now() + time_for_bytes(bytes, settings->fs_process_bandwidth));
+}

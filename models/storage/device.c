@@ -1,0 +1,102 @@
+#include "event/storage.h"
+#include "models/storage/volume.h"
+#include "models/storage/wait.h"
+
+#include <math.h>
+
+enum { REMEMBERED_REQUESTS = 1024 };
+
+struct recent_clients {
+    int clients[REMEMBERED_REQUESTS];
+    uint64_t requests;
+    GHashTable *counts; /* host to how often it is among `clients` */
+};
+
+static GPtrArray *devices;
+
+int storage_device_count(void)
+{
+    return devices ? (int)devices->len : 0;
+}
+
+const struct storage_device *storage_device(int device)
+{
+    return &((struct device *)devices->pdata[device])->facts;
+}
+
+static char *name_of(const struct filesystem *filesystem, int target, int host)
+{
+    if (filesystem->type->per_node)
+        return g_strdup_printf("%s-node-%d-target-%d", filesystem->name, host, target);
+    if (filesystem->disk_host >= 0 && target == 0)
+        return g_strdup(filesystem->name);
+    return g_strdup_printf("%s-target-%d", filesystem->name, target);
+}
+
+void device_init(struct device *device, struct volume *volume, struct place server)
+{
+    if (!devices)
+        devices = g_ptr_array_new();
+    const struct filesystem *filesystem = volume->filesystem;
+    int target = (int)(device - volume->targets);
+    *device = (struct device){
+        .facts = {name_of(filesystem, target, server.host), filesystem->mount, volume->type->name,
+                  volume->settings->fs_target_read_bandwidth,
+                  volume->settings->fs_target_bandwidth},
+        .id = (int)devices->len,
+        .volume = volume,
+        .place = server,
+        .speed = filesystem->target_speeds[target],
+    };
+    g_ptr_array_add(devices, device);
+}
+
+static void count_client(GHashTable *counts, int client, int change)
+{
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, GINT_TO_POINTER(client))) + change;
+    if (count > 0)
+        g_hash_table_insert(counts, GINT_TO_POINTER(client), GINT_TO_POINTER(count));
+    else
+        g_hash_table_remove(counts, GINT_TO_POINTER(client));
+}
+
+/* Streams that interleave fragment a target's allocation and dilute its caches. */
+static double interleave_factor(struct device *device, int client)
+{
+    double penalty = device->volume->settings->fs_interleave_penalty;
+    if (penalty == 0)
+        return 1;
+    if (!device->recent) {
+        device->recent = g_new0(struct recent_clients, 1);
+        device->recent->counts = g_hash_table_new(NULL, NULL);
+    }
+    struct recent_clients *recent = device->recent;
+    int *slot = &recent->clients[recent->requests % REMEMBERED_REQUESTS];
+    if (recent->requests++ >= REMEMBERED_REQUESTS)
+        count_client(recent->counts, *slot, -1);
+    *slot = client;
+    count_client(recent->counts, client, 1);
+    return 1 + penalty * log2(g_hash_table_size(recent->counts));
+}
+
+void device_serve(struct device *device, const struct device_request *request, struct callback done)
+{
+    const struct settings *settings = device->volume->settings;
+    bool write = request->op == STORAGE_WRITE;
+    bool continues = request->object == device->last_object && request->begin == device->last_end;
+    int seeks = request->runs - continues;
+    device->last_object = request->object;
+    device->last_end = request->end;
+
+    double bandwidth = write ? device->facts.write_bandwidth : device->facts.read_bandwidth;
+    double seconds =
+        (double)request->bytes / bandwidth * interleave_factor(device, request->client) +
+        time_to_seconds(settings->fs_request_time) +
+        time_to_seconds(settings->fs_seek_time) * seeks;
+    sim_time start =
+        book_turn(&device->free_at, volume_service_time(device->volume, seconds, device->speed));
+    device_use_event_emit(&(struct device_use_event){device->id, device->facts.name, write,
+                                                     request->bytes, start, device->free_at,
+                                                     engine_now(), seeks});
+    engine_at(device->free_at + settings->fs_target_latency, CAUSE_STORAGE, done);
+}

@@ -1,0 +1,35 @@
+/* A storage target, which serves requests one at a time in order of arrival. */
+#pragma once
+
+#include "models/storage/storage.h"
+
+struct volume;
+
+struct device {
+    struct storage_device facts;
+    int id;
+    struct volume *volume;
+    struct place place; /* of its server */
+    double speed;
+    sim_time free_at;
+    sim_time locks_free_at;
+    int64_t used; /* of its capacity */
+    const void *last_object;
+    int64_t last_end;
+    struct recent_clients *recent;
+    struct drain *drain; /* made when a burst buffer's target is first written */
+};
+
+struct device_request {
+    enum storage_op op;
+    const void *object; /* a file's part on this device */
+    int64_t begin, end; /* in the object, of its first run and of its last */
+    int64_t bytes;
+    int runs;
+    int client; /* host */
+};
+
+void device_init(struct device *device, struct volume *volume, struct place server);
+
+void device_serve(struct device *device, const struct device_request *request,
+                  struct callback done);

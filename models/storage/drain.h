@@ -1,0 +1,10 @@
+/* A burst buffer's target copies what it takes in to another file system, to make room again. */
+#pragma once
+
+#include "models/storage/device.h"
+
+/* Runs `admitted`, perhaps at once, when there is room for `bytes`. */
+void drain_reserve(struct device *device, int64_t bytes, struct callback admitted);
+
+/* Reserved bytes have been written, and may be drained. */
+void drain_add(struct device *device, int64_t bytes);

@@ -1,0 +1,50 @@
+/* Files: their names and sizes, and their objects on targets. */
+#pragma once
+
+#include "models/storage/layout.h"
+#include "models/storage/range_map.h"
+#include "models/storage/volume.h"
+
+/* What all nodes agree on for a path, even if it is on a disk of each one's own. */
+struct file_name {
+    const char *path;
+    int64_t size;
+    bool exists;
+    int opens;
+    GHashTable *files;             /* struct volume to struct storage_file; NULL for just `first` */
+    struct storage_file *first;    /* the head of a list of all that it has had */
+    struct range_map record_locks; /* see record_lock.c */
+};
+
+/* A file's part on one target. */
+struct file_object {
+    struct device *device;
+    int64_t allocated;
+    struct lock_domain *locks;
+};
+
+struct storage_file {
+    struct file_name *name;
+    struct storage_file *next;
+    struct volume *volume;
+    struct storage_layout layout;
+    struct file_object *objects;
+    GHashTable *views;       /* host to struct file_view, once there are several */
+    struct file_view *view;  /* the head of a list of all of them */
+    uint64_t writes_started; /* tells a client whether others have written */
+};
+
+/* The file of `path` on `volume`, laid out if it is new. */
+struct storage_file *file_get(struct volume *volume, const char *path,
+                              const struct storage_open *how);
+
+/* Takes room for a write, and grows the file. Returns false if it does not fit. */
+bool file_allocate(struct storage_file *file, struct range range);
+
+void file_set_size(struct file_name *name, int64_t size);
+void file_remove(const char *path);
+
+/* Frees the room of a file that has been removed, and that nobody has open. */
+void file_release(struct file_name *name);
+
+void file_rename(const char *path, const char *new_path);

@@ -1,0 +1,157 @@
+#include "models/storage/mount.h"
+
+#include "base/message.h"
+#include "base/units.h"
+
+#include <unistd.h>
+
+static struct storage_config config;
+static int hosts; /* before any server was added */
+static bool times_posix, discards_data, fallback_announced;
+static char **untimed;
+/* The folder in which the run started, without symbolic links and as the shell names it. */
+static char *start_folder, *start_alias;
+
+/* What follows `folder` in `path`, or NULL if `path` is not that folder or below it. */
+static const char *below(const char *folder, const char *path)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    if (strncmp(folder, path, length) != 0 || (path[length] != '/' && path[length] != '\0'))
+        return NULL;
+    return path + length + (path[length] == '/');
+}
+
+char *storage_path(const char *folder, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, folder);
+    /* Started in the root, everything would be inside, and no mount could be named. */
+    if (g_str_equal(start_folder, "/") && g_path_is_absolute(path))
+        return g_steal_pointer(&absolute);
+    const char *inside = below(start_folder, absolute);
+    if (!inside)
+        inside = below(start_alias, absolute);
+    return inside ? g_strdup(*inside ? inside : ".") : g_steal_pointer(&absolute);
+}
+
+static const char *mapped_mount(const char *path)
+{
+    if (config.mappings->len == 0)
+        return NULL;
+    g_autofree char *absolute = g_canonicalize_filename(path, start_folder);
+    const struct folder_mapping *best = NULL;
+    for (unsigned i = 0; i < config.mappings->len; i++) {
+        const struct folder_mapping *mapping =
+            &g_array_index(config.mappings, struct folder_mapping, i);
+        if (below(mapping->folder, absolute) &&
+            (!best || strlen(mapping->folder) >= strlen(best->folder)))
+            best = mapping;
+    }
+    return best ? best->mount : NULL;
+}
+
+static void keep_longer_match(struct disk_mount *best, struct disk_mount other, const char *path)
+{
+    if (below(other.mount, path) && (!best->mount || strlen(other.mount) > strlen(best->mount)))
+        *best = other;
+}
+
+static struct disk_mount longest_mount(const GArray *disks, const char *path)
+{
+    struct disk_mount best = {NULL, NULL};
+    for (unsigned i = 0; i < config.declared->len; i++) {
+        struct filesystem *filesystem = config.declared->pdata[i];
+        keep_longer_match(&best, (struct disk_mount){filesystem->mount, filesystem}, path);
+    }
+    for (unsigned i = 0; disks && i < disks->len; i++)
+        keep_longer_match(&best, g_array_index(disks, struct disk_mount, i), path);
+    return best;
+}
+
+static struct filesystem *filesystem_of(int host, const char *path)
+{
+    const char *mapped = mapped_mount(path);
+    const GArray *disks = g_hash_table_lookup(config.disk_mounts, GINT_TO_POINTER(host));
+    struct filesystem *mounted = longest_mount(disks, mapped ? mapped : path).disk;
+    if (mounted)
+        return mounted;
+    if (config.declared->len > 0)
+        return config.declared->pdata[0];
+    return disks ? g_array_index(disks, struct disk_mount, 0).disk : config.fallback;
+}
+
+struct volume *mount_resolve(int host, const char *path)
+{
+    struct filesystem *filesystem = filesystem_of(host, path);
+    if (filesystem == config.fallback && !fallback_announced) {
+        fallback_announced = true;
+        message_print("%s no storage, so files go to a default file system of %s; fs.type chooses "
+                      "another",
+                      config.disks->len ? "some hosts have" : "the platform has",
+                      units_format(filesystem->settings.fs_target_bandwidth *
+                                       (double)filesystem->settings.fs_targets,
+                                   UNIT_BANDWIDTH)
+                          .text);
+    }
+    return volume_of(filesystem, host);
+}
+
+bool storage_is_shared(const char *path)
+{
+    const struct filesystem *first = filesystem_of(0, path);
+    for (int host = 1; config.disks->len > 0 && host < hosts; host++)
+        if (filesystem_of(host, path) != first)
+            return false;
+    return !first->type->per_node;
+}
+
+bool storage_times_posix(const char *path)
+{
+    if (!times_posix)
+        return false;
+    for (char **folder = untimed; *folder; folder++)
+        if (**folder && below(*folder, path)) {
+            const char *mount = mapped_mount(path) ? *folder : longest_mount(NULL, path).mount;
+            return mount && below(*folder, mount);
+        }
+    return true;
+}
+
+bool storage_discards_data(void)
+{
+    return discards_data;
+}
+
+static void read_folders(const struct settings *settings)
+{
+    start_alias = g_get_current_dir();
+    start_folder = getcwd(NULL, 0);
+    if (!start_folder)
+        start_folder = start_alias;
+    for (unsigned i = 0; i < config.mappings->len; i++) {
+        struct folder_mapping *mapping = &g_array_index(config.mappings, struct folder_mapping, i);
+        g_autofree char *folder = storage_path(start_folder, mapping->folder);
+        mapping->folder = g_canonicalize_filename(folder, start_folder);
+    }
+    untimed = g_strsplit_set(settings->fs_untimed, ",;", -1);
+    for (char **folder = untimed; *folder; folder++)
+        if (*g_strstrip(*folder)) {
+            g_autofree char *written = *folder;
+            *folder = storage_path(start_folder, written);
+        }
+}
+
+bool storage_init(struct platform *platform, const struct settings *settings, GError **error)
+{
+    if (!storage_config_read(&config, platform, settings, error))
+        return false;
+    hosts = platform_host_count(platform);
+    times_posix = settings->fs_posix;
+    const struct setting_row *data = settings_find("io.data", NULL);
+    discards_data = data && g_ascii_strcasecmp(settings->text[data - setting_rows], "discard") == 0;
+    read_folders(settings);
+    for (unsigned i = 0; i < config.declared->len; i++)
+        volume_add_servers(config.declared->pdata[i], platform);
+    if (config.fallback)
+        volume_add_servers(config.fallback, platform);
+    return true;
+}

@@ -1,0 +1,7 @@
+/* Which file system a path is on. */
+#pragma once
+
+#include "models/storage/volume.h"
+
+/* The volume that `host` finds `path` on. */
+struct volume *mount_resolve(int host, const char *path);

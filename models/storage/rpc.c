@@ -1,0 +1,83 @@
+#include "models/storage/rpc.h"
+
+#include "models/storage/drain.h"
+
+static struct pool rpcs = POOL_OF(struct rpc);
+
+static void start(struct rpc *rpc);
+
+struct rpc *rpc_new(struct stream *stream, enum storage_op op, struct range range,
+                    void (*done)(struct rpc *rpc), void *owner)
+{
+    struct rpc *rpc = pool_take(&rpcs);
+    *rpc = (struct rpc){
+        .link.data = rpc,
+        .stream = stream,
+        .request = {op, &stream->view->file->objects[stream->object], range.begin, range.end,
+                    range_length(range), 1, stream->view->client->place.host},
+        .done = done,
+        .owner = owner,
+    };
+    return rpc;
+}
+
+static void replied(void *arg)
+{
+    struct rpc *rpc = arg;
+    struct channel *channel = rpc->stream->channel;
+    channel->in_flight--;
+    if (channel->queued.head)
+        start(g_queue_pop_head_link(&channel->queued)->data);
+    rpc->done(rpc);
+    pool_give(&rpcs, rpc);
+}
+
+static bool is_buffered_write(const struct rpc *rpc)
+{
+    return rpc->request.op == STORAGE_WRITE &&
+           rpc->stream->channel->device->volume->filesystem->drain_to;
+}
+
+static void served(void *arg)
+{
+    struct rpc *rpc = arg;
+    struct channel *channel = rpc->stream->channel;
+    volume_send(channel->device->place, channel->client->place,
+                rpc->request.op == STORAGE_READ ? rpc->request.bytes : 0, TRAFFIC_STORAGE,
+                CALLBACK(replied, rpc));
+    if (is_buffered_write(rpc))
+        drain_add(channel->device, rpc->request.bytes);
+}
+
+static void serve(void *arg)
+{
+    struct rpc *rpc = arg;
+    device_serve(rpc->stream->channel->device, &rpc->request, CALLBACK(served, rpc));
+}
+
+static void arrived(void *arg)
+{
+    struct rpc *rpc = arg;
+    if (is_buffered_write(rpc))
+        drain_reserve(rpc->stream->channel->device, rpc->request.bytes, CALLBACK(serve, rpc));
+    else
+        serve(rpc);
+}
+
+static void start(struct rpc *rpc)
+{
+    struct channel *channel = rpc->stream->channel;
+    channel->in_flight++;
+    volume_send(channel->client->place, channel->device->place,
+                rpc->request.op == STORAGE_WRITE ? rpc->request.bytes : 0, TRAFFIC_STORAGE,
+                CALLBACK(arrived, rpc));
+}
+
+void rpc_submit(struct rpc *rpc)
+{
+    struct channel *channel = rpc->stream->channel;
+    if (channel->in_flight < channel->client->volume->settings->fs_rpcs_in_flight)
+        start(rpc);
+    else
+        g_queue_push_tail_link(&channel->queued, &rpc->link);
+}

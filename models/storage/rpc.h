@@ -1,0 +1,19 @@
+/* A request for data: from a client's queue over the network to a target, and back. */
+#pragma once
+
+#include "models/storage/client.h"
+
+struct rpc {
+    GList link;
+    struct stream *stream;
+    struct device_request request;
+    void (*done)(struct rpc *rpc); /* the request is freed afterwards */
+    void *owner;
+    struct extent_lock *lock;
+};
+
+/* A request for `range` of the stream's object. */
+struct rpc *rpc_new(struct stream *stream, enum storage_op op, struct range range,
+                    void (*done)(struct rpc *rpc), void *owner);
+
+void rpc_submit(struct rpc *rpc);

@@ -1,0 +1,94 @@
+/* The calls that move no data of their own. */
+#include "models/storage/cache.h"
+#include "models/storage/metadata.h"
+#include "models/storage/mount.h"
+#include "models/storage/writeback.h"
+
+struct closing {
+    struct storage_file *file;
+    struct place client;
+    struct callback done;
+};
+
+static struct pool closings = POOL_OF(struct closing);
+
+struct storage_file *storage_open(struct place client, const char *path,
+                                  const struct storage_open *how, struct callback done)
+{
+    struct volume *volume = mount_resolve(client.host, path);
+    struct storage_file *file = file_get(volume, path, how);
+    file->name->opens++;
+    if (volume->type->close_to_open)
+        cache_revalidate(view_of(file, client));
+    metadata_call(volume, client, path, how->create ? METADATA_CREATE : METADATA_OPEN, done);
+    return file;
+}
+
+static void send_close(void *arg)
+{
+    struct closing *closing = arg;
+    metadata_call(closing->file->volume, closing->client, closing->file->name->path, METADATA_CLOSE,
+                  closing->done);
+    pool_give(&closings, closing);
+}
+
+void storage_close(struct storage_file *file, struct place client, struct callback done)
+{
+    struct file_view *view = view_of(file, client);
+    cache_end_reading(view, client.rank);
+    if (--file->name->opens == 0 && !file->name->exists)
+        file_release(file->name);
+    struct closing *closing = pool_take(&closings);
+    *closing = (struct closing){file, client, done};
+    if (file->volume->type->close_to_open) {
+        writeback_flush(view, ALL_OBJECTS, CALLBACK(send_close, closing));
+    } else {
+        send_close(closing);
+        writeback_flush(view, ALL_OBJECTS, NO_CALLBACK);
+    }
+}
+
+const struct storage_layout *storage_layout(const struct storage_file *file)
+{
+    return &file->layout;
+}
+
+int64_t storage_size(const struct storage_file *file)
+{
+    return file->name->size;
+}
+
+void storage_sync(struct storage_file *file, struct place client, struct callback done)
+{
+    writeback_flush(view_of(file, client), ALL_OBJECTS, done);
+}
+
+void storage_resize(struct storage_file *file, struct place client, int64_t size,
+                    struct callback done)
+{
+    file_set_size(file->name, size);
+    metadata_call(file->volume, client, file->name->path, METADATA_RESIZE, done);
+}
+
+void storage_stat(struct place client, const char *path, struct callback done)
+{
+    metadata_call(mount_resolve(client.host, path), client, path, METADATA_STAT, done);
+}
+
+void storage_mkdir(struct place client, const char *path, struct callback done)
+{
+    metadata_call(mount_resolve(client.host, path), client, path, METADATA_CREATE, done);
+}
+
+void storage_unlink(struct place client, const char *path, struct callback done)
+{
+    file_remove(path);
+    metadata_call(mount_resolve(client.host, path), client, path, METADATA_UNLINK, done);
+}
+
+void storage_rename(struct place client, const char *path, const char *new_path,
+                    struct callback done)
+{
+    file_rename(path, new_path);
+    metadata_call(mount_resolve(client.host, path), client, path, METADATA_RENAME, done);
+}

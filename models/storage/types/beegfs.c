@@ -1,0 +1,20 @@
+/* BeeGFS: files striped in chunks, with a small client buffer and no locks on data. */
+#include "models/storage/type.h"
+
+static const struct fs_default defaults[] = {
+    {"fs.targets", "8"},
+    {"fs.metadata_servers", "1"},
+    {"fs.stripe_count", "4"},
+    {"fs.process_bandwidth", "4GBps"},
+    {"fs.client_bandwidth", "10GBps"},
+    {"fs.dirty_limit", "512KiB"},
+    {0},
+};
+
+const struct fs_type fs_type_beegfs = {
+    .name = "beegfs",
+    .defaults = defaults,
+    .striping = STRIPING_PER_FILE,
+    .close_to_open = true,
+    .local_record_locks = true,
+};

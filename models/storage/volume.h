@@ -1,0 +1,37 @@
+/* A file system as it runs: its targets and metadata servers, and the nodes that use it. A
+ * node-local file system has one volume for each node. */
+#pragma once
+
+#include "models/network/network.h"
+#include "models/storage/config.h"
+#include "models/storage/device.h"
+
+struct metadata_server {
+    struct place place;
+    sim_time free_at;
+};
+
+struct volume {
+    const struct filesystem *filesystem;
+    const struct settings *settings;
+    const struct fs_type *type;
+    struct device *targets;
+    int target_count;
+    int next_target; /* where the next file begins */
+    struct metadata_server *metadata_servers;
+    int metadata_server_count;
+    GHashTable *clients; /* host to struct client */
+    GRand *random;
+};
+
+/* Adds the servers of a shared file system to the platform. */
+void volume_add_servers(struct filesystem *filesystem, struct platform *platform);
+
+struct volume *volume_of(struct filesystem *filesystem, int host);
+
+/* `seconds` of service at `speed`, with fs.variation. */
+sim_time volume_service_time(struct volume *volume, double seconds, double speed);
+
+/* A message between a client and a server, which is free within a host. */
+void volume_send(struct place from, struct place to, int64_t bytes, enum traffic traffic,
+                 struct callback arrived);

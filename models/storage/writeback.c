@@ -1,0 +1,149 @@
+#include "models/storage/writeback.h"
+
+#include "models/storage/rpc.h"
+
+struct flush {
+    struct waiter waiter;
+    uint64_t requests; /* it is over when the stream has written this many */
+};
+
+static struct pool flushes = POOL_OF(struct flush);
+
+static bool has_room(const struct dirty_budget *budget, int64_t bytes)
+{
+    return budget->used == 0 || budget->used + bytes <= budget->limit;
+}
+
+static void seal(struct stream *stream)
+{
+    struct rpc *rpc = g_steal_pointer(&stream->filling);
+    struct dirty_budget *target = &stream->channel->dirty, *node = &stream->view->client->dirty;
+    g_queue_unlink(&target->filling, &stream->in_channel);
+    g_queue_unlink(&node->filling, &stream->in_client);
+    target->sealed += rpc->request.bytes;
+    node->sealed += rpc->request.bytes;
+    stream->requests_sealed++;
+    rpc_submit(rpc);
+}
+
+/* While writers wait, unfinished requests leave too, unless full ones already make enough room. */
+static void relieve(struct dirty_budget *budget)
+{
+    while (budget->waiting.head && budget->filling.head && budget->sealed <= budget->used / 2)
+        seal(budget->filling.head->data);
+}
+
+static void claim_from(struct dirty_budget *budget, struct dirty_claim *claim, struct callback next)
+{
+    if (!budget->waiting.head && has_room(budget, claim->bytes)) {
+        budget->used += claim->bytes;
+        callback_run(next);
+    } else {
+        waiter_park(&budget->waiting, &claim->waiter, next);
+        relieve(budget);
+    }
+}
+
+static void give_back(struct dirty_budget *budget, int64_t bytes)
+{
+    budget->used -= bytes;
+    for (struct dirty_claim *first;
+         (first = g_queue_peek_head(&budget->waiting)) && has_room(budget, first->bytes);) {
+        budget->used += first->bytes;
+        waiter_wake(&budget->waiting, &first->waiter, CAUSE_STORAGE);
+    }
+    relieve(budget);
+}
+
+static void give_back_both(struct stream *stream, int64_t bytes)
+{
+    give_back(&stream->channel->dirty, bytes);
+    give_back(&stream->view->client->dirty, bytes);
+}
+
+static void claim_from_node(void *arg)
+{
+    struct dirty_claim *claim = arg;
+    claim_from(&claim->stream->view->client->dirty, claim, claim->admitted);
+}
+
+void writeback_claim(struct dirty_claim *claim)
+{
+    claim_from(&claim->stream->channel->dirty, claim, CALLBACK(claim_from_node, claim));
+}
+
+static void written(struct rpc *rpc)
+{
+    struct stream *stream = rpc->stream;
+    int64_t bytes = rpc->request.bytes;
+    stream->dirty -= bytes;
+    stream->requests_written++;
+    for (struct flush *first; (first = g_queue_peek_head(&stream->flushes)) &&
+                              first->requests <= stream->requests_written;) {
+        waiter_wake(&stream->flushes, &first->waiter, CAUSE_STORAGE);
+        pool_give(&flushes, first);
+    }
+    stream->channel->dirty.sealed -= bytes;
+    stream->view->client->dirty.sealed -= bytes;
+    give_back_both(stream, bytes);
+}
+
+/* Adds the beginning of `range` to the stream's unfinished request, and returns its length. */
+static int64_t fill(struct stream *stream, struct range range, int64_t rpc_size)
+{
+    if (!stream->filling) {
+        struct range nothing = {range.begin, range.begin};
+        stream->filling = rpc_new(stream, STORAGE_WRITE, nothing, written, NULL);
+        stream->last_run_begin = range.begin;
+        g_queue_push_tail_link(&stream->channel->dirty.filling, &stream->in_channel);
+        g_queue_push_tail_link(&stream->view->client->dirty.filling, &stream->in_client);
+    }
+    struct device_request *request = &stream->filling->request;
+    int64_t bytes = MIN(range_length(range), rpc_size - request->bytes);
+    if (range.begin != request->end) {
+        request->runs += ABS(range.begin - request->end) >= PAGE_BYTES;
+        stream->last_run_begin = range.begin;
+    }
+    request->end = range.begin + bytes;
+    request->bytes += bytes;
+    stream->dirty += bytes;
+    if (request->bytes == rpc_size)
+        seal(stream);
+    return bytes;
+}
+
+void writeback_add(struct stream *stream, struct range range)
+{
+    struct client *client = stream->view->client;
+    int64_t rewritten = 0;
+    if (stream->filling && range.begin >= stream->last_run_begin)
+        rewritten = CLAMP(stream->filling->request.end - range.begin, 0, range_length(range));
+    for (range.begin += rewritten; !range_is_empty(range);)
+        range.begin += fill(stream, range, client->volume->settings->fs_rpc_size);
+    give_back_both(stream, rewritten);
+}
+
+static int64_t flush_stream(struct stream *stream, struct join *join)
+{
+    if (!stream || stream->dirty == 0)
+        return 0;
+    if (stream->filling)
+        seal(stream);
+    struct flush *flush = pool_take(&flushes);
+    flush->requests = stream->requests_sealed;
+    waiter_park(&stream->flushes, &flush->waiter, join_branch(join));
+    return stream->dirty;
+}
+
+int64_t writeback_flush(struct file_view *view, int object, struct callback done)
+{
+    struct join *join = join_open(done);
+    int64_t bytes = 0;
+    if (object != ALL_OBJECTS)
+        bytes = flush_stream(view->streams[object], join);
+    else
+        for (int i = 0; i < view->file->layout.stripe_count; i++)
+            bytes += flush_stream(view->streams[i], join);
+    join_close(join);
+    return bytes;
+}
