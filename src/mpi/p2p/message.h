@@ -87,8 +87,8 @@ void protocol_accept(struct message *message, struct operation *receive);
 /* Whether the send's message could still be withdrawn, and so was. */
 bool protocol_withdraw(struct operation *send);
 
-/* The receiver's processor time for the message. It blocks. */
-void protocol_finish_receive(struct operation *receive, int64_t bytes);
+/* The processor time that a complete receive's message takes. */
+sim_time protocol_receive_cost(const struct operation *receive);
 
 /* The running rank has learnt of the message, and so comes after its send. */
 void protocol_observe(const struct message *message);

@@ -36,6 +36,13 @@ static int describe_operation(const void *subject, GString *text)
     return holder;
 }
 
+static sim_time cost_of_operation(const struct request *request)
+{
+    const struct operation *operation = (const struct operation *)request;
+    bool received = operation->part.mode == P2P_RECEIVE && operation->message;
+    return received ? protocol_receive_cost(operation) : 0;
+}
+
 /* The one mismatch of types that MPICH notices, as it unpacks scattered data. */
 static int check_whole_elements(const struct datatype *type, int64_t bytes)
 {
@@ -58,7 +65,7 @@ static int finish_operation(struct request *request)
     request->status.MPI_SOURCE = message->envelope.source;
     request->status.MPI_TAG = message->envelope.tag;
     status_set_bytes(&request->status, bytes);
-    protocol_finish_receive(receive, bytes);
+    protocol_observe(message);
     if (bytes == message->bytes)
         return check_whole_elements(receive->part.buffer.type, bytes);
     return mpi_error(MPI_ERR_TRUNCATE,
@@ -126,8 +133,8 @@ static void destroy_operation(struct request *request)
 }
 
 #define OPERATION_TYPE \
-    .class = CALL_CLASS_P2P, .describe = describe_operation, .finish = finish_operation, \
-    .cancel = cancel_operation, .destroy = destroy_operation
+    .class = CALL_CLASS_P2P, .describe = describe_operation, .cost = cost_of_operation, \
+    .finish = finish_operation, .cancel = cancel_operation, .destroy = destroy_operation
 
 static const struct request_type single = {OPERATION_TYPE};
 static const struct request_type persistent = {OPERATION_TYPE, .start = restart_operation};

@@ -229,15 +229,12 @@ static int check_buffer_room(const struct p2p_process *state, int64_t bytes)
 }
 
 /* Scattered data is packed by the processor, and so is data that the call asks for a copy of. */
-static void spend(sim_time overhead, const struct buffer *buffer, int64_t bytes, bool copies)
+static sim_time copy_time(const struct buffer *buffer, int64_t bytes, bool copies)
 {
     int64_t runs = buffer->type->dense ? 1 : datatype_runs(buffer->type, buffer->count);
     if (bytes < buffer_size(buffer))
         runs = (int64_t)((double)runs * (double)bytes / (double)buffer_size(buffer));
-    if (bytes > 0 && (copies || runs > 1))
-        overhead += node_copy_time(bytes, runs);
-    if (overhead > 0)
-        rank_delay(overhead, CAUSE_SOFTWARE);
+    return bytes > 0 && (copies || runs > 1) ? node_copy_time(bytes, runs) : 0;
 }
 
 int protocol_send(struct operation *send, bool blocking)
@@ -252,7 +249,10 @@ int protocol_send(struct operation *send, bool blocking)
     sim_time call_time = engine_now();
     bool eager = bytes < mpi.settings->p2p_eager_limit;
     bool copies = part->mode == P2P_BUFFERED || part->mode == P2P_REPLACED;
-    spend(network_send_overhead(bytes, blocking), &part->buffer, bytes, copies);
+    sim_time cost =
+        network_send_overhead(bytes, blocking) + copy_time(&part->buffer, bytes, copies);
+    if (cost > 0)
+        rank_delay(cost, CAUSE_SOFTWARE);
 
     struct message *message = send->message = pool_take(&messages);
     *message = (struct message){
@@ -295,8 +295,8 @@ void protocol_observe(const struct message *message)
     emit_sync(SYNC_ACQUIRE, process_current(), message);
 }
 
-void protocol_finish_receive(struct operation *receive, int64_t bytes)
+sim_time protocol_receive_cost(const struct operation *receive)
 {
-    protocol_observe(receive->message);
-    spend(network_receive_overhead(bytes), &receive->part.buffer, bytes, false);
+    int64_t bytes = MIN(receive->message->bytes, buffer_size(&receive->part.buffer));
+    return network_receive_overhead(bytes) + copy_time(&receive->part.buffer, bytes, false);
 }

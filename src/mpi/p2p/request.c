@@ -19,15 +19,23 @@ MPI_Request request_publish(struct request *request)
 void request_complete(struct request *request)
 {
     request->complete = true;
+    request->completed_at = engine_now();
     if (request->released)
         request->type->destroy(request);
-    else if (!request->quiet)
+    else if (!request->countdown || --*request->countdown == 0)
         process_notify(request->owner);
+}
+
+sim_time request_take_cost(struct request *request)
+{
+    if (request->paid || !request->type->cost)
+        return 0;
+    request->paid = true;
+    return request->type->cost(request);
 }
 
 void request_await(struct request *request)
 {
-    request->quiet = false;
     while (!request->complete)
         process_block((struct process_wait){request->type->describe, request});
 }
@@ -39,6 +47,9 @@ int request_finish(struct request *request, MPI_Status *status)
         if (request->owner->call && call_rows[request->owner->call->id].class == CALL_CLASS_REQUEST)
             request->owner->call_class = request->type->class;
         process_waited_until(request->owner, request->peers_ready);
+        sim_time cost = request_take_cost(request);
+        if (cost > 0)
+            rank_delay(cost, CAUSE_SOFTWARE);
         if (request->type->finish)
             request->status.MPI_ERROR = request->type->finish(request);
     }

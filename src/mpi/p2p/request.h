@@ -10,6 +10,8 @@ struct request_type {
     enum call_class class; /* what a wait for it counts as */
     /* As in struct process_wait; the subject is the request. */
     int (*describe)(const void *request, GString *text);
+    /* The processor time that its owner spends on it once it is complete, before `finish`. */
+    sim_time (*cost)(const struct request *request);
     /* Runs on the owner's fiber when a wait or test finds it complete, and may block. It returns
      * the operation's error code. */
     int (*finish)(struct request *request);
@@ -29,10 +31,12 @@ struct request {
     int error_handle; /* whose error handler gets its error */
     site_id site;
     bool complete;
-    bool active;          /* false for a persistent request between uses */
-    bool released;        /* the owner has let go of it */
-    bool finished;        /* `finish` has run, and status.MPI_ERROR is its result */
-    bool quiet;           /* its owner waits for another one first, and need not be woken */
+    bool active;    /* false for a persistent request between uses */
+    bool released;  /* the owner has let go of it */
+    bool finished;  /* `finish` has run, and status.MPI_ERROR is its result */
+    bool paid;      /* its owner has spent its `cost` */
+    int *countdown; /* in MPI_Waitall: of those that must complete before the owner wakes */
+    sim_time completed_at;
     sim_time peers_ready; /* until when it waited for other ranks to make their calls */
     MPI_Status status;
 };
@@ -59,6 +63,9 @@ static inline struct request *request_of(MPI_Request handle)
 {
     return handle_lookup(HANDLE_REQUEST, handle);
 }
+
+/* The `cost` of a complete request, which the caller now undertakes to spend. */
+sim_time request_take_cost(struct request *request);
 
 /* Blocks until an active request is complete. */
 void request_await(struct request *request);

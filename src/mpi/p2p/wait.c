@@ -32,6 +32,7 @@ static bool any_is_complete(const void *list)
 struct list_wait {
     struct request_list list;
     const struct process *owner;
+    bool for_all;
 };
 
 static int describe_list(const void *subject, GString *text)
@@ -47,7 +48,8 @@ static int describe_list(const void *subject, GString *text)
             holder = request->type->describe(request, text);
     }
     if (pending > 1)
-        g_string_append_printf(text, ", or %d more request%s", pending - 1, pending > 2 ? "s" : "");
+        g_string_append_printf(text, ", %s %d more request%s", wait->for_all ? "and" : "or",
+                               pending - 1, pending > 2 ? "s" : "");
     return holder;
 }
 
@@ -69,7 +71,7 @@ bool wait_until(bool (*ready)(const void *subject), struct process_wait wait, bo
 static bool wait_on_list(bool (*ready)(const void *list), struct request_list list, bool block)
 {
     struct process *process = process_current();
-    struct list_wait wait = {list, process};
+    struct list_wait wait = {list, process, ready == all_are_complete};
     if (wait_until(ready, (struct process_wait){describe_list, &wait}, block))
         return true;
     if (process->call_class == CALL_CLASS_REQUEST)
@@ -102,24 +104,43 @@ static void retire_among(const struct request_list *list, int index, MPI_Status 
                         message ? message : "failed");
 }
 
+/* Returns when the owner would be done, had it dealt with each request in turn as that completed.
+ * It wakes once, since with many ranks a switch costs more real time than a message does. */
+static void await_all(struct request_list list)
+{
+    sim_time busy_until = engine_now();
+    int pending = 0;
+    for (int i = 0; i < list.count; i++) {
+        struct request *request = active_at(&list, i);
+        if (request && !request->complete && !request->countdown) {
+            request->countdown = &pending;
+            pending++;
+        }
+    }
+    struct list_wait wait = {list, process_current(), true};
+    while (pending > 0)
+        process_block((struct process_wait){describe_list, &wait});
+    for (int i = 0; i < list.count; i++) {
+        struct request *request = active_at(&list, i);
+        sim_time cost = request ? request_take_cost(request) : 0;
+        if (cost > 0)
+            busy_until = MAX(busy_until, request->completed_at) + cost;
+    }
+    if (busy_until > engine_now())
+        rank_delay(busy_until - engine_now(), CAUSE_SOFTWARE);
+}
+
 int wait_for_all(struct request_list list, int *flag, MPI_Status *statuses)
 {
     if (flag && !(*flag = wait_on_list(all_are_complete, list, false)))
         return MPI_SUCCESS;
-    for (int i = 0; i < list.count; i++) {
-        struct request *request = active_at(&list, i);
-        if (request)
-            request->quiet = true;
-    }
+    await_all(list);
     int result = MPI_SUCCESS;
     for (int i = 0; i < list.count; i++) {
-        struct request *request = active_at(&list, i);
-        if (request) {
-            request_await(request);
+        if (active_at(&list, i))
             retire_among(&list, i, status_at(statuses, i), &result);
-        } else {
+        else
             give_empty(status_at(statuses, i));
-        }
     }
     return result;
 }
