@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/units.h"
 #include "engine/engine.h"
+#include "trace/json_text.h"
 
 enum { SUMMARY_FORMAT = 1 };
 
@@ -62,11 +63,7 @@ static JsonObject *begin_summary(const struct run_description *run, const struct
 
 static bool write_summary(const char *path, JsonObject *summary)
 {
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), summary);
-    g_autofree char *json = json_to_string(root, TRUE);
-    /* File names and messages may hold any bytes, and JSON may not. */
-    g_autofree char *valid = g_utf8_make_valid(json, -1);
-    g_autofree char *text = g_strconcat(valid, "\n", NULL);
+    g_autofree char *json = json_text_of(summary), *text = g_strconcat(json, "\n", NULL);
     g_autoptr(GError) error = NULL;
     if (!output_write(path, text, &error))
         message_print("%s", error->message);
