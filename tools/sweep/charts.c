@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { WIDTH = 520, HEIGHT = 300, LEFT = 70, RIGHT = 30, TOP = 14, BOTTOM = 50 };
-enum { MOST_SERIES = 8, MOST_LABELS = 8, MOST_CELLS = 24, MOST_TICKS = 6, LABEL_LENGTH = 22 };
+enum { MOST_SERIES = 8, MOST_LABELS = 8, MOST_CELLS = 24, MOST_TICKS = 6 };
 
 /* Okabe and Ito's colours, which most people can tell apart. */
 static const char *const colours[MOST_SERIES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
@@ -116,8 +116,8 @@ static double draw_grid(GString *html, const struct plane *plane)
     for (unsigned column = 0; column < length_of(sweep, plane->across);
          column += stride_for(sweep, plane->across, MOST_LABELS)) {
         g_autofree char *name = g_path_get_basename(label_of(sweep, plane->across, column));
-        html_append(html, "<text x='%.1f' y='%d' text-anchor='middle'>%.*s</text>",
-                    x_of(plane, column), HEIGHT - BOTTOM + 18, LABEL_LENGTH, name);
+        html_append(html, "<text x='%.1f' y='%d' text-anchor='middle'>%.22s</text>",
+                    x_of(plane, column), HEIGHT - BOTTOM + 18, name);
     }
     html_append(html, "<text x='%d' y='%d' text-anchor='middle'>%s</text>",
                 (LEFT + WIDTH - RIGHT) / 2, HEIGHT - 8, key_of(sweep, plane->across));
