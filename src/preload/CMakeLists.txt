@@ -1,7 +1,7 @@
 # The library that takes MPICH's place in the user's program.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(farside_preload SHARED ${sources})
-target_include_directories(farside_preload PRIVATE ..)
+target_include_directories(farside_preload PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
 farside_source_settings(farside_preload)
 farside_link_simulator(farside_preload)
 # Fortified headers would define inline versions of the functions that are replaced here.
@@ -11,7 +11,11 @@ set(folder ${PROJECT_BINARY_DIR}/${FARSIDE_LIB_DIR})
 set_target_properties(farside_preload PROPERTIES OUTPUT_NAME mpich SUFFIX .so.12
                       LIBRARY_OUTPUT_DIRECTORY ${folder})
 
-# Upstream MPICH's name for it. The loader sees that both are one file.
-file(CREATE_LINK libmpich.so.12 ${folder}/libmpi.so.12 SYMBOLIC)
 install(TARGETS farside_preload LIBRARY DESTINATION ${FARSIDE_LIB_DIR})
-install(FILES ${folder}/libmpi.so.12 DESTINATION ${FARSIDE_LIB_DIR})
+
+# Upstream MPICH's name for it, and the name by which it is preloaded and linked. The loader sees
+# that they are one file.
+foreach(name libmpi.so.12 libfarside.so)
+  file(CREATE_LINK libmpich.so.12 ${folder}/${name} SYMBOLIC)
+  install(FILES ${folder}/${name} DESTINATION ${FARSIDE_LIB_DIR})
+endforeach()

@@ -4,5 +4,21 @@
 /* The options of the run, as words quoted for a shell. */
 #define LAUNCH_OPTIONS "FARSIDE_OPTIONS"
 
+/* The folder from which the options' paths start, since a script may leave it. */
+#define LAUNCH_FOLDER "FARSIDE_FOLDER"
+
 /* A file to which the library adds a byte when a simulation begins. */
 #define LAUNCH_RECEIPT "FARSIDE_RECEIPT"
+
+/* The library's name in LD_PRELOAD. No run path of a program can lead this name to real MPICH. */
+#define LAUNCH_LIBRARY "libfarside.so"
+
+#define LAUNCH_MEMORY_ADVICE \
+    "all ranks share this machine's memory, so try fewer ranks, --set " \
+    "memory.fold_threshold=1MiB (large blocks then lose their contents) or --set io.data=discard"
+
+#define LAUNCH_REBUILD_ADVICE "build it again with smpicc or mpicc.mpich, linked dynamically"
+
+/* The first letters of the names of MPI libraries: those that Farside stands in for, and others. */
+#define LAUNCH_MPICH_NAMES "libmpich.so.12", "libmpi.so.12"
+#define LAUNCH_OPEN_MPI_NAMES "libmpi.so.40", "libmpi.so.20", "libmpi_mpifh.so", "libopen-pal.so"

@@ -16,10 +16,11 @@ struct object {
     char *begin, *end;
 
     bool is_private; /* each rank has its own globals, and runs its constructors */
-    bool own_tls;    /* each rank has its own thread-locals */
+    bool is_runtime; /* a shared language runtime of the program */
     void (**constructors)(int argc, char **argv, char **environment);
     void (**destructors)(void);
     size_t constructor_count, destructor_count;
+    bool is_constructed; /* by any rank */
 };
 
 /* Takes note of the objects that were loaded since the last call. Returns the index of the first.

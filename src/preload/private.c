@@ -29,14 +29,20 @@ static bool is_one_of(const char *name, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
-bool private_uses_mpich(size_t first)
+bool private_needs(size_t first, const char *const *prefixes)
 {
     const char *name;
     for (size_t i = first; i < objects_count(); i++)
         for (size_t k = 0; (name = object_needed(object_at(i), k)); k++)
-            if (g_str_equal(name, "libmpich.so.12") || g_str_equal(name, "libmpi.so.12"))
+            if (is_one_of(name, prefixes))
                 return true;
     return false;
+}
+
+bool private_holds(const void *address)
+{
+    const struct object *object = object_holding(address);
+    return object && object->is_private;
 }
 
 static void share_with_needed(struct object *object)
@@ -53,13 +59,12 @@ void private_claim(size_t first)
 {
     for (size_t i = first; i < objects_count(); i++) {
         struct object *object = object_at(i);
-        object->own_tls = is_one_of(object->soname, runtimes);
-        object->is_private = !object->own_tls && !is_one_of(object->soname, system_parts);
+        object->is_private =
+            !is_one_of(object->soname, runtimes) && !is_one_of(object->soname, system_parts);
     }
     share_with_needed(object_holding(runtimes));
     for (size_t i = first; i < objects_count(); i++) {
         struct object *object = object_at(i);
-        object->own_tls |= object->is_private;
         if (object->is_private)
             object_take_constructors(object);
         if (is_one_of(object->soname, bindings))
@@ -163,16 +168,50 @@ static void add_thread_locals(const struct object *object, GArray *regions)
     }
 }
 
+/* Programs redirect, silence and format these on some ranks only. */
+static void add_cxx_streams(GArray *regions)
+{
+    static const char *const names[] = {"_ZSt3cin", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"};
+    void (*construct_streams)(char *guard) = dlsym(RTLD_DEFAULT, "_ZNSt8ios_base4InitC1Ev");
+    if (!construct_streams)
+        return;
+    construct_streams(&(char){0});
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        char *stream = dlsym(RTLD_DEFAULT, names[i]);
+        const ElfW(Sym) *symbol = NULL;
+        if (!dladdr1(stream, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+            continue;
+        char *end = stream + symbol->st_size;
+        g_array_append_vals(regions, &(struct image_region){stream, end, end}, 1);
+    }
+}
+
+static void add_runtimes_of(const struct object *object, GArray *regions)
+{
+    const char *name;
+    for (size_t k = 0; (name = object_needed(object, k)); k++) {
+        struct object *runtime = is_one_of(name, runtimes) ? object_named(name) : NULL;
+        if (!runtime || runtime->is_runtime)
+            continue;
+        runtime->is_runtime = true;
+        add_thread_locals(runtime, regions);
+        if (g_str_has_prefix(name, "libstdc++"))
+            add_cxx_streams(regions);
+    }
+}
+
 bool private_make_copies(size_t first, GError **error)
 {
-    bool globals = ranks_settings()->rank_privatize;
     g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(struct image_region));
     for (size_t i = first; i < objects_count(); i++) {
         const struct object *object = object_at(i);
-        if (object->is_private && globals)
+        if (!object->is_private)
+            continue;
+        add_runtimes_of(object, regions);
+        if (ranks_settings()->rank_privatize) {
             add_globals(object, regions);
-        if (object->own_tls && (globals || !object->is_private))
             add_thread_locals(object, regions);
+        }
     }
     return image_add((struct image_region *)regions->data, regions->len, error);
 }

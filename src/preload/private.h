@@ -3,8 +3,10 @@
 
 #include "preload/objects.h"
 
-/* Whether an object from index `first` on is linked to MPICH. */
-bool private_uses_mpich(size_t first);
+/* Whether an object from index `first` on needs a library whose name starts with one of these. */
+bool private_needs(size_t first, const char *const *prefixes);
+
+bool private_holds(const void *address);
 
 /* Makes the objects from index `first` on private, but for the simulator's libraries and the
  * language runtimes that ranks can share. Their constructors must not have run. */

@@ -1,62 +1,33 @@
-/* Takes over the start of a program that uses MPI, and runs the simulation in place of main. */
+/* Takes over the start of a program that uses MPI, and runs the simulation in place of main. In any
+ * other process the library does nothing. */
 #include "base/message.h"
 #include "preload/interpose.h"
 #include "preload/launch.h"
+#include "preload/library.h"
 #include "preload/life.h"
 #include "preload/private.h"
+#include "preload/runtime.h"
+#include "preload/standard.h"
 #include "sim/sim.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Set for a program that has shown that it opens MPI with dlopen, as Python does. */
+#define LATE_MPI "FARSIDE_LATE_MPI"
+
 typedef int main_function(int argc, char **argv, char **environment);
 
+static const char *const mpich_names[] = {LAUNCH_MPICH_NAMES, NULL};
+static const char *const open_mpi_names[] = {LAUNCH_OPEN_MPI_NAMES, NULL};
+
+static enum { UNDECIDED, SIMULATING, INERT } state;
 static main_function *program_main;
-
-/* Every library's _init calls this profiling hook before its constructors run. */
-INTERPOSE void before_constructors(void) __asm__("__gmon_start__");
-INTERPOSE int start_main(main_function *main, int argc, char **argv, void (*init)(void),
-                         void (*fini)(void), void (*loader_fini)(void),
-                         void *stack_end) __asm__("__libc_start_main");
-
-static bool scanned, simulating;
-
-void before_constructors(void)
-{
-    if (scanned)
-        return;
-    scanned = true;
-    objects_scan();
-    simulating = private_uses_mpich(0);
-    if (simulating)
-        private_claim(0);
-}
-
-bool called_by_rank(void)
-{
-    return rank_in_program || (rank_current && !rank_is_main_thread());
-}
-
-static bool init(GError **error)
-{
-    return private_make_copies(0, error);
-}
-
-static void nothing(void)
-{
-}
-
-static void flush_output(void)
-{
-    fflush(stdout);
-}
-
-static const char *working_folder(void)
-{
-    return NULL;
-}
+static char **first_argv, **first_environment;
+static char *first_folder;
 
 static void sign_receipt(void)
 {
@@ -68,25 +39,96 @@ static void sign_receipt(void)
     }
 }
 
+static _Noreturn void refuse(const char *problem, const char *advice)
+{
+    sign_receipt();
+    message_print("%s %s\n  %s", program_invocation_name, problem, advice);
+    _exit(EXIT_FAILURE);
+}
+
+static void look_for_late_mpi(void)
+{
+    size_t first = objects_scan();
+    if (private_needs(first, open_mpi_names))
+        refuse("opens a library that is linked to Open MPI", LAUNCH_REBUILD_ADVICE);
+    if (!private_needs(first, mpich_names))
+        return;
+    message_print("%s loads MPI while it runs, so it is started again, as ranks",
+                  program_invocation_short_name);
+    if (chdir(first_folder) == 0)
+        execve("/proc/self/exe", first_argv, g_environ_setenv(first_environment, LATE_MPI, "", TRUE));
+    refuse("cannot be started again", g_strerror(errno));
+}
+
+/* Every library's _init calls this profiling hook, just before its constructors. */
+INTERPOSE void before_constructors(void) __asm__("__gmon_start__");
+
+void before_constructors(void)
+{
+    if (state == SIMULATING) {
+        library_before_constructors();
+    } else if (state == INERT && first_argv) {
+        look_for_late_mpi();
+    } else if (state == UNDECIDED) {
+        objects_scan();
+        bool uses_mpi = private_needs(0, mpich_names) || getenv(LATE_MPI);
+        state = uses_mpi ? SIMULATING : INERT;
+        if (uses_mpi) {
+            private_claim(0);
+            standard_install();
+        }
+    }
+}
+
+/* A program from smpicc that is started by itself, as configure does, is one quiet rank. */
 static bool read_options(struct sim_options *options, GError **error)
 {
     const char *text = g_getenv(LAUNCH_OPTIONS);
     char **words = (char *[]){NULL};
-    return (!text || !*text || g_shell_parse_argv(text, NULL, &words, error)) &&
-           sim_options_from_words(options, words, error);
+    options->quiet = !text;
+    return !text || ((!*text || g_shell_parse_argv(text, NULL, &words, error)) &&
+                     sim_options_from_words(options, words, error));
+}
+
+static void anchor_paths(struct sim_options *options)
+{
+    const char *folder = g_getenv(LAUNCH_FOLDER);
+    g_autofree char *here = g_get_current_dir();
+    if (!folder || g_str_equal(folder, here))
+        return;
+    char **paths[] = {&options->platform, &options->hostfile, &options->trace,
+                      &options->report,   &options->summary,  &options->accesses};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        char *path = *paths[i] ? g_canonicalize_filename(*paths[i], folder) : NULL;
+        /* A platform may be a name, and no file. */
+        if (path && (paths[i] != &options->platform || g_file_test(path, G_FILE_TEST_EXISTS)))
+            *paths[i] = path;
+    }
+}
+
+/* What a rank starts is no part of the simulation. */
+static void hide_launcher(void)
+{
+    g_unsetenv(LAUNCH_OPTIONS);
+    g_unsetenv(LAUNCH_RECEIPT);
+    g_unsetenv(LAUNCH_FOLDER);
+    g_unsetenv(LATE_MPI);
+    g_autoptr(GString) preload = g_string_new(g_getenv("LD_PRELOAD"));
+    if (g_string_replace(preload, LAUNCH_LIBRARY, "", 0) > 0)
+        g_setenv("LD_PRELOAD", preload->str, TRUE);
 }
 
 static int simulate(int argc, char **argv, char **environment)
 {
     (void)environment;
-    static const struct rank_runtime runtime = {init, nothing, nothing, flush_output,
-                                                working_folder};
     static struct sim_options options;
     g_autoptr(GError) error = NULL;
     sign_receipt();
     if (!read_options(&options, &error))
         message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);
-    ranks_set_runtime(&runtime);
+    anchor_paths(&options);
+    hide_launcher();
+    ranks_set_runtime(&preload_runtime);
     struct sim_job job = {.name = g_strjoinv(" ", argv),
                           .ranks = options.ranks,
                           .program = life_prepare((struct life_program){program_main, argc, argv})};
@@ -94,12 +136,30 @@ static int simulate(int argc, char **argv, char **environment)
         &(struct sim_request){.options = &options, .jobs = &job, .job_count = 1, .payload = true});
 }
 
+static void check_program(void)
+{
+    objects_scan();
+    if (private_needs(0, open_mpi_names))
+        refuse("is linked to Open MPI, whose binary interface is not MPICH's",
+               LAUNCH_REBUILD_ADVICE);
+    if (state == UNDECIDED && private_needs(0, mpich_names))
+        refuse("is built for gprof, which cannot tell ranks apart", "build it again without -pg");
+}
+
+INTERPOSE int start_main(main_function *main, int argc, char **argv, void (*old_init)(void),
+                         void (*fini)(void), void (*loader_fini)(void),
+                         void *stack_end) __asm__("__libc_start_main");
+
 int start_main(main_function *main, int argc, char **argv, void (*old_init)(void),
                void (*fini)(void), void (*loader_fini)(void), void *stack_end)
 {
     __typeof__(start_main) *real = dlsym(RTLD_NEXT, "__libc_start_main");
+    check_program();
     program_main = main;
-    if (!simulating)
-        return real(main, argc, argv, old_init, fini, loader_fini, stack_end);
-    return real(simulate, argc, argv, NULL, fini, loader_fini, stack_end);
+    if (state == SIMULATING)
+        return real(simulate, argc, argv, NULL, fini, loader_fini, stack_end);
+    first_argv = g_strdupv(argv);
+    first_environment = g_get_environ();
+    first_folder = g_get_current_dir();
+    return real(main, argc, argv, old_init, fini, loader_fini, stack_end);
 }

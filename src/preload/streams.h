@@ -20,6 +20,11 @@ int streams_replace(int old_fd, int fd);
 /* The real descriptor behind any `fd`, for every other use: dup, fcntl, fstat, lseek. */
 int streams_descriptor(int fd);
 
-void streams_init(void);
-void streams_suspend(void);
+/* Closes the running rank's descriptors, and writes its unfinished lines. */
+void streams_end(void);
+
+/* Writes every rank's unfinished lines. */
 void streams_flush_all(void);
+
+/* In a child process: makes the rank's redirections the real ones. */
+void streams_inherit(void);

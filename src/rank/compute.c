@@ -73,7 +73,7 @@ static void end_stretch(void)
         length -= MAX((now - last.wall) - (reference.own - last.own), 0);
     }
     if (length > 0 && length * TIME_NANOSECOND >= settings->compute_threshold)
-        rank_current->debt.flops += (double)length * 1e-9 * settings->compute_host_speed;
+        rank_add_computing((double)length * 1e-9);
 }
 
 static bool other_thread_enters(void)
@@ -139,6 +139,20 @@ void rank_compute_time(sim_time duration)
 void rank_sleep(sim_time duration)
 {
     spend((struct burst_event){.kind = BURST_SLEEP, .duration = duration});
+}
+
+void rank_pause_for_threads(void)
+{
+    enum { MICROSECONDS = 20 };
+    g_mutex_unlock(&simulator_lock);
+    g_usleep(MICROSECONDS);
+    g_mutex_lock(&simulator_lock);
+}
+
+void rank_add_computing(double seconds)
+{
+    if (measuring)
+        rank_current->debt.flops += seconds * settings->compute_host_speed;
 }
 
 void rank_forget_computing(void)

@@ -76,7 +76,7 @@ static void suspend(void)
     int own_errno = errno;
     site_id site = engine.site;
     if (G_UNLIKELY(stack_has_overflowed(rank->place.rank, __builtin_frame_address(0))))
-        stack_fail(rank_describe(rank), site ? site_describe(site) : NULL);
+        stack_fail(rank_describe(rank), site_describe(site), "at or before this call");
     if (runtime)
         runtime->suspend();
     fiber_yield(&rank->fiber);

@@ -24,6 +24,12 @@ extern volatile uint64_t rank_simulator_entries;
  * simulator. */
 void ranks_expect_threads(void);
 
+/* Waits a moment of real time, in which the running rank's threads may enter the simulator. */
+void rank_pause_for_threads(void);
+
+/* Counts real time as computing that the running rank has done, if compute.mode is measured. */
+void rank_add_computing(double seconds);
+
 /* Leaves out the computing that the running rank has done since it last settled. */
 void rank_forget_computing(void);
 

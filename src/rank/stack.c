@@ -81,10 +81,10 @@ bool stack_has_overflowed(int rank, const void *pointer)
     return (const char *)pointer < end_of(rank) - size || (!guarded && *canary_of(rank) != CANARY);
 }
 
-void stack_fail(const char *who, const char *where)
+void stack_fail(const char *who, const char *where, const char *how)
 {
-    message_fatal("%s%s%s: stack overflow: the rank's stack is %s\n"
-                  "  if it is not endless recursion, try --set rank.stack_size=%zuKiB",
-                  who, where ? ", " : "", where ? where : "",
-                  units_format((double)size, UNIT_SIZE).text, 8 * size / 1024);
+    message_fatal("%s, %s: stack overflow, %s\n"
+                  "  a rank's stack is %s; unless this is endless recursion, try "
+                  "--set rank.stack_size=%zuKiB",
+                  who, where, how, units_format((double)size, UNIT_SIZE).text, 8 * size / 1024);
 }

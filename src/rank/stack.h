@@ -12,5 +12,5 @@ void *stack_prepare(int rank);
 /* Whether the rank, whose stack pointer is `pointer`, has left its stack now or earlier. */
 bool stack_has_overflowed(int rank, const void *pointer);
 
-/* Ends the run, with advice. `where` is the line that did it, or NULL. */
-_Noreturn void stack_fail(const char *who, const char *where);
+/* Ends the run, with advice. `how` says how the overflow showed. */
+_Noreturn void stack_fail(const char *who, const char *where, const char *how);

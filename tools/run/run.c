@@ -1,6 +1,6 @@
 /* `farside run` */
 #include "command.h"
-#include "launch.h"
+#include "launch/launch.h"
 
 int command_run(int argc, char **argv)
 {
@@ -14,5 +14,5 @@ int command_run(int argc, char **argv)
     if (argc < 2)
         return command_usage_error("no program was given");
     argv[argc] = NULL;
-    return launch_program(&options, argv + 1);
+    return launch_program(&options, NULL, argv + 1);
 }

@@ -1,0 +1,2 @@
+/* Another of SMPI's names for mpi.h. */
+#include <mpi.h>

@@ -1,0 +1,122 @@
+#include "preload/crash.h"
+
+#include "base/message.h"
+#include "base/units.h"
+#include "preload/context.h"
+#include "preload/interpose.h"
+#include "preload/launch.h"
+#include "preload/memory.h"
+#include "preload/private.h"
+#include "preload/spin.h"
+#include "rank/stack.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HANDLER_STACK = 1 << 20, SECONDS_TO_REPORT = 60, LARGEST_PUSH = 4096 };
+
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+
+static bool has_source_line(const void *address)
+{
+    return private_holds(address) && strchr(site_describe(site_of_address(address)), ':');
+}
+
+/* The innermost line of the program, which may have crashed in a library or in MPI. */
+static const char *find_line(const ucontext_t *context)
+{
+    const char *instruction = context_registers(context).instruction;
+    objects_scan();
+    if (!object_holding(instruction)) /* a call through a bad pointer */
+        return site_describe(site_of_address(context_caller(context)));
+    /* A site is named by the address after its call. */
+    if (has_source_line(instruction + 1))
+        return site_describe(site_of_address(instruction + 1));
+    const void *found = rank_find_caller(instruction, has_source_line);
+    if (!has_source_line(found))
+        found = rank_find_caller(instruction, private_holds);
+    return site_describe(site_of_address(found == instruction ? instruction + 1 : found));
+}
+
+static GString *describe_signal(const siginfo_t *info)
+{
+    GString *text = g_string_new(NULL);
+    int number = info->si_signo;
+    g_string_printf(text, "SIG%s (%s)", sigabbrev_np(number), sigdescr_np(number));
+    if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0)
+        g_string_append_printf(text, " at address 0x%" G_GINTPTR_MODIFIER "x",
+                               (guintptr)info->si_addr);
+    if (memory_last_refusal() > 0)
+        g_string_append_printf(text, "\n  memory ran out before this, at an allocation of %s; %s",
+                               units_format((double)memory_last_refusal(), UNIT_SIZE).text,
+                               LAUNCH_MEMORY_ADVICE);
+    return text;
+}
+
+static void report(int number, siginfo_t *info, void *context)
+{
+    static bool reporting;
+    bool in_program = called_by_rank();
+    rank_in_program = false;
+    if (reporting) {
+        message_write("farside: the crash has damaged the simulator, so no outputs are written\n");
+        _exit(128 + number);
+    }
+    reporting = true;
+    REAL(signal)(SIGALRM, SIG_DFL);
+    alarm(SECONDS_TO_REPORT); /* the crashed code may hold a lock */
+    ranks_flush_output();
+
+    const char *what = describe_signal(info)->str;
+    if (!rank_current)
+        message_fatal("%s: %s while this call was under way\n"
+                      "  check that its buffers are large enough and still allocated",
+                      site_describe(engine.site), what);
+    const char *who = rank_describe(rank_current);
+    const char *line = find_line(context);
+    if (number == SIGSEGV && rank_is_main_thread() &&
+        stack_has_overflowed(rank_current->place.rank,
+                             context_registers(context).stack - LARGEST_PUSH))
+        stack_fail(who, line, what);
+    message_fatal("%s, %s: %s%s", who, line, what,
+                  in_program ? "" : "\n  it happened inside the call; check its arguments");
+}
+
+void crash_catch(void)
+{
+    sigaltstack(&(stack_t){.ss_sp = g_malloc(HANDLER_STACK), .ss_size = HANDLER_STACK}, NULL);
+    struct sigaction action = {.sa_sigaction = report,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
+        sigaction(crash_signals[i], &action, NULL);
+}
+
+/* A handler is the whole process's. These stay Farside's, whose reports know about ranks. */
+static bool is_kept(int number)
+{
+    bool kept = number == SIGINT || number == SIGTERM || number == SPIN_SIGNAL;
+    for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
+        kept |= number == crash_signals[i];
+    return kept && called_by_rank();
+}
+
+INTERPOSE int sigaction(int number, const struct sigaction *restrict action,
+                        struct sigaction *restrict old)
+{
+    if (!is_kept(number))
+        return REAL(sigaction)(number, action, old);
+    if (old)
+        *old = (struct sigaction){.sa_handler = SIG_DFL};
+    return 0;
+}
+
+INTERPOSE sighandler_t signal(int number, sighandler_t handler)
+{
+    return is_kept(number) ? SIG_DFL : REAL(signal)(number, handler);
+}
+
+INTERPOSE int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
+{
+    return REAL(sigaltstack)(called_by_program() ? NULL : stack, old);
+}

@@ -1,0 +1,103 @@
+#include "preload/memory.h"
+
+#include "preload/fold.h"
+#include "preload/interpose.h"
+#include "preload/objects.h"
+
+#include <malloc.h>
+#include <string.h>
+
+/* dlsym allocates, so it cannot be asked for these. */
+void *real_malloc(size_t size) __asm__("__libc_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
+void *real_realloc(void *pointer, size_t size) __asm__("__libc_realloc");
+void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+void real_free(void *pointer) __asm__("__libc_free");
+
+enum { FOLDED_ALIGNMENT = 4096 };
+
+static size_t fold_threshold = SIZE_MAX;
+static size_t last_refusal;
+
+void memory_init(void)
+{
+    if (ranks_settings()->memory_fold_threshold > 0)
+        fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
+}
+
+size_t memory_last_refusal(void)
+{
+    return last_refusal;
+}
+
+static void *noted(void *pointer, size_t size)
+{
+    if (G_UNLIKELY(!pointer && size > 0))
+        last_refusal = size;
+    return pointer;
+}
+
+/* The buffers of C's and Fortran's files must keep their contents. */
+static bool folds(size_t size, const void *caller)
+{
+    if (G_LIKELY(size < fold_threshold) || !called_by_program())
+        return false;
+    const struct object *object = object_holding(caller);
+    return object && (object->is_private || object->is_runtime) &&
+           !g_str_has_prefix(object->soname, "libgfortran");
+}
+
+#define FOLDS(size) folds(size, __builtin_return_address(0))
+
+INTERPOSE void *malloc(size_t size)
+{
+    return noted(FOLDS(size) ? fold_allocate(size) : real_malloc(size), size);
+}
+
+INTERPOSE void *calloc(size_t count, size_t size)
+{
+    size_t total;
+    if (!g_size_checked_mul(&total, count, size))
+        total = SIZE_MAX;
+    return noted(FOLDS(total) ? fold_allocate(total) : real_calloc(count, size), total);
+}
+
+INTERPOSE void free(void *pointer)
+{
+    if (!fold_free(pointer))
+        real_free(pointer);
+}
+
+INTERPOSE size_t malloc_usable_size(void *pointer)
+{
+    size_t size = fold_size(pointer);
+    return size ? size : REAL(malloc_usable_size)(pointer);
+}
+
+INTERPOSE void *realloc(void *pointer, size_t size)
+{
+    bool fold = FOLDS(size);
+    if (!fold && !fold_size(pointer))
+        return noted(real_realloc(pointer, size), size);
+    void *moved = noted(fold ? fold_allocate(size) : real_malloc(size), size);
+    if (moved && !fold)
+        memcpy(moved, pointer, MIN(size, fold_size(pointer)));
+    if (moved)
+        free(pointer);
+    return moved;
+}
+
+INTERPOSE void *aligned_alloc(size_t alignment, size_t size)
+{
+    bool fold = alignment <= FOLDED_ALIGNMENT && FOLDS(size);
+    return noted(fold ? fold_allocate(size) : real_memalign(alignment, size), size);
+}
+
+INTERPOSE int posix_memalign(void **pointer, size_t alignment, size_t size)
+{
+    void *folded = alignment <= FOLDED_ALIGNMENT && FOLDS(size) ? fold_allocate(size) : NULL;
+    if (!folded)
+        return REAL(posix_memalign)(pointer, alignment, size);
+    *pointer = folded;
+    return 0;
+}

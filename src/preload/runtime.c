@@ -1,0 +1,75 @@
+#include "preload/runtime.h"
+
+#include "preload/arguments.h"
+#include "preload/crash.h"
+#include "preload/life.h"
+#include "preload/memory.h"
+#include "preload/private.h"
+#include "preload/spin.h"
+#include "preload/standard.h"
+#include "preload/streams.h"
+#include "preload/surroundings.h"
+#include "preload/threads.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+bool called_by_rank(void)
+{
+    return rank_in_program || (rank_current && !rank_is_main_thread());
+}
+
+/* A rank's child is an ordinary process. */
+static void leave_simulation(void)
+{
+    if (called_by_rank())
+        streams_inherit();
+    rank_in_program = false;
+    rank_current = NULL;
+}
+
+/* One process holds the open files of every rank. */
+static void allow_more_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static bool init(GError **error)
+{
+    allow_more_files();
+    memory_init();
+    surroundings_init();
+    life_catch_exits();
+    crash_catch();
+    spin_watch();
+    pthread_atfork(NULL, NULL, leave_simulation);
+    return private_make_copies(0, error);
+}
+
+static void resume(void)
+{
+    standard_resume();
+    surroundings_resume();
+    arguments_resume();
+    threads_resume();
+}
+
+static void suspend(void)
+{
+    threads_suspend();
+    arguments_suspend();
+    surroundings_suspend();
+    standard_suspend();
+}
+
+static void flush_output(void)
+{
+    standard_flush_all();
+    if (rank_current)
+        surroundings_suspend();
+}
+
+const struct rank_runtime preload_runtime = {init, resume, suspend, flush_output,
+                                             surroundings_folder};

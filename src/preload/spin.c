@@ -1,0 +1,267 @@
+/* A rank that has made no call since the last tick is sampled in a quick burst. If its registers
+ * and the top of its stack keep coming back to the same values, it is spinning. */
+#include "preload/spin.h"
+
+#include "base/message.h"
+#include "preload/context.h"
+#include "preload/interpose.h"
+#include "preload/per_rank.h"
+#include "preload/private.h"
+#include "preload/threads.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    TICK_NS = 10000000,     /* of the processor's time */
+    QUICK_TICK_NS = 300000, /* for programs that are known to spin */
+    SAMPLE_NS = 25000,
+    BURST = 32,
+    REPEATS = 4,
+    RED_ZONE = 128,
+    IDLE_TURNS = 50,
+    SUSPICIOUS_SECONDS = 3,
+};
+
+#define LONG_SPIN (10 * TIME_SECOND)
+#define LONGEST_YIELD (10 * TIME_MICROSECOND)
+
+struct samples {
+    uint64_t states[BURST];
+    int count;
+};
+
+struct spinner {
+    struct samples last; /* the burst that found it spinning */
+    sim_time waited;     /* in this spin */
+    sim_time yielded_until;
+};
+
+static struct per_rank spinners = PER_RANK(struct spinner);
+static timer_t tick_timer, sample_timer;
+static uint64_t known_entries;
+static int64_t quiet_since, sampled_at;
+static struct samples burst;
+static bool sampling, just_resumed, any_has_spun;
+static uint64_t sleepers, idle_turns;
+
+static int64_t processor_time(void)
+{
+    struct timespec now;
+    REAL(clock_gettime)(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void look_again_after(long nanoseconds)
+{
+    timer_settime(sample_timer, 0, &(struct itimerspec){.it_value = {0, nanoseconds}}, NULL);
+}
+
+static uint64_t mix(uint64_t hash, const void *words, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof hash; i++) {
+        hash = (hash ^ ((const uint64_t *)words)[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+static uint64_t state_of(struct registers registers)
+{
+    uint64_t hash = mix(0, registers.general, registers.general_size);
+    hash = mix(hash, registers.vector, registers.vector_size);
+    return mix(hash, registers.stack - RED_ZONE, 2 * (size_t)RED_ZONE);
+}
+
+static int occurrences(const struct samples *samples, uint64_t state)
+{
+    int count = 0;
+    for (int i = 0; i < samples->count; i++)
+        count += samples->states[i] == state;
+    return count;
+}
+
+/* The waits grow, so a long spin is cheap, and ends late by a sixteenth at most. */
+static void wait_a_while(struct spinner *spinner, site_id site, sim_time longest)
+{
+    sim_time wait = CLAMP(spinner->waited / 16, TIME_MICROSECOND, longest);
+    if (spinner->waited < LONG_SPIN && spinner->waited + wait >= LONG_SPIN)
+        message_warn_once("%s: a rank has been spinning here for %d simulated seconds",
+                          site_describe(site), (int)(LONG_SPIN / TIME_SECOND));
+    spinner->waited += wait;
+    rank_settle();
+    rank_sleep(wait);
+}
+
+static void yield(struct spinner *spinner, bool same_spin, site_id site)
+{
+    bool idle = same_spin && engine.events_pending == sleepers && !threads_exist();
+    idle_turns = idle ? idle_turns + 1 : 0;
+    if (idle_turns > IDLE_TURNS * (sleepers + 1))
+        message_fatal("%s, %s: the rank spins on memory that no rank is left to change\n"
+                      "  every other rank has ended, is blocked in MPI or spins too",
+                      rank_describe(rank_current), site_describe(site));
+    if (!same_spin)
+        spinner->waited = 0;
+    sleepers++;
+    wait_a_while(spinner, site, TIME_SECOND);
+    sleepers--;
+}
+
+static void begin_burst(void)
+{
+    sampling = true;
+    burst.count = 0;
+    sampled_at = processor_time();
+    look_again_after(SAMPLE_NS);
+}
+
+static void mask_signal(int how)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SPIN_SIGNAL);
+    pthread_sigmask(how, &signals, NULL);
+}
+
+/* Other ranks run before the handler returns, and they must be watched too. */
+static void leave_program(void)
+{
+    rank_enter_simulator();
+    mask_signal(SIG_UNBLOCK);
+}
+
+static void return_to_handler(void)
+{
+    mask_signal(SIG_BLOCK);
+    known_entries = rank_simulator_entries;
+    rank_enter_program();
+}
+
+static void make_yield(const char *instruction)
+{
+    bool only_spun = just_resumed;
+    struct spinner *spinner = per_rank_get(&spinners);
+    bool same_spin = false;
+    for (int i = 0; i < burst.count; i++)
+        same_spin |= occurrences(&spinner->last, burst.states[i]) > 0;
+    spinner->last = burst;
+    any_has_spun = true;
+    leave_program();
+    if (only_spun)
+        rank_forget_computing();
+    yield(spinner, same_spin, site_of_address(instruction + 1));
+    return_to_handler();
+    quiet_since = processor_time();
+    just_resumed = true;
+    begin_burst();
+}
+
+/* A loop that counts its turns cannot be told from work. The others run meanwhile: for as long as
+ * it was measured to take, or, once the user has been told, a little at each look. */
+static void let_others_run(const char *instruction)
+{
+    bool suspicious = processor_time() - quiet_since > SUSPICIOUS_SECONDS * INT64_C(1000000000);
+    bool measured = g_str_equal(ranks_settings()->compute_mode, "measured");
+    static bool warned;
+    int64_t since = quiet_since;
+    leave_program();
+    if (suspicious && !warned)
+        message_warn_once("%s, %s: the rank shares memory and has made no MPI call for %d s\n"
+                          "  if it waits for another rank here, call MPI_Win_sync in the loop%s",
+                          rank_describe(rank_current),
+                          site_describe(site_of_address(instruction + 1)), SUSPICIOUS_SECONDS,
+                          measured ? "" : "; until it calls MPI, simulated time passes for it");
+    warned |= suspicious;
+    rank_settle();
+    if (suspicious && !measured && engine.events_pending > 0)
+        rank_sleep(TIME_MILLISECOND);
+    return_to_handler();
+    quiet_since = since;
+    sampling = false;
+}
+
+static void take_sample(struct registers registers)
+{
+    /* If the host has kept the rank from running, its state is the same for no reason of its own. */
+    if (processor_time() - sampled_at > SAMPLE_NS / 2) {
+        uint64_t state = burst.states[burst.count++] = state_of(registers);
+        /* Shared libraries may hold locks, so it yields only from its own code. */
+        if (occurrences(&burst, state) >= REPEATS && private_holds(registers.instruction)) {
+            make_yield(registers.instruction);
+            return;
+        }
+    }
+    sampled_at = processor_time();
+    sampling = burst.count < BURST;
+    just_resumed &= sampling;
+    if (sampling)
+        look_again_after(SAMPLE_NS);
+    else if (private_holds(registers.instruction))
+        let_others_run(registers.instruction);
+}
+
+static void look(const ucontext_t *context)
+{
+    if (!rank_in_program || known_entries != rank_simulator_entries) {
+        known_entries = rank_simulator_entries;
+        quiet_since = processor_time();
+        sampling = just_resumed = false;
+        if (any_has_spun)
+            look_again_after(QUICK_TICK_NS);
+    } else if (sampling) {
+        take_sample(context_registers(context));
+    } else {
+        begin_burst();
+    }
+}
+
+static bool memory_is_shared(void)
+{
+    return ranks_share_memory() || !ranks_settings()->rank_privatize;
+}
+
+static void on_timer(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)info;
+    int own_errno = errno;
+    if (memory_is_shared())
+        look(context);
+    errno = own_errno;
+}
+
+static void make_timer(clockid_t clock, timer_t *timer)
+{
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SPIN_SIGNAL};
+    event._sigev_un._tid = gettid();
+    if (timer_create(clock, &event, timer) != 0)
+        message_fatal("cannot make a timer: %s", g_strerror(errno));
+}
+
+void spin_watch(void)
+{
+    /* The handler runs on the rank's stack, and may leave it for other ranks. */
+    struct sigaction action = {.sa_sigaction = on_timer,
+                               .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(SPIN_SIGNAL, &action, NULL);
+    make_timer(CLOCK_MONOTONIC, &sample_timer);
+    make_timer(CLOCK_THREAD_CPUTIME_ID, &tick_timer);
+    timer_settime(tick_timer, 0, &(struct itimerspec){{0, TICK_NS}, {0, TICK_NS}}, NULL);
+}
+
+INTERPOSE int sched_yield(void)
+{
+    if (!called_by_program() || !memory_is_shared() || threads_exist())
+        return REAL(sched_yield)();
+    IN_SIMULATOR;
+    struct spinner *spinner = per_rank_get(&spinners);
+    /* A loop around this call may well count its turns or watch a file, so it is never stuck. */
+    if (spinner->yielded_until != engine_now())
+        spinner->waited = 0;
+    wait_a_while(spinner, rank_call_site(__builtin_return_address(0)), LONGEST_YIELD);
+    spinner->yielded_until = engine_now();
+    return 0;
+}

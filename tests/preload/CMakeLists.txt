@@ -1,0 +1,30 @@
+enable_language(Fortran)
+
+farside_mpi_programs(process_state.c process_streams.c process_faults.c process_time.c
+                     process_spin.c process_threads.c process_cxx.cpp process_plugins.c)
+target_compile_options(process_threads PRIVATE -fopenmp)
+target_link_options(process_threads PRIVATE -fopenmp)
+target_compile_definitions(process_cxx PRIVATE MPICH_SKIP_MPICXX)
+
+add_executable(process_state_fixed process_state.c)
+target_link_libraries(process_state_fixed PRIVATE real_mpich)
+target_include_directories(process_state_fixed PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_options(process_state_fixed PRIVATE -no-pie)
+set_target_properties(process_state_fixed PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+
+# The plug-in is found through the run path of the program that opens it.
+add_library(process_plugin MODULE process_plugin.c)
+target_link_libraries(process_plugin PRIVATE real_mpich)
+target_include_directories(process_plugin PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+set_target_properties(process_plugin PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS}/plugins)
+add_executable(process_host process_host.c)
+set_target_properties(process_plugins process_host PROPERTIES BUILD_RPATH "$ORIGIN/plugins")
+
+add_executable(process_fortran process_fortran.f90)
+target_link_libraries(process_fortran PRIVATE mpichfort real_mpich)
+target_compile_options(process_fortran PRIVATE -g -O0)
+set_target_properties(process_state_fixed process_host process_fortran PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
+
+farside_script_tests(test_process.py test_launch.py)

@@ -1,0 +1,1 @@
+farside_script_tests(test_smpirun.py test_smpicc.py)

@@ -1,0 +1,110 @@
+/* smpirun: `farside run` and `farside replay`, with the command line of SimGrid's SMPI. */
+#include "base/message.h"
+#include "base/prefix.h"
+#include "launch/child.h"
+#include "launch/launch.h"
+#include "request.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <json-glib/json-glib.h>
+#include <locale.h>
+
+enum { EXIT_USAGE = 2 };
+
+static int run_farside(GStrvBuilder *builder)
+{
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autofree char *path = prefix_path(FARSIDE_BIN_DIR "/farside");
+    g_autoptr(GError) error = NULL;
+    int status;
+    if (child_run(path, words, NULL, &status, &error))
+        return child_exit_status(status);
+    message_print("%s", error->message);
+    return EXIT_FAILURE;
+}
+
+static int simulate(const struct request *request)
+{
+    if (!request->replay)
+        return launch_program(&request->options, request->wrapper, request->command);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_auto(GStrv) options = sim_options_to_words(&request->options);
+    g_strv_builder_add_many(words, "farside", "replay", NULL);
+    g_strv_builder_addv(words, (const char **)options);
+    g_strv_builder_add_many(words, "--", request->replay, NULL);
+    return run_farside(words);
+}
+
+static int convert_trace(const struct request *request)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "farside", "convert", "--to", request->trace_format, "-o",
+                            request->trace_file, "--", request->options.trace, NULL);
+    return run_farside(words);
+}
+
+/* In SMPI's words, which scripts look for. */
+static void print_time(const struct request *request)
+{
+    g_autoptr(JsonParser) parser = json_parser_new();
+    if (!json_parser_load_from_file(parser, request->options.summary, NULL))
+        return;
+    JsonNode *root = json_parser_get_root(parser);
+    if (!root || !JSON_NODE_HOLDS_OBJECT(root))
+        return;
+    double seconds = json_object_get_double_member(json_node_get_object(root), "predicted_seconds");
+    if (request->replay)
+        message_print("Simulation time %f", seconds);
+    if (request->display_timing)
+        message_print("Simulated time: %g seconds.", seconds);
+}
+
+/* For a run whose trace is converted, or whose summary is read, afterwards. */
+static int simulate_with_scratch(struct request *request)
+{
+    const char *parent = request->scratch_folder ? request->scratch_folder : g_get_tmp_dir();
+    g_autofree char *folder = g_build_filename(parent, "smpirun-XXXXXX", NULL);
+    if (!g_mkdtemp(folder)) {
+        message_print("cannot make a temporary folder in %s: %s", parent, g_strerror(errno));
+        return EXIT_FAILURE;
+    }
+    g_autofree char *trace = g_build_filename(folder, "run.trace", NULL);
+    g_autofree char *summary = g_build_filename(folder, "summary.json", NULL);
+    struct request changed = *request;
+    changed.options.trace = request->trace_format ? trace : NULL;
+    changed.options.summary = request->options.summary ? request->options.summary : summary;
+
+    int status = simulate(&changed);
+    if (status == EXIT_SUCCESS)
+        print_time(&changed);
+    int converted = g_file_test(trace, G_FILE_TEST_EXISTS) ? convert_trace(&changed) : 0;
+    if (request->keep_scratch) {
+        message_print("temporary files are kept in %s", folder);
+    } else {
+        g_remove(trace);
+        g_remove(summary);
+        g_rmdir(folder);
+    }
+    return status != EXIT_SUCCESS ? status : converted;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    setlocale(LC_CTYPE, "");
+    g_autoptr(GError) error = NULL;
+    static struct request request;
+    if (!request_parse(&request, argv + 1, &error)) {
+        message_print("%s\n  `smpirun --help` shows the usage", error->message);
+        return EXIT_USAGE;
+    }
+    g_autofree char *ranks = g_strdup_printf("%d", request.options.ranks);
+    if (request.options.ranks > 0)
+        g_setenv("SMPI_GLOBAL_SIZE", ranks, TRUE);
+    bool needs_scratch = request.trace_format || request.display_timing || request.replay;
+    int status = needs_scratch ? simulate_with_scratch(&request) : simulate(&request);
+    if (status != EXIT_SUCCESS)
+        message_print("Execution failed with code %d.", status);
+    return status;
+}
