@@ -22,7 +22,8 @@ void smpi_shared_free(void *pointer);
 /* For the macros only. */
 void **farside_shared_result(const char *function, const char *key, int create);
 void *farside_shared_keep(const char *function, const char *key, void *result);
-int farside_sample_begin(const char *place, const char *tag, int global, int most, double threshold);
+int farside_sample_begin(const char *place, const char *tag, int global, int most,
+                         double threshold);
 void farside_sample_end(const char *place, int counts);
 
 #ifdef __cplusplus

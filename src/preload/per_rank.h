@@ -8,7 +8,10 @@ struct per_rank {
     void **records;
 };
 
-#define PER_RANK(type) {.size = sizeof(type)}
+#define PER_RANK(type) \
+    { \
+        .size = sizeof(type) \
+    }
 
 /* The running rank's record, or NULL if it has none. */
 static inline void *per_rank_find(const struct per_rank *state)

@@ -203,15 +203,13 @@ static void add_runtimes_of(const struct object *object, GArray *regions)
 bool private_make_copies(size_t first, GError **error)
 {
     g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(struct image_region));
-    for (size_t i = first; i < objects_count(); i++) {
-        const struct object *object = object_at(i);
-        if (!object->is_private)
-            continue;
-        add_runtimes_of(object, regions);
-        if (ranks_settings()->rank_privatize) {
-            add_globals(object, regions);
-            add_thread_locals(object, regions);
+    for (size_t i = first; i < objects_count() && ranks_settings()->rank_privatize; i++)
+        if (object_at(i)->is_private) {
+            add_globals(object_at(i), regions);
+            add_thread_locals(object_at(i), regions);
         }
-    }
+    for (size_t i = first; i < objects_count(); i++)
+        if (object_at(i)->is_private)
+            add_runtimes_of(object_at(i), regions);
     return image_add((struct image_region *)regions->data, regions->len, error);
 }

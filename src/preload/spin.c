@@ -19,7 +19,7 @@ enum {
     QUICK_TICK_NS = 300000, /* for programs that are known to spin */
     SAMPLE_NS = 25000,
     BURST = 32,
-    REPEATS = 4,
+    REPEATS = 6,
     RED_ZONE = 128,
     IDLE_TURNS = 50,
     SUSPICIOUS_SECONDS = 3,
@@ -34,8 +34,8 @@ struct samples {
 };
 
 struct spinner {
-    struct samples last; /* the burst that found it spinning */
-    sim_time waited;     /* in this spin */
+    struct samples states; /* of the loop in which it last spun */
+    sim_time waited;       /* in this spin */
     sim_time yielded_until;
 };
 
@@ -140,16 +140,15 @@ static void return_to_handler(void)
     rank_enter_program();
 }
 
-static void make_yield(const char *instruction)
+static void make_yield(const char *instruction, bool same_spin)
 {
     bool only_spun = just_resumed;
-    struct spinner *spinner = per_rank_get(&spinners);
-    bool same_spin = false;
-    for (int i = 0; i < burst.count; i++)
-        same_spin |= occurrences(&spinner->last, burst.states[i]) > 0;
-    spinner->last = burst;
+    struct samples found = burst;
     any_has_spun = true;
     leave_program();
+    struct spinner *spinner = per_rank_get(&spinners);
+    if (!same_spin)
+        spinner->states = found;
     if (only_spun)
         rank_forget_computing();
     yield(spinner, same_spin, site_of_address(instruction + 1));
@@ -183,23 +182,38 @@ static void let_others_run(const char *instruction)
     sampling = false;
 }
 
+static int most_repeats(const struct samples *samples)
+{
+    int most = 0;
+    for (int i = 0; i < samples->count; i++)
+        most = MAX(most, occurrences(samples, samples->states[i]));
+    return most;
+}
+
+/* A known loop is recognised by two samples. A new one takes a whole burst, which sees nearly all
+ * of its states, so that how long ranks wait does not depend on chance. */
 static void take_sample(struct registers registers)
 {
-    /* If the host has kept the rank from running, its state is the same for no reason of its own. */
-    if (processor_time() - sampled_at > SAMPLE_NS / 2) {
-        uint64_t state = burst.states[burst.count++] = state_of(registers);
-        /* Shared libraries may hold locks, so it yields only from its own code. */
-        if (occurrences(&burst, state) >= REPEATS && private_holds(registers.instruction)) {
-            make_yield(registers.instruction);
-            return;
-        }
+    uint64_t state = state_of(registers);
+    /* If the host has kept the rank from running, its state repeats for no reason of its own. */
+    bool has_run = processor_time() - sampled_at > SAMPLE_NS / 2;
+    if (has_run && burst.count < BURST)
+        burst.states[burst.count++] = state;
+    /* Shared libraries may hold locks, so it yields only from its own code. */
+    bool may_yield = has_run && private_holds(registers.instruction);
+    const struct spinner *spinner = per_rank_find(&spinners);
+    bool known =
+        just_resumed && occurrences(&spinner->states, state) > 0 && occurrences(&burst, state) > 1;
+    if (may_yield && (known || (burst.count == BURST && most_repeats(&burst) >= REPEATS))) {
+        make_yield(registers.instruction, known);
+        return;
     }
     sampled_at = processor_time();
     sampling = burst.count < BURST;
     just_resumed &= sampling;
     if (sampling)
         look_again_after(SAMPLE_NS);
-    else if (private_holds(registers.instruction))
+    else if (may_yield)
         let_others_run(registers.instruction);
 }
 
@@ -234,8 +248,7 @@ static void on_timer(int number, siginfo_t *info, void *context)
 
 static void make_timer(clockid_t clock, timer_t *timer)
 {
-    struct sigevent event = {
-        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SPIN_SIGNAL};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SPIN_SIGNAL};
     event._sigev_un._tid = gettid();
     if (timer_create(clock, &event, timer) != 0)
         message_fatal("cannot make a timer: %s", g_strerror(errno));
@@ -244,8 +257,7 @@ static void make_timer(clockid_t clock, timer_t *timer)
 void spin_watch(void)
 {
     /* The handler runs on the rank's stack, and may leave it for other ranks. */
-    struct sigaction action = {.sa_sigaction = on_timer,
-                               .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigaction(SPIN_SIGNAL, &action, NULL);
     make_timer(CLOCK_MONOTONIC, &sample_timer);
     make_timer(CLOCK_THREAD_CPUTIME_ID, &tick_timer);

@@ -54,7 +54,8 @@ static int seek(void *cookie, off64_t *offset, int whence)
     if (REAL(lseek)(streams_descriptor(fd), 0, SEEK_CUR) < 0)
         return -1;
     off64_t ahead = fd == STDIN_FILENO ? (off64_t)drop_unread() : 0;
-    *offset = REAL(lseek)(streams_descriptor(fd), *offset - (whence == SEEK_CUR ? ahead : 0), whence);
+    *offset =
+        REAL(lseek)(streams_descriptor(fd), *offset - (whence == SEEK_CUR ? ahead : 0), whence);
     return *offset < 0 ? -1 : 0;
 }
 

@@ -107,7 +107,8 @@ static bool any_matters(const struct threads *own, bool only_if_running)
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     for (const GList *link = own->live; link; link = link->next) {
         const struct thread *thread = link->data;
-        if ((!thread->for_openmp || is_in_openmp_region()) && (!only_if_running || is_running(thread)))
+        if ((!thread->for_openmp || is_in_openmp_region()) &&
+            (!only_if_running || is_running(thread)))
             return true;
     }
     return false;

@@ -1,5 +1,5 @@
 /* Finds the program's line behind a call that came through MPICH's Fortran or C++ bindings. */
-#include "rank/runtime.h"
+#include "rank/internal.h"
 
 #include <unwind.h>
 
@@ -7,6 +7,7 @@ static struct code {
     const char *begin, *end;
 } bindings[4];
 static size_t binding_count;
+static site_id last_site;
 
 void ranks_add_binding(const void *begin, const void *end)
 {
@@ -56,5 +57,11 @@ site_id rank_call_site(const void *address)
 {
     if (rank_current && rank_current->site_is_set)
         return rank_current->site;
-    return site_of_address(is_in_binding(address) ? rank_find_caller(address, NULL) : address);
+    last_site = site_of_address(is_in_binding(address) ? rank_find_caller(address, NULL) : address);
+    return last_site;
+}
+
+site_id caller_last_site(void)
+{
+    return last_site;
 }

@@ -160,12 +160,17 @@ void rank_forget_computing(void)
     rank_current->debt.flops = 0;
 }
 
-void rank_settle(void)
+void compute_check_thread(void)
 {
     if (G_UNLIKELY(!main_thread))
         message_fatal("%s, %s: a thread other than the main one communicates through MPI\n"
                       "  Farside provides MPI_THREAD_FUNNELED; make the call on the main thread",
-                      rank_describe(rank_current), site_describe(engine.site));
+                      rank_describe(rank_current), site_describe(caller_last_site()));
+}
+
+void rank_settle(void)
+{
+    compute_check_thread();
     struct rank_debt *debt = &rank_current->debt;
     if (debt->flops == 0 && debt->reading == 0)
         return;

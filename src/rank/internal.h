@@ -4,3 +4,9 @@
 #include "rank/runtime.h"
 
 bool compute_init(const struct settings *settings, GError **error);
+
+/* Ends the run unless this is the main thread: no other can block. */
+void compute_check_thread(void);
+
+/* What rank_call_site last found. */
+site_id caller_last_site(void);

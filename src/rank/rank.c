@@ -75,6 +75,7 @@ static void suspend(void)
     struct rank *rank = rank_current;
     int own_errno = errno;
     site_id site = engine.site;
+    compute_check_thread();
     if (G_UNLIKELY(stack_has_overflowed(rank->place.rank, __builtin_frame_address(0))))
         stack_fail(rank_describe(rank), site_describe(site), "at or before this call");
     if (runtime)

@@ -16,7 +16,8 @@ static int value_at(hsize_t row, hsize_t column)
     return (int)(row * 1000 + column / 3);
 }
 
-static void transfer(hid_t set, bool write, const hsize_t start[2], const hsize_t count[2], int *data)
+static void transfer(hid_t set, bool write, const hsize_t start[2], const hsize_t count[2],
+                     int *data)
 {
     hid_t in_file = H5Dget_space(set), in_memory = H5Screate_simple(2, count, NULL);
     hid_t how = H5Pcreate(H5P_DATASET_XFER);

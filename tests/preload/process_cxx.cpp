@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-namespace {
+namespace
+{
 
 int rank;
 std::vector<int> numbers(100, 7);

@@ -59,13 +59,13 @@ class Supports(harness.Case):
 
     def test_calls_in_libraries_and_in_fortran(self):
         self.write("port.c", "#include <mpi.h>\nvoid port(void) { MPI_Close_port(0); }\n")
-        self.write("main.f90", "call MPI_Init(i)\ncall MPI_Comm_get_parent(j, i)\nend\n")
+        self.write("main.f90", "call MPI_Init(i)\ncall MPI_Comm_join(j, k, i)\nend\n")
         self.execute("mpicc.mpich", "-shared", "port.c", "-o", "libport.so")
         self.execute("mpif90.mpich", "main.f90", "-Wl,--no-as-needed", "./libport.so", "-o", "main")
         listed = self.farside("supports", "./main", ok=False).stdout.splitlines()
         self.assertIn("2 of the 3", listed[0])
         self.assertEqual([line.split() for line in listed[1:3]],
-                         [["MPI_Close_port", "libport.so"], ["MPI_Comm_get_parent", "main"]])
+                         [["MPI_Close_port", "libport.so"], ["MPI_Comm_join", "main"]])
 
     def test_no_mpi(self):
         self.assertIn("no MPI calls", self.farside("supports", "true", ok=False).stderr)

@@ -22,8 +22,10 @@ static void check_execution(void)
     EXPECT_TAKES(3, 0.01, smpi_execute_flops_benched(3e9));
     EXPECT_TAKES(6, 0.01, smpi_execute(3));
     EXPECT_TAKES(3, 0.01, smpi_execute_benched(3));
-    EXPECT_TAKES(2, 0.01, SMPI_SAMPLE_FLOPS(2e9) { abort(); });
-    EXPECT_TAKES(4, 0.01, SMPI_SAMPLE_DELAY(2) { abort(); });
+    EXPECT_TAKES(
+        2, 0.01, SMPI_SAMPLE_FLOPS(2e9) { abort(); });
+    EXPECT_TAKES(
+        4, 0.01, SMPI_SAMPLE_DELAY(2) { abort(); });
 }
 
 static void *make_number(int number)
@@ -69,8 +71,8 @@ static int work(void)
 static void check_sampling(void)
 {
     int runs = 0;
-    EXPECT_TAKES(1000 * 0.004, 0.5,
-                 SMPI_SAMPLE_LOCAL(int i = 0, i < 1000, i++, 10, -1) { runs += work(); });
+    EXPECT_TAKES(
+        1000 * 0.004, 0.5, SMPI_SAMPLE_LOCAL(int i = 0, i < 1000, i++, 10, -1) { runs += work(); });
     EXPECT(runs == 10);
 
     runs = 0;

@@ -27,18 +27,19 @@ struct request {
 
 static void print_help(const struct language *language)
 {
-    printf("Usage:\n  %s [OPTION...] FILE...\n\n"
-           "Compiles a %s program for smpirun or `farside run`. Other options go to %s, or to the\n"
-           "compiler that %s names.\n\n"
-           "Options:\n"
-           "  --check            Let `farside run --check` see loads and stores that race with RMA\n"
-           "  -show              Print the command and do not run it; also -link-info\n"
-           "  -compile-info      The same, without what linking needs\n"
-           "  -compiler-version  Print the compiler's version\n"
-           "  --version          Print Farside's version and the compiler's\n\n"
-           "Example:\n  %s -O2 -g -o halo halo.%s\n",
-           language->command, language->name, language->compiler, language->variable,
-           language->command, language->extension);
+    printf(
+        "Usage:\n  %s [OPTION...] FILE...\n\n"
+        "Compiles a %s program for smpirun or `farside run`. Other options go to %s, or to the\n"
+        "compiler that %s names.\n\n"
+        "Options:\n"
+        "  --check            Let `farside run --check` see loads and stores that race with RMA\n"
+        "  -show              Print the command and do not run it; also -link-info\n"
+        "  -compile-info      The same, without what linking needs\n"
+        "  -compiler-version  Print the compiler's version\n"
+        "  --version          Print Farside's version and the compiler's\n\n"
+        "Example:\n  %s -O2 -g -o halo halo.%s\n",
+        language->command, language->name, language->compiler, language->variable,
+        language->command, language->extension);
 }
 
 static void take_word(struct request *request, char *word)
@@ -59,7 +60,8 @@ static void take_word(struct request *request, char *word)
         g_ptr_array_add(request->words, "-g"); /* lines come from the debug information */
     } else {
         request->has_input |= word[0] != '-' || word[1] == '\0' || word[1] == 'l';
-        request->stops_before_link |= IS_ONE_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only");
+        request->stops_before_link |=
+            IS_ONE_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only");
         g_ptr_array_add(request->words, word);
     }
 }

@@ -55,8 +55,8 @@ static const struct flag {
 };
 
 /* Those of `farside run` that SMPI has no spelling for. */
-static const char *const own_with_value[] = {"--set",     "--hint",     "--report", "--summary",
-                                             "--accesses", "--ranks-per-node", NULL};
+static const char *const own_with_value[] = {
+    "--set", "--hint", "--report", "--summary", "--accesses", "--ranks-per-node", NULL};
 
 struct parser {
     struct flags flags;
@@ -103,8 +103,8 @@ static void take_log(struct parser *parser, const char *text)
 {
     g_auto(GStrv) items = g_strsplit_set(text, " \t\n", -1);
     for (char **item = items; *item; item++) {
-        bool hides = g_regex_match_simple("\\.t\\w*:(warning|error|critical)$", *item,
-                                          G_REGEX_CASELESS, 0);
+        bool hides =
+            g_regex_match_simple("\\.t\\w*:(warning|error|critical)$", *item, G_REGEX_CASELESS, 0);
         if (g_str_has_prefix(*item, "root.t"))
             parser->hushed = hides;
         else if (**item && !hides && !g_str_equal(*item, "no_loc"))
@@ -217,10 +217,11 @@ static void choose_trace(const struct parser *parser, struct request *request)
 
 static bool choose_wrapper(const struct flags *flags, struct request *request, GError **error)
 {
-    const char *text = !flags->debugger                        ? flags->wrapper
-                       : g_str_equal(flags->debugger, "-gdb")  ? "gdb --args"
-                       : g_str_equal(flags->debugger, "-lldb") ? "lldb --"
-                                                               : "valgrind --vgdb=yes --vgdb-error=0";
+    const char *text = !flags->debugger                       ? flags->wrapper
+                       : g_str_equal(flags->debugger, "-gdb") ? "gdb --args"
+                       : g_str_equal(flags->debugger, "-lldb")
+                           ? "lldb --"
+                           : "valgrind --vgdb=yes --vgdb-error=0";
     return !text || g_shell_parse_argv(text, NULL, &request->wrapper, error) ||
            error_prefix(error, "-wrapper: ");
 }
@@ -293,5 +294,6 @@ bool request_parse(struct request *request, char **words, GError **error)
     request->keep_scratch = flags->keep != NULL;
     request->display_timing = flags->analyze || is_on(&parser, "smpi/display-timing");
     choose_trace(&parser, request);
-    return choose_wrapper(flags, request, error) && choose_options(&parser, &request->options, error);
+    return choose_wrapper(flags, request, error) &&
+           choose_options(&parser, &request->options, error);
 }

@@ -81,8 +81,9 @@ static void add_calls(struct calls *calls, const struct binary *file)
         if (abi_is_modelled(name))
             continue;
         const char *others = g_tree_lookup(calls->unmodelled, name);
-        g_tree_insert(calls->unmodelled, g_strdup(name),
-                      g_strjoin(", ", others ? others : file_name, others ? file_name : NULL, NULL));
+        g_tree_insert(
+            calls->unmodelled, g_strdup(name),
+            g_strjoin(", ", others ? others : file_name, others ? file_name : NULL, NULL));
     }
 }
 
@@ -125,8 +126,10 @@ int command_supports(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(binary) program = binary_find_program(argv[1], &error);
     if (program && !program->is_elf)
-        error_set(&error, "%s is not a compiled program; if it is a script, name the program that "
-                          "it starts", argv[1]);
+        error_set(&error,
+                  "%s is not a compiled program; if it is a script, name the program that "
+                  "it starts",
+                  argv[1]);
     g_autoptr(GPtrArray) libraries = program && !error ? read_libraries(program, &error) : NULL;
     if (!libraries)
         return command_fail(error);

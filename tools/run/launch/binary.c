@@ -47,8 +47,8 @@ static void read_elf(struct binary *file, Elf *elf)
     const char *bytes = elf_rawfile(elf, &size);
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP && segment.p_offset < size && !file->interpreter)
-            file->interpreter = g_strndup(bytes + segment.p_offset,
-                                          MIN(segment.p_filesz, size - segment.p_offset));
+            file->interpreter =
+                g_strndup(bytes + segment.p_offset, MIN(segment.p_filesz, size - segment.p_offset));
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header))

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 
-/* Runs `path`, or looks it up in PATH, and gives the status of wait(). Signals that are sent to this
- * process go on to it, and it does not outlive this process. */
+/* Runs `path`, or looks it up in PATH, and gives the status of wait(). Signals that are sent to
+ * this process go on to it, and it does not outlive this process. */
 bool child_run(const char *path, char **words, char **environment, int *status, GError **error);
 
 /* What a shell would make of the status. */

@@ -22,7 +22,8 @@ static void prepend(char ***environment, const char *variable, const char *first
 static void preload(char ***environment)
 {
     const char *users = g_environ_getenv(*environment, "LD_PRELOAD");
-    g_autofree char *value = g_strconcat(users ? users : "", users ? ":" : "", LAUNCH_LIBRARY, NULL);
+    g_autofree char *value =
+        g_strconcat(users ? users : "", users ? ":" : "", LAUNCH_LIBRARY, NULL);
     *environment = g_environ_setenv(*environment, "LD_PRELOAD", value, TRUE);
 }
 
@@ -79,8 +80,10 @@ static bool check_library(GError **error)
 {
     g_autofree char *path = prefix_path(FARSIDE_LIB_DIR "/" LAUNCH_LIBRARY);
     if (strpbrk(path, ":;"))
-        return error_set(error, "the loader cannot search %s, as it has a ':' or ';' in it; move "
-                                "Farside to another folder", path);
+        return error_set(error,
+                         "the loader cannot search %s, as it has a ':' or ';' in it; move "
+                         "Farside to another folder",
+                         path);
     return access(path, R_OK) == 0 ||
            error_set(error, "%s is missing; build or install Farside again", path);
 }
