@@ -160,8 +160,8 @@ static void advance(void *arg)
         move_piece(access);
 }
 
-bool access_start(struct storage_file *file, struct place client, enum storage_op op,
-                  struct range range, unsigned flags, struct callback done)
+bool storage_access_start(struct storage_file *file, struct place client, enum storage_op op,
+                          struct range range, unsigned flags, struct callback done)
 {
     bool write = op == STORAGE_WRITE;
     if (write && !file_allocate(file, range))
@@ -195,11 +195,11 @@ bool access_start(struct storage_file *file, struct place client, enum storage_o
 bool storage_access(struct storage_file *file, struct place client, enum storage_op op,
                     struct range range, struct callback done)
 {
-    return access_start(file, client, op, range, 0, done);
+    return storage_access_start(file, client, op, range, 0, done);
 }
 
 bool storage_access_direct(struct storage_file *file, struct place client, enum storage_op op,
                            struct range range, struct callback done)
 {
-    return access_start(file, client, op, range, ACCESS_DIRECT, done);
+    return storage_access_start(file, client, op, range, ACCESS_DIRECT, done);
 }

@@ -9,5 +9,5 @@ enum access_flag {
 };
 
 /* As storage_access. */
-bool access_start(struct storage_file *file, struct place client, enum storage_op op,
-                  struct range range, unsigned flags, struct callback done);
+bool storage_access_start(struct storage_file *file, struct place client, enum storage_op op,
+                          struct range range, unsigned flags, struct callback done);

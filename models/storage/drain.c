@@ -90,8 +90,8 @@ static void step_read(void *arg)
 {
     struct drain_step *step = arg;
     const struct device *device = step->drain->device;
-    if (!access_start(step->drain->copy, device->place, STORAGE_WRITE, step->range,
-                      ACCESS_DIRECT | ACCESS_UNLISTED, CALLBACK(step_written, step)))
+    if (!storage_access_start(step->drain->copy, device->place, STORAGE_WRITE, step->range,
+                              ACCESS_DIRECT | ACCESS_UNLISTED, CALLBACK(step_written, step)))
         message_fatal("%s cannot drain, since %s is full; raise its fs.target_capacity",
                       device->facts.name, device->volume->filesystem->drain_to->mount);
 }

@@ -85,6 +85,9 @@ bool storage_times_posix(const char *path);
 /* Whether the user has let POSIX calls drop their data, with io.data=discard. */
 bool storage_discards_data(void);
 
+/* What all nodes together have cached, and no target has yet confirmed. */
+int64_t storage_unwritten_bytes(void);
+
 struct storage_device {
     const char *name;
     const char *mount, *type; /* of its file system */

@@ -8,6 +8,12 @@ struct flush {
 };
 
 static struct pool flushes = POOL_OF(struct flush);
+static int64_t unwritten;
+
+int64_t storage_unwritten_bytes(void)
+{
+    return unwritten;
+}
 
 static bool has_room(const struct dirty_budget *budget, int64_t bytes)
 {
@@ -77,6 +83,7 @@ static void written(struct rpc *rpc)
     struct stream *stream = rpc->stream;
     int64_t bytes = rpc->request.bytes;
     stream->dirty -= bytes;
+    unwritten -= bytes;
     stream->requests_written++;
     for (struct flush *first; (first = g_queue_peek_head(&stream->flushes)) &&
                               first->requests <= stream->requests_written;) {
@@ -107,6 +114,7 @@ static int64_t fill(struct stream *stream, struct range range, int64_t rpc_size)
     request->end = range.begin + bytes;
     request->bytes += bytes;
     stream->dirty += bytes;
+    unwritten += bytes;
     if (request->bytes == rpc_size)
         seal(stream);
     return bytes;
