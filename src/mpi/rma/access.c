@@ -5,6 +5,7 @@
 #include "mpi/rma/bounds.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/epoch.h"
+#include "mpi/rma/idle.h"
 #include "mpi/rma/watch.h"
 
 /* An access whose arguments have been checked. */
@@ -172,6 +173,7 @@ static void launch(struct window *window, const struct access *access,
         operation->request->target = operation->target->place.rank;
     }
     window->unflushed++;
+    idle_note_operation(operation);
     if (mpi.check)
         watch_start_operation(operation, &resolved->compare);
     if (!mpi.settings->rma_cache || !cache_take(operation))

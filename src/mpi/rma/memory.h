@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mpi/datatype/buffer.h"
-#include "mpi/rma/window.h"
+#include "mpi/rma/idle.h"
 
 struct region {
     struct range_node node;
@@ -24,6 +24,7 @@ struct rma_process {
     int device_regions;
     struct registration_cache *registrations;
     struct remote_cache *cache;
+    struct idling idling;
 };
 
 /* The running rank's. */

@@ -2,6 +2,7 @@
 #include "mpi/rma/epoch.h"
 
 #include "mpi/rma/cache.h"
+#include "mpi/rma/idle.h"
 #include "mpi/rma/registration.h"
 #include "mpi/rma/watch.h"
 
@@ -70,16 +71,10 @@ int passive_lock(struct window *window, int type, int target, int assertion)
     return MPI_SUCCESS;
 }
 
-static int describe_polling(G_GNUC_UNUSED const void *subject, GString *text)
-{
-    g_string_append(text, "another rank to change the memory of a window");
-    return -1;
-}
-
 static void poll_window(struct window *window)
 {
     window->polls = true;
-    process_poll((struct process_wait){describe_polling, window});
+    process_poll((struct process_wait){idle_describe, window});
 }
 
 int passive_unlock(struct window *window, int target)
@@ -107,6 +102,7 @@ int passive_unlock(struct window *window, int target)
         spend(mpi.settings->mpi_poll_time);
     if (--window->locks == 0)
         window->epoch = EPOCH_NONE;
+    idle_end_round(window, target);
     return epoch_take_failure(window);
 }
 
@@ -187,6 +183,7 @@ int passive_unlock_all(struct window *window)
         spend(mpi.settings->mpi_poll_time);
     window->locks_lazily = false;
     window->epoch = EPOCH_NONE;
+    idle_end_round(window, ALL_TARGETS);
     return epoch_take_failure(window);
 }
 
@@ -204,6 +201,8 @@ static int flush(struct window *window, int target, enum completion completion)
         spend(MAX(mpi.settings->rma_flush_overhead,
                   !operations && engine_now() == start ? mpi.settings->mpi_poll_time : 0));
     window->idle_flush = idle ? target + 2 : 0;
+    if (!idle)
+        idle_end_round(window, target);
     rma_flush_event_emit(&(struct rma_flush_event){
         window->place.rank, window->shared->id,
         target == ALL_TARGETS ? -1 : window_member(window, target)->place.rank,

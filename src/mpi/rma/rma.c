@@ -4,12 +4,14 @@
 #include "mpi/rma/audit.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
+#include "mpi/rma/idle.h"
 #include "mpi/rma/watch.h"
 
 bool rma_init(GError **error)
 {
     if (mpi.check)
         watch_init();
+    idle_init();
     return cost_init(error) && cache_init(error);
 }
 

@@ -156,6 +156,7 @@ int window_free(struct window *window)
     MPI_TRY(epoch_require_closed(window));
     MPI_TRY(object_delete_attributes(window->handle));
     coll_wait(window->comm, barrier);
+    rma_process()->idling = (struct idling){0};
     memory_detach_all(window);
     memory_conceal(window, window->region);
     if (mpi.check)

@@ -1,0 +1,85 @@
+#include "check/order.h"
+#include "event/sync.h"
+
+#include <glib.h>
+
+enum { RANKS = 6, LOCKS = 3 };
+
+/* Plain vector clocks: one for each rank, each lock and the collective under way. */
+static uint32_t clocks[RANKS][RANKS], lock_clocks[LOCKS][RANKS];
+
+static void join(uint32_t *into, const uint32_t *from)
+{
+    for (int rank = 0; rank < RANKS; rank++)
+        into[rank] = MAX(into[rank], from[rank]);
+}
+
+static void release(int rank, uint32_t *token)
+{
+    join(token, clocks[rank]);
+    clocks[rank][rank]++;
+}
+
+static void collective(unsigned speakers, unsigned listeners)
+{
+    uint32_t token[RANKS] = {0};
+    for (int rank = 0; rank < RANKS; rank++) {
+        if (speakers >> rank & 1) {
+            sync_event_emit(&(struct sync_event){SYNC_RELEASE, rank, token});
+            release(rank, token);
+        }
+    }
+    for (int rank = 0; rank < RANKS; rank++) {
+        if (listeners >> rank & 1) {
+            sync_event_emit(&(struct sync_event){SYNC_ACQUIRE, rank, token});
+            join(clocks[rank], token);
+        }
+    }
+    sync_event_emit(&(struct sync_event){SYNC_FORGET, 0, token});
+}
+
+static void assert_same_order(void)
+{
+    for (int rank = 0; rank < RANKS; rank++) {
+        for (int other = 0; other < RANKS; other++) {
+            uint32_t known = clocks[rank][other];
+            g_assert_true(known == 0 || order_precedes((struct tick){other, known}, rank));
+            g_assert_true(other == rank || !order_precedes((struct tick){other, known + 1}, rank));
+        }
+    }
+}
+
+static void test_against_vector_clocks(void)
+{
+    struct token locks[LOCKS] = {0};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    order_start(RANKS);
+    for (int rank = 0; rank < RANKS; rank++)
+        clocks[rank][rank] = 1;
+    for (int step = 0; step < 30000; step++) {
+        int rank = g_rand_int_range(random, 0, RANKS), lock = g_rand_int_range(random, 0, LOCKS);
+        int choice = g_rand_int_range(random, 0, 20);
+        if (choice == 0) {
+            collective(g_rand_int(random), ~0U);
+        } else if (choice < 4) {
+            collective(g_rand_int(random), g_rand_int(random));
+        } else if (choice < 8 && lock > 0) { /* the first lock only fills up */
+            order_acquire(rank, &locks[lock]);
+            join(clocks[rank], lock_clocks[lock]);
+        } else {
+            order_release(rank, &locks[lock]);
+            release(rank, lock_clocks[lock]);
+        }
+        assert_same_order();
+    }
+    order_acquire(0, &locks[0]);
+    join(clocks[0], lock_clocks[0]);
+    assert_same_order();
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/order/against-vector-clocks", test_against_vector_clocks);
+    return g_test_run();
+}
