@@ -92,8 +92,10 @@ static int prepare_scan(struct collective *collective, struct agenda *agenda,
         return mpi_error(MPI_ERR_COMM, "was given an intercommunicator");
     collective->sources = (struct members){0, comm->rank + inclusive};
     collective->targets = (struct members){comm->rank, comm_size(comm) - comm->rank};
-    /* The first rank of an exclusive scan gets nothing, and need not have a buffer for it. */
-    bool gets = collective->sources.count > 0 || operands->send == MPI_IN_PLACE;
+    /* The first rank of an exclusive scan gets nothing, and need not have a buffer for it. If it
+     * names one buffer twice, it is refused as the others are. */
+    bool gets = collective->sources.count > 0 || operands->send == MPI_IN_PLACE ||
+                operands->send == operands->receive;
     return prepare_data(collective, agenda, operands, true, gets ? operands->count : NO_RESULT);
 }
 

@@ -153,6 +153,7 @@ int abi_enter(struct abi_frame *frame, const void *return_address)
         begin_outermost(frame);
     else
         emit_inner(frame, false, MPI_SUCCESS);
+    process->in_large_form = frame->call.large;
     frame->outer_error_handle = process->error_handle;
     process->error_handle = error_handle_of(&frame->call);
     for (int i = 0; i < row->parameter_count; i++)

@@ -8,8 +8,8 @@
 /* The role of an argument decides where MPI_Type_get_contents returns it. In a _c form, counts and
  * addresses both come back as large counts. */
 #define INTEGER RECIPE_INTEGERS
-#define COUNT (process_current()->call->large ? RECIPE_LARGE_COUNTS : RECIPE_INTEGERS)
-#define ADDRESS (process_current()->call->large ? RECIPE_LARGE_COUNTS : RECIPE_ADDRESSES)
+#define COUNT (process_current()->in_large_form ? RECIPE_LARGE_COUNTS : RECIPE_INTEGERS)
+#define ADDRESS (process_current()->in_large_form ? RECIPE_LARGE_COUNTS : RECIPE_ADDRESSES)
 
 #define ONE(role, value) ((struct recipe_part){role, 1, NUMBERS(&(value))})
 #define MANY(role, length, numbers) ((struct recipe_part){role, length, numbers})

@@ -203,9 +203,10 @@ int abi_status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Cou
 {
     struct datatype *type;
     MPI_TRY(resolve_status(status, datatype, &type));
-    if (count < 0)
-        return mpi_error(MPI_ERR_COUNT, "was given the negative count %" PRId64, count);
-    status_set_bytes(status, datatype_bytes_of(type, count));
+    int64_t bytes; /* as in MPICH, the count is of whole types and not of basic elements */
+    if (count < 0 || __builtin_mul_overflow(count, type->size, &bytes))
+        return mpi_error(MPI_ERR_COUNT, "was given the count %" PRId64, count);
+    status_set_bytes(status, bytes);
     return MPI_SUCCESS;
 }
 

@@ -1,5 +1,7 @@
 #include "mpi/coll/collective.h"
 
+#include "mpi/coll/persistent.h"
+
 static struct pool collectives = POOL_OF(struct collective);
 
 static int describe(const void *request, GString *text)
@@ -73,7 +75,17 @@ static void end(void *arg)
     }
     collective->request.peers_ready = meeting->last_join;
     collective->seat = NULL;
+    callback_run(collective->ended);
     request_complete(&collective->request);
+}
+
+void collective_join(struct collective *collective, struct agenda *agenda)
+{
+    agenda->all_joined = deliver_to_all;
+    agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
+    agenda->listens = collective->sources.count > 0 || collective->neighbours.source_count > 0;
+    collective->seat =
+        meeting_join(collective->comm, agenda, collective, CALLBACK(end, collective));
 }
 
 int collective_run(struct collective *collective, int error, struct agenda *agenda,
@@ -83,10 +95,8 @@ int collective_run(struct collective *collective, int error, struct agenda *agen
         destroy(&collective->request);
         return error;
     }
-    agenda->all_joined = deliver_to_all;
-    agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
-    agenda->listens = collective->sources.count > 0 || collective->neighbours.source_count > 0;
-    collective->seat =
-        meeting_join(collective->comm, agenda, collective, CALLBACK(end, collective));
+    if (persistent_caught(collective, agenda, request))
+        return MPI_SUCCESS;
+    collective_join(collective, agenda);
     return request_publish_or_wait(&collective->request, request, MPI_STATUS_IGNORE);
 }

@@ -21,6 +21,7 @@ struct collective {
     struct seat *seat; /* NULL once it is done */
     bool delivered;
     int error;
+    struct callback ended; /* just before its request is complete */
 
     enum {
         FLOW_COPY,       /* block i of `receive` is block `slot` of source i's `send` */
@@ -38,6 +39,8 @@ struct collective {
 
 /* An empty collective of the running rank, for the caller to fill in. */
 struct collective *collective_new(struct comm *comm);
+
+void collective_join(struct collective *collective, struct agenda *agenda);
 
 /* Joins, and then waits or gives the program a request. If `error`, the outcome of filling it in,
  * is not MPI_SUCCESS, it frees the collective and returns that. */

@@ -34,8 +34,18 @@ static void copy_block(struct collective *receiver, int block, const struct coll
 
 static void deliver_copies(const struct meeting *meeting, struct collective *receiver)
 {
-    for (int i = 0; i < receiver->sources.count; i++)
-        copy_block(receiver, i, member_of(meeting, receiver->sources.first + i), receiver->slot);
+    const struct collective *source = NULL;
+    for (int i = 0; i < receiver->sources.count; i++) {
+        source = member_of(meeting, receiver->sources.first + i);
+        copy_block(receiver, i, source, receiver->slot);
+    }
+    /* As in MPICH, only a broadcast is an error when it gives too little. */
+    if (source && meeting->agenda.cost.pattern == COLL_BCAST && !comm_is_inter(receiver->comm)) {
+        int64_t sent = blocks_total_size(&source->send);
+        int64_t room = blocks_total_size(&receiver->receive);
+        if (sent < room)
+            refuse_size(receiver, source->comm->rank, sent, room);
+    }
 }
 
 /* Which of the source's blocks is the receiver's `block`: edges between two ranks pair up in order.

@@ -23,6 +23,7 @@ struct process {
     int thread_level;
 
     const struct call *call; /* the outermost one that it is in, or NULL */
+    bool in_large_form;      /* the one that it entered last is a _c form */
     enum call_class call_class;
     int error_handle; /* whose error handler gets an error of this call; a callee may change it */
     sim_time waited_until;

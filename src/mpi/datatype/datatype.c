@@ -73,21 +73,6 @@ int64_t datatype_elements_in(const struct datatype *type, int64_t bytes)
     return bytes ? -1 : elements;
 }
 
-int64_t datatype_bytes_of(const struct datatype *type, int64_t elements)
-{
-    if (type->basic_count == 0)
-        return 0;
-    int64_t bytes = elements / type->basic_count * type->size;
-    elements %= type->basic_count;
-    for (int64_t i = 0; elements > 0; i++) {
-        struct datatype_member member = type->members[i];
-        int64_t taken = MIN(elements, member.count * member.type->basic_count);
-        bytes += datatype_bytes_of(member.type, taken);
-        elements -= taken;
-    }
-    return bytes;
-}
-
 const char *datatype_describe(const struct datatype *type)
 {
     return type->predefined ? predefined_at(type->element)->name : "a derived type";

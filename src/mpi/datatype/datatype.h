@@ -118,8 +118,5 @@ struct datatype *datatype_in_external32(struct datatype *type);
 /* How many basic elements `bytes` of data hold, or -1 if the bytes end inside one. */
 int64_t datatype_elements_in(const struct datatype *type, int64_t bytes);
 
-/* Its inverse: the bytes of data in the first `elements` basic elements. */
-int64_t datatype_bytes_of(const struct datatype *type, int64_t elements);
-
 /* "MPI_DOUBLE", or "a derived type", for messages. */
 const char *datatype_describe(const struct datatype *type);

@@ -66,6 +66,24 @@ static void test_contents(void)
     MPI_Type_free(&outer);
 }
 
+static void test_counts_in_a_status(void)
+{
+    MPI_Status status;
+    MPI_Datatype mixed;
+    int count;
+    MPI_Type_create_struct(2, (int[]){2, 1}, (MPI_Aint[]){0, 8},
+                           (MPI_Datatype[]){MPI_INT, MPI_DOUBLE}, &mixed);
+    MPI_Type_commit(&mixed);
+    MPI_Status_set_elements(&status, mixed, 2);
+    MPI_Get_count(&status, MPI_BYTE, &count);
+    EXPECT(count == 32);
+    MPI_Status_set_elements(&status, MPI_INT, 5);
+    MPI_Get_count(&status, mixed, &count);
+    EXPECT(count == MPI_UNDEFINED);
+    MPI_Get_elements(&status, mixed, &count);
+    EXPECT(count == 4);
+}
+
 static void test_fortran_kinds(void)
 {
     MPI_Datatype first, again;
@@ -168,6 +186,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     test_bounds();
     test_contents();
+    test_counts_in_a_status();
     test_fortran_kinds();
     test_bottom();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);

@@ -41,16 +41,24 @@ static int probe = 100;
         EXPECT(least[0].value == -5 && least[0].index == 1 && least[1].index == 1); \
     } while (0)
 
-static void test_predefined(void)
+static void test_short_integers(void)
 {
     INTEGER(signed char, MPI_SIGNED_CHAR);
     INTEGER(unsigned char, MPI_UNSIGNED_CHAR);
     INTEGER(short, MPI_SHORT);
     INTEGER(uint16_t, MPI_UINT16_T);
+}
+
+static void test_long_integers(void)
+{
     INTEGER(int, MPI_INT);
     INTEGER(unsigned, MPI_UNSIGNED);
     INTEGER(long, MPI_LONG);
     INTEGER(uint64_t, MPI_UINT64_T);
+}
+
+static void test_reals_and_pairs(void)
+{
     ORDERED(float, MPI_FLOAT);
     ORDERED(double, MPI_DOUBLE_PRECISION);
     ORDERED(long double, MPI_LONG_DOUBLE);
@@ -111,6 +119,11 @@ static void test_errors(void)
     EXPECT_CLASS(MPI_Reduce_local(in, inout, 1, MPI_DOUBLE, MPI_REPLACE), MPI_ERR_OP);
     EXPECT_CLASS(MPI_Reduce_local(in, inout, 1, MPI_DOUBLE, MPI_OP_NULL), MPI_ERR_OP);
     EXPECT_CLASS(MPI_Reduce_local(in, inout, 1, gapped, MPI_SUM), MPI_ERR_OP);
+    EXPECT_CLASS(MPI_Exscan(in, in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD), MPI_ERR_BUFFER);
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int code = MPI_Bcast(in, rank == 0 ? 1 : 3, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    EXPECT((code == MPI_SUCCESS) == (rank == 0));
     EXPECT_CLASS(MPI_Op_free(&op), MPI_ERR_OP);
 }
 
@@ -119,7 +132,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     if (argc > 1)
         probe = -1;
-    test_predefined();
+    test_short_integers();
+    test_long_integers();
+    test_reals_and_pairs();
     test_user_operation();
     test_errors();
     return MPI_Finalize();

@@ -1,0 +1,104 @@
+#include "mpi/coll/persistent.h"
+
+struct persistent {
+    struct request request;
+    struct persistent_plan plan;
+    struct comm *comm; /* its own, since ranks may start their requests in any order */
+    struct collective *running;
+    int error;
+};
+
+static struct persistent_plan *catching;
+static MPI_Request catcher;
+
+MPI_Request *persistent_catch(struct persistent_plan *plan)
+{
+    catching = plan;
+    return &catcher;
+}
+
+bool persistent_caught(struct collective *collective, const struct agenda *agenda,
+                       const MPI_Request *request)
+{
+    if (request != &catcher)
+        return false;
+    catching->model = collective;
+    catching->agenda = *agenda;
+    catching->agenda.name = catching->name;
+    return true;
+}
+
+static struct blocks copy_blocks(const struct blocks *blocks)
+{
+    struct blocks copy = *blocks;
+    if (copy.form == BLOCKS_LISTED) {
+        copy.list = g_memdup2(blocks->list, (size_t)copy.peers * sizeof *copy.list);
+        for (int peer = 0; peer < copy.peers; peer++)
+            datatype_hold(copy.list[peer].type);
+    } else if (copy.form != BLOCKS_NONE) {
+        datatype_hold(copy.first.type);
+    }
+    return copy;
+}
+
+static int describe(const void *request, GString *text)
+{
+    const struct collective *running = ((const struct persistent *)request)->running;
+    return running->request.type->describe(running, text);
+}
+
+static void end(void *arg)
+{
+    struct persistent *persistent = arg;
+    persistent->error = persistent->running->error;
+    persistent->request.peers_ready = persistent->running->request.peers_ready;
+    request_complete(&persistent->request);
+}
+
+static int start(struct request *request)
+{
+    struct persistent *persistent = (struct persistent *)request;
+    const struct collective *model = persistent->plan.model;
+    struct agenda agenda = persistent->plan.agenda;
+    struct collective *running = persistent->running = collective_new(persistent->comm);
+    *running = *model;
+    running->comm = persistent->comm;
+    running->request.released = true;
+    running->ended = CALLBACK(end, persistent);
+    running->receive = copy_blocks(&model->receive);
+    /* The model's copy of data that is exchanged in place is from when it was made. */
+    bool exchanges_in_place = agenda.cost.pattern == COLL_ALLTOALL && agenda.traits.in_place;
+    running->send = copy_blocks(exchanges_in_place ? &model->receive : &model->send);
+    if (exchanges_in_place)
+        blocks_snapshot(&running->send);
+    collective_join(running, &agenda);
+    return MPI_SUCCESS;
+}
+
+static int finish(struct request *request)
+{
+    return ((struct persistent *)request)->error;
+}
+
+static void destroy(struct request *request)
+{
+    struct persistent *persistent = (struct persistent *)request;
+    struct request *model = &persistent->plan.model->request;
+    model->type->destroy(model);
+    comm_release(persistent->comm);
+    g_free(persistent);
+}
+
+MPI_Request persistent_publish(const struct persistent_plan *plan)
+{
+    static const struct request_type type = {.class = CALL_CLASS_COLL,
+                                             .describe = describe,
+                                             .finish = finish,
+                                             .start = start,
+                                             .destroy = destroy};
+    struct persistent *persistent = g_new(struct persistent, 1);
+    *persistent = (struct persistent){.plan = *plan, .comm = comm_dup_private(plan->model->comm)};
+    request_init(&persistent->request, &type, plan->model->comm->handle);
+    persistent->request.active = false;
+    return request_publish(&persistent->request);
+}

@@ -1,0 +1,21 @@
+/* Persistent collectives: one that is filled in once, of which each start runs a copy. */
+#pragma once
+
+#include "mpi/coll/collective.h"
+
+struct persistent_plan {
+    const char *name; /* of the call */
+    struct collective *model;
+    struct agenda agenda;
+};
+
+/* What to give a nonblocking collective as its request, so that it fills in `plan` and does not
+ * run. It never blocks then. */
+MPI_Request *persistent_catch(struct persistent_plan *plan);
+
+/* For collective_run: takes the collective if `request` came from persistent_catch. */
+bool persistent_caught(struct collective *collective, const struct agenda *agenda,
+                       const MPI_Request *request);
+
+/* An inactive request. It is collective, costs what MPI_Comm_dup does, and blocks. */
+MPI_Request persistent_publish(const struct persistent_plan *plan);
