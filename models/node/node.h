@@ -10,3 +10,6 @@ bool node_init(struct platform *platform, const struct settings *settings, GErro
 sim_time node_copy_time(int64_t bytes, int64_t pieces);
 
 int node_socket_of(struct place place);
+
+/* The way of a copy between two places of one host, with a reference for the caller. */
+struct route *node_route(struct place from, struct place to);

@@ -12,6 +12,36 @@ struct platform_disk {
     GHashTable *properties; /* text to text; may be NULL */
 };
 
+enum topology {
+    TOPOLOGY_ROUTED, /* hosts joined by explicit routes */
+    TOPOLOGY_FLAT,   /* each host has a link to one switch */
+    TOPOLOGY_FAT_TREE,
+    TOPOLOGY_TORUS,
+    TOPOLOGY_DRAGONFLY,
+};
+
+enum {
+    PLATFORM_MOST_HOSTS = 1 << 20,
+    CLUSTER_MOST_LEVELS = 8,
+};
+
+/* Consecutive hosts that are wired alike: a <cluster>, or the hosts of a <zone>. */
+struct platform_cluster {
+    const char *id;
+    enum topology topology;
+    int first_host, host_count;
+    /* A host's position is a number whose digits have these bases, lowest first. Fat tree: the
+     * children of a switch on each level. Torus: the dimensions. Dragonfly: nodes of a router,
+     * routers of a chassis, chassis of a group, and groups. Otherwise just the host count. */
+    int level_count;
+    int sizes[CLUSTER_MOST_LEVELS];
+    int parents[CLUSTER_MOST_LEVELS]; /* fat tree: the switches above a child of each level */
+    int cables[CLUSTER_MOST_LEVELS];  /* parallel links on each level */
+    double bandwidth;                 /* of one link; 0 for a zone, whose links may differ */
+    sim_time latency;
+    double backbone_bandwidth; /* 0: none */
+};
+
 struct platform_host {
     const char *name;
     int cores;              /* 0 for an added endpoint */
@@ -19,6 +49,9 @@ struct platform_host {
     GHashTable *properties; /* its own and its cluster's, text to text; may be NULL */
     const struct platform_disk *disks;
     int disk_count;
+    const struct platform_cluster *cluster; /* NULL for an added endpoint */
+    double loopback_bandwidth;              /* 0 if the file gives none */
+    sim_time loopback_latency;              /* -1 if the file gives none */
 };
 
 struct platform_link {
@@ -41,6 +74,7 @@ struct platform_request {
     const char *const *edits; /* NULL-terminated "ID:ATTRIBUTE=VALUE"; may be NULL */
     int ranks;                /* what the built-in cluster must hold */
     int ranks_per_node;       /* 0 if the user did not say */
+    bool always_simgrid;      /* let SimGrid route even what needs only arithmetic */
 };
 
 /* Loads a platform, and applies the settings that it carries with SETTING_FROM_PLATFORM. Returns
@@ -59,8 +93,13 @@ const struct platform_host *platform_host(const struct platform *platform, int h
 /* -1 if there is none of that name. */
 int platform_find_host(const struct platform *platform, const char *name);
 
+int platform_cluster_count(const struct platform *platform);
+const struct platform_cluster *platform_cluster(const struct platform *platform, int cluster);
+
 int platform_link_count(const struct platform *platform);
 const struct platform_link *platform_link(const struct platform *platform, int link);
+/* The same without the cost of making its name, which may be NULL. */
+struct platform_link platform_link_figures(const struct platform *platform, int link);
 
 int platform_scope_count(const struct platform *platform);
 const struct platform_scope *platform_scope(const struct platform *platform, int scope);
@@ -69,3 +108,16 @@ const struct platform_scope *platform_scope(const struct platform *platform, int
  * over the leaf switches. Returns the host index of the first. Call it before any transfer. */
 int platform_add_endpoints(struct platform *platform, const char *prefix, int count,
                            double bandwidth, sim_time latency);
+
+/* Fills `links`, an array of int, with the way from one host to another. From a host to itself,
+ * that is out to its switch and back. Returns false if there is no route. */
+bool platform_route(const struct platform *platform, int from, int to, GArray *links,
+                    sim_time *latency);
+
+/* The names of the shipped platforms, sorted and NULL-terminated. The caller frees them. */
+char **platform_shipped_names(void);
+
+/* The file that `name` stands for, which the caller frees, or NULL with the nearest name. */
+char *platform_find_file(const char *name, GError **error);
+
+#define PLATFORM_BUILT_IN "default"

@@ -1,0 +1,153 @@
+#include "models/node/node.h"
+
+#include "models/network/pipe.h"
+
+enum { MOST_SOCKETS = 64 };
+
+/* The hosts that have the same cores and properties. */
+struct node_kind {
+    const struct platform_host *example;
+    struct settings settings;
+    int sockets;
+};
+
+struct socket {
+    struct pipe memory;
+    struct pipe from_others;
+};
+
+/* A host on which a copy has been made. */
+struct node {
+    struct socket *sockets;
+    struct route *routes[]; /* for each pair of sockets, made at its first use */
+};
+
+static struct {
+    const struct platform *platform;
+    struct node_kind **kind_of; /* for each host */
+    struct node **nodes;        /* for each host */
+    double copy_bandwidth;
+    sim_time piece_time;
+} model;
+
+static bool is_of_kind(const struct platform_host *host, const struct node_kind *kind)
+{
+    return kind && kind->example->cores == host->cores &&
+           kind->example->properties == host->properties;
+}
+
+/* The platform has checked the values. */
+static void apply_property(void *key, void *value, void *settings)
+{
+    if (g_str_has_prefix(key, "node."))
+        settings_set(settings, key, value, SETTING_FROM_PLATFORM, NULL);
+}
+
+static struct node_kind *kind_new(const struct platform_host *host, const struct settings *settings,
+                                  GError **error)
+{
+    g_autofree struct node_kind *kind = g_new(struct node_kind, 1);
+    *kind = (struct node_kind){.example = host, .settings = *settings};
+    if (host->properties)
+        g_hash_table_foreach(host->properties, apply_property, &kind->settings);
+    if (kind->settings.node_sockets > MOST_SOCKETS) {
+        error_set(error, "node.sockets: a node has at most %d sockets", MOST_SOCKETS);
+        return NULL;
+    }
+    kind->sockets = CLAMP(host->cores, 1, (int)kind->settings.node_sockets);
+    return g_steal_pointer(&kind);
+}
+
+bool node_init(struct platform *platform, const struct settings *settings, GError **error)
+{
+    int count = platform_host_count(platform);
+    model.platform = platform;
+    model.kind_of = g_new(struct node_kind *, (gsize)count);
+    model.nodes = g_new0(struct node *, (gsize)count);
+    struct node_kind *kind = NULL;
+    for (int index = 0; index < count; index++) {
+        const struct platform_host *host = platform_host(platform, index);
+        if (!is_of_kind(host, kind) && !(kind = kind_new(host, settings, error)))
+            return false;
+        model.kind_of[index] = kind;
+    }
+    model.copy_bandwidth = model.kind_of[0]->settings.node_copy_bandwidth;
+    model.piece_time = model.kind_of[0]->settings.node_piece_time;
+    return true;
+}
+
+sim_time node_copy_time(int64_t bytes, int64_t pieces)
+{
+    return time_from_seconds((double)bytes / model.copy_bandwidth +
+                             (double)MAX(pieces - 1, 0) * time_to_seconds(model.piece_time));
+}
+
+int node_socket_of(struct place place)
+{
+    const struct node_kind *kind = model.kind_of[place.host];
+    return place.core <= 0
+               ? 0
+               : place.core % kind->example->cores * kind->sockets / kind->example->cores;
+}
+
+/* The host's loopback, where the file gives one, replaces the defaults. */
+static double copy_bandwidth(const struct platform_host *host, const struct settings *settings)
+{
+    return host->loopback_bandwidth > 0 && !SETTING_IS_GIVEN(settings, node_copy_bandwidth)
+               ? host->loopback_bandwidth
+               : settings->node_copy_bandwidth;
+}
+
+static sim_time copy_latency(const struct platform_host *host, const struct settings *settings)
+{
+    return host->loopback_latency >= 0 && !SETTING_IS_GIVEN(settings, node_latency)
+               ? host->loopback_latency
+               : settings->node_latency;
+}
+
+static struct node *node_new(int host)
+{
+    const struct node_kind *kind = model.kind_of[host];
+    const struct settings *settings = &kind->settings;
+    size_t sockets = (size_t)kind->sockets;
+    double memory = settings->node_memory_bandwidth;
+    if (!SETTING_IS_GIVEN(settings, node_memory_bandwidth))
+        memory = MAX(memory, copy_bandwidth(platform_host(model.platform, host), settings));
+    struct node *node = g_malloc0(sizeof *node + sockets * sockets * sizeof(struct route *));
+    node->sockets = g_new(struct socket, sockets);
+    for (size_t i = 0; i < sockets; i++)
+        node->sockets[i] =
+            (struct socket){pipe_make(-1, memory, true),
+                            pipe_make(-1, settings->node_cross_socket_bandwidth, true)};
+    return node;
+}
+
+static struct route *route_within(int index, int from, int to)
+{
+    const struct platform_host *host = platform_host(model.platform, index);
+    const struct settings *settings = &model.kind_of[index]->settings;
+    struct socket *sockets = model.nodes[index]->sockets;
+    struct route *route = route_new(3);
+    route->latency = copy_latency(host, settings);
+    route->time_per_byte = (double)TIME_SECOND / copy_bandwidth(host, settings);
+    route_add(route, &sockets[from].memory);
+    if (from != to) {
+        route->latency += settings->node_cross_socket_latency;
+        route_add(route, &sockets[to].from_others);
+        route_add(route, &sockets[to].memory);
+    }
+    return route;
+}
+
+struct route *node_route(struct place from, struct place to)
+{
+    struct node **node = &model.nodes[from.host];
+    if (!*node)
+        *node = node_new(from.host);
+    int source = node_socket_of(from), sink = node_socket_of(to);
+    struct route **route = &(*node)->routes[source * model.kind_of[from.host]->sockets + sink];
+    if (!*route)
+        *route = route_within(from.host, source, sink);
+    (*route)->references++;
+    return *route;
+}

@@ -1,0 +1,62 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "platform/document.h"
+#include "platform/platform.h"
+
+/* A server that Farside added. It hangs off the switch of `beside`. */
+struct endpoint {
+    int beside;
+    int stand_in; /* another host of that switch, for routes from `beside` itself; or -1 */
+    int link_up;  /* the link down is the next one */
+};
+
+/* Where the links and routes of the file's own hosts come from. */
+struct router {
+    int link_count;
+    void (*describe_link)(const struct router *router, int link, struct platform_link *into);
+    char *(*name_link)(const struct router *router, int link);
+    /* Appends the links between two different hosts. */
+    bool (*route)(const struct router *router, int from, int to, GArray *links, sim_time *latency);
+};
+
+struct platform {
+    char *name;
+    char *xml;
+    GStringChunk *texts;
+    GPtrArray *hosts;       /* struct platform_host */
+    GHashTable *host_index; /* name to index + 1 */
+    GPtrArray *clusters;    /* struct platform_cluster */
+    GPtrArray *scopes;      /* struct platform_scope */
+    int file_host_count;
+    GArray *endpoints;      /* struct endpoint, for the hosts after the file's */
+    GPtrArray *added_links; /* struct platform_link, for the links after the router's */
+    struct router *router;
+    struct platform_link *links; /* the router's, each filled in when it is first asked for */
+};
+
+/* The XML of a cluster that holds this many ranks, or NULL if it would be too large. */
+char *built_in_xml(int ranks, int ranks_per_node, GError **error);
+
+/* The numbers of a cluster's or a cabinet's hosts, as an array of int. */
+GArray *cluster_read_radical(const xmlNode *element, GError **error);
+
+/* Fills in the shape and the links of a <cluster> whose host count is known. */
+bool cluster_read_topology(const xmlNode *element, struct platform_cluster *cluster,
+                           GError **error);
+
+/* Adds the hosts, disks and clusters, and checks that ids are unique and that routes use them. */
+bool inventory_read(struct platform *platform, xmlNode *root, GError **error);
+
+/* Adds a host under its name. Returns false if that is taken. */
+bool inventory_add_host(struct platform *platform, const char *name, struct platform_host host);
+
+/* Applies <config> and the properties that are settings, and makes the scopes. */
+bool properties_apply(struct platform *platform, xmlNode *root, struct settings *settings,
+                      GError **error);
+
+/* Routes by arithmetic, the same as SimGrid's, if the whole platform is one flat cluster or fat
+ * tree. Returns NULL for any other. */
+struct router *tree_router_new(const struct platform *platform, xmlNode *root);
+
+struct router *simgrid_router_new(const struct platform *platform, xmlNode *root, GError **error);

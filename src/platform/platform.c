@@ -1,0 +1,131 @@
+#include "platform/internal.h"
+
+static bool is_built_in(const struct platform_request *request)
+{
+    return !request->xml && (!request->name || g_str_equal(request->name, PLATFORM_BUILT_IN));
+}
+
+static xmlDoc *read_document(const struct platform_request *request, GError **error)
+{
+    if (request->xml)
+        return document_read(request->name ? request->name : "platform", request->xml, error);
+    if (is_built_in(request)) {
+        g_autofree char *xml = built_in_xml(request->ranks, request->ranks_per_node, error);
+        return xml ? document_read("the built-in cluster", xml, error) : NULL;
+    }
+    g_autofree char *path = platform_find_file(request->name, error);
+    return path ? document_read(path, NULL, error) : NULL;
+}
+
+static bool prepare(xmlDoc *document, const char *const *edits, GError **error)
+{
+    if (!document_upgrade(document, error))
+        return false;
+    for (const char *const *edit = edits; edit && *edit; edit++)
+        if (!document_edit(document, *edit, error))
+            return false;
+    return document_check(document, error);
+}
+
+static struct platform *platform_new(const char *name)
+{
+    struct platform *platform = g_new(struct platform, 1);
+    *platform = (struct platform){.name = g_strdup(name ? name : PLATFORM_BUILT_IN),
+                                  .texts = g_string_chunk_new(4096),
+                                  .hosts = g_ptr_array_new_with_free_func(g_free),
+                                  .host_index = g_hash_table_new(g_str_hash, g_str_equal),
+                                  .clusters = g_ptr_array_new_with_free_func(g_free),
+                                  .scopes = g_ptr_array_new_with_free_func(g_free),
+                                  .endpoints = g_array_new(FALSE, FALSE, sizeof(struct endpoint)),
+                                  .added_links = g_ptr_array_new()};
+    return platform;
+}
+
+/* Frees a platform that failed to load. */
+static void discard(struct platform *platform)
+{
+    g_free(platform->name);
+    g_string_chunk_free(platform->texts);
+    g_ptr_array_unref(platform->hosts);
+    g_hash_table_unref(platform->host_index);
+    g_ptr_array_unref(platform->clusters);
+    g_ptr_array_unref(platform->scopes);
+    g_array_unref(platform->endpoints);
+    g_ptr_array_unref(platform->added_links);
+    g_free(platform);
+}
+
+static bool connect_hosts(struct platform *platform, xmlNode *root, bool always_simgrid,
+                          GError **error)
+{
+    platform->router = always_simgrid ? NULL : tree_router_new(platform, root);
+    if (!platform->router)
+        platform->router = simgrid_router_new(platform, root, error);
+    if (!platform->router)
+        return false;
+    platform->links = g_new0(struct platform_link, (gsize)platform->router->link_count);
+    return true;
+}
+
+struct platform *platform_load(const struct platform_request *request, struct settings *settings,
+                               GError **error)
+{
+    g_autoptr(xmlDoc) document = read_document(request, error);
+    if (!document || !prepare(document, request->edits, error))
+        return NULL;
+    xmlNode *root = xmlDocGetRootElement(document);
+    struct platform *platform = platform_new(request->name);
+    if (!inventory_read(platform, root, error) ||
+        !properties_apply(platform, root, settings, error) ||
+        !connect_hosts(platform, root, request->always_simgrid, error)) {
+        discard(platform);
+        return NULL;
+    }
+    platform->xml = is_built_in(request) ? NULL : document_text(document);
+    return platform;
+}
+
+const char *platform_name(const struct platform *platform)
+{
+    return platform->name;
+}
+
+const char *platform_xml(const struct platform *platform)
+{
+    return platform->xml;
+}
+
+int platform_host_count(const struct platform *platform)
+{
+    return (int)platform->hosts->len;
+}
+
+const struct platform_host *platform_host(const struct platform *platform, int host)
+{
+    return platform->hosts->pdata[host];
+}
+
+int platform_find_host(const struct platform *platform, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(platform->host_index, name)) - 1;
+}
+
+int platform_cluster_count(const struct platform *platform)
+{
+    return (int)platform->clusters->len;
+}
+
+const struct platform_cluster *platform_cluster(const struct platform *platform, int cluster)
+{
+    return platform->clusters->pdata[cluster];
+}
+
+int platform_scope_count(const struct platform *platform)
+{
+    return (int)platform->scopes->len;
+}
+
+const struct platform_scope *platform_scope(const struct platform *platform, int scope)
+{
+    return platform->scopes->pdata[scope];
+}

@@ -1,0 +1,166 @@
+/* Links and routes, with those of the servers that Farside adds. */
+#include "platform/internal.h"
+
+int platform_link_count(const struct platform *platform)
+{
+    return platform->router->link_count + (int)platform->added_links->len;
+}
+
+struct platform_link platform_link_figures(const struct platform *platform, int link)
+{
+    const struct router *router = platform->router;
+    if (link >= router->link_count)
+        return *platform_link(platform, link);
+    struct platform_link figures;
+    router->describe_link(router, link, &figures);
+    return figures;
+}
+
+const struct platform_link *platform_link(const struct platform *platform, int link)
+{
+    const struct router *router = platform->router;
+    if (link >= router->link_count)
+        return platform->added_links->pdata[link - router->link_count];
+    struct platform_link *described = &platform->links[link];
+    if (!described->name) {
+        router->describe_link(router, link, described);
+        described->name = router->name_link(router, link);
+    }
+    return described;
+}
+
+/* The hosts that hang off one switch, or 1 where a host is its own router. */
+static int leaf_size(const struct platform_cluster *cluster)
+{
+    bool switched = cluster->topology != TOPOLOGY_ROUTED && cluster->topology != TOPOLOGY_TORUS;
+    return switched ? cluster->sizes[0] : 1;
+}
+
+static struct endpoint place_endpoint(const struct platform *platform, int near)
+{
+    const struct platform_cluster *cluster = platform_host(platform, near)->cluster;
+    int size = leaf_size(cluster), first = near - (near - cluster->first_host) % size;
+    /* A fat tree routes by destination, so differing ports spread the servers over the spines. */
+    int port = (int)platform->endpoints->len % size;
+    return (struct endpoint){first + port, size > 1 ? first + (port + 1) % size : -1,
+                             platform_link_count(platform)};
+}
+
+static void add_link(struct platform *platform, const char *host, const char *direction,
+                     double bandwidth, sim_time latency)
+{
+    struct platform_link link = {g_strconcat(host, direction, NULL), bandwidth, latency, true};
+    g_ptr_array_add(platform->added_links, g_memdup2(&link, sizeof link));
+}
+
+int platform_add_endpoints(struct platform *platform, const char *prefix, int count,
+                           double bandwidth, sim_time latency)
+{
+    int first = platform_host_count(platform);
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("%s-%d", prefix, i);
+        int near = (int)((int64_t)i * platform->file_host_count / count);
+        struct endpoint endpoint = place_endpoint(platform, near);
+        g_array_append_val(platform->endpoints, endpoint);
+        inventory_add_host(platform, name, (struct platform_host){.loopback_latency = -1});
+        add_link(platform, name, "_UP", bandwidth, latency);
+        add_link(platform, name, "_DOWN", bandwidth, latency);
+    }
+    return first;
+}
+
+static const struct endpoint *endpoint_of(const struct platform *platform, int host)
+{
+    int index = host - platform->file_host_count;
+    return index < 0 ? NULL : &g_array_index(platform->endpoints, struct endpoint, index);
+}
+
+static bool is_limiter(const struct platform *platform, int link)
+{
+    return platform_link_figures(platform, link).latency == 0 &&
+           g_str_has_suffix(platform_link(platform, link)->name, "_limiter");
+}
+
+/* Removes the link of the host at one end of a route, so that the route ends at its switch. */
+static void cut_at_switch(const struct platform *platform, int host, bool at_start, GArray *links,
+                          sim_time *latency)
+{
+    enum topology topology = platform_host(platform, host)->cluster->topology;
+    bool cut = topology == TOPOLOGY_ROUTED || topology == TOPOLOGY_TORUS;
+    while (!cut && links->len > 0) {
+        unsigned index = at_start ? 0 : links->len - 1;
+        int link = g_array_index(links, int, index);
+        *latency = MAX(*latency - platform_link_figures(platform, link).latency, 0);
+        g_array_remove_index(links, index);
+        cut = !is_limiter(platform, link);
+    }
+}
+
+/* Adds the link between `host` and its switch, as found on the way to a neighbour. */
+static void add_own_link(const struct platform *platform, int host, bool up, GArray *links,
+                         sim_time *latency)
+{
+    const struct platform_cluster *cluster = platform_host(platform, host)->cluster;
+    int other = cluster->first_host + (host - cluster->first_host + 1) % cluster->host_count;
+    g_autoptr(GArray) way = g_array_new(FALSE, FALSE, sizeof(int));
+    sim_time unused;
+    if (other == host || !platform->router->route(platform->router, up ? host : other,
+                                                  up ? other : host, way, &unused))
+        return;
+    for (unsigned i = 0; i < way->len; i++) {
+        int link = g_array_index(way, int, up ? i : way->len - 1 - i);
+        if (!is_limiter(platform, link)) {
+            g_array_append_val(links, link);
+            *latency += platform_link_figures(platform, link).latency;
+            return;
+        }
+    }
+}
+
+/* The part of a server's route that runs over the file's own links. The file never promised such
+ * a route, so where it has none the server is reached over the host's own link alone. */
+static void route_between_switches(const struct platform *platform, int from, int to, GArray *links,
+                                   sim_time *latency)
+{
+    const struct endpoint *source = endpoint_of(platform, from), *sink = endpoint_of(platform, to);
+    int first = source ? source->beside : from, last = sink ? sink->beside : to;
+    if (first == last && sink && sink->stand_in >= 0)
+        last = sink->stand_in;
+    else if (first == last && source && source->stand_in >= 0)
+        first = source->stand_in;
+    if (first == last || !platform->router->route(platform->router, first, last, links, latency)) {
+        if (!source || !sink)
+            add_own_link(platform, source ? to : from, !source, links, latency);
+        return;
+    }
+    if (source)
+        cut_at_switch(platform, first, true, links, latency);
+    if (sink)
+        cut_at_switch(platform, last, false, links, latency);
+}
+
+bool platform_route(const struct platform *platform, int from, int to, GArray *links,
+                    sim_time *latency)
+{
+    const struct endpoint *source = endpoint_of(platform, from), *sink = endpoint_of(platform, to);
+    g_array_set_size(links, 0);
+    *latency = 0;
+    if (!source && !sink && from != to)
+        return platform->router->route(platform->router, from, to, links, latency);
+    if (!source && !sink) {
+        add_own_link(platform, from, true, links, latency);
+        add_own_link(platform, from, false, links, latency);
+        return links->len > 0;
+    }
+    route_between_switches(platform, from, to, links, latency);
+    if (source) {
+        g_array_prepend_val(links, source->link_up);
+        *latency += platform_link(platform, source->link_up)->latency;
+    }
+    if (sink) {
+        int down = sink->link_up + 1;
+        g_array_append_val(links, down);
+        *latency += platform_link(platform, down)->latency;
+    }
+    return true;
+}

@@ -1,0 +1,74 @@
+/* Links and routes of a platform that SimGrid has loaded. */
+#include "parts.hpp"
+
+#include <unordered_map>
+
+/* Where SimGrid's XML reader is. */
+extern int surf_parse_lineno;
+
+namespace farside
+{
+
+using simgrid::s4u::Host;
+using simgrid::s4u::Link;
+
+static std::vector<const Host *> hosts;
+static std::vector<const Link *> links;
+static std::unordered_map<const Link *, int> link_indices;
+
+const char *load(const char *path, int *line)
+{
+    static std::string complaint;
+    try {
+        engine().load_platform(path);
+        engine().seal_platform();
+    } catch (const std::exception &failure) {
+        complaint = failure.what();
+        *line = surf_parse_lineno;
+        return complaint.c_str();
+    }
+    for (const Link *each : engine().get_all_links()) {
+        link_indices[each] = link_count();
+        links.push_back(each);
+    }
+    return nullptr;
+}
+
+bool add_host(const char *name)
+{
+    hosts.push_back(engine().host_by_name_or_null(name));
+    return hosts.back() != nullptr;
+}
+
+int link_count()
+{
+    return static_cast<int>(links.size());
+}
+
+simgrid_link link(int link)
+{
+    const Link *found = links[static_cast<size_t>(link)];
+    return {found->get_cname(), found->get_bandwidth(), found->get_latency(),
+            found->get_sharing_policy() != Link::SharingPolicy::FATPIPE};
+}
+
+int route(int from, int to, const int **found, double *latency)
+{
+    static std::vector<Link *> passed;
+    static std::vector<int> indices;
+    passed.clear();
+    indices.clear();
+    *latency = 0;
+    try {
+        hosts[static_cast<size_t>(from)]->route_to(hosts[static_cast<size_t>(to)], passed, latency);
+    } catch (const std::exception &) {
+        return -1;
+    }
+    for (const Link *each : passed)
+        if (auto index = link_indices.find(each); index != link_indices.end())
+            indices.push_back(index->second);
+    *found = indices.data();
+    return indices.empty() && *latency == 0 ? -1 : static_cast<int>(indices.size());
+}
+
+} // namespace farside

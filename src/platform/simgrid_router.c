@@ -1,0 +1,221 @@
+/* Routes from SimGrid. It gets a plain copy of the network, one element to a line, so that it
+ * never meets what it would refuse for its form, and its complaints lead back to the user's line.
+ */
+#include "platform/internal.h"
+#include "platform/schema.h"
+#include "platform/simgrid.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* SimGrid's tables grow with the square of a Full zone, and its time with the cube of a Floyd. */
+enum { MOST_HOSTS = 1 << 16, MOST_IN_FULL_ZONE = 1 << 14, MOST_IN_FLOYD_ZONE = 1 << 11 };
+
+struct simgrid_router {
+    struct router router;
+    const struct simgrid_api *api;
+};
+
+struct copy {
+    GString *text;
+    GPtrArray *origins; /* the element of each line */
+};
+
+static void end_line(struct copy *copy, const xmlNode *origin)
+{
+    g_string_append_c(copy->text, '\n');
+    g_ptr_array_add(copy->origins, (void *)origin);
+}
+
+static char *plain_quantity(const xmlNode *element, const char *attribute, enum unit_kind kind,
+                            const char *unit)
+{
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(number, sizeof number, element_quantity(element, attribute, kind, 0));
+    return g_strconcat(number, unit, NULL);
+}
+
+/* The value as SimGrid's parser wants it, or NULL if routing has no use for it. */
+static char *plain_value(const xmlNode *element, const struct attribute_rule *rule)
+{
+    const char *value = element_get(element, rule->name);
+    if (!value || !*value)
+        return g_str_has_suffix(rule->name, "fix") ? g_strdup("") : NULL;
+    if (g_str_has_prefix(rule->name, "loopback"))
+        return NULL;
+    switch (rule->type) {
+    case ATTRIBUTE_BANDWIDTH:
+        return plain_quantity(element, rule->name, UNIT_BANDWIDTH, "Bps");
+    case ATTRIBUTE_TIME:
+        return plain_quantity(element, rule->name, UNIT_TIME, "s");
+    case ATTRIBUTE_SPEEDS:
+        return g_strdup("1f");
+    case ATTRIBUTE_COUNT:
+    case ATTRIBUTE_INDEX:
+    case ATTRIBUTE_PROFILE:
+        return NULL;
+    default:
+        return g_strdelimit(g_markup_escape_text(value, -1), "\r\n", ' ');
+    }
+}
+
+static bool is_route(const xmlNode *element)
+{
+    return element_has(element, "src");
+}
+
+static bool is_network(xmlNode *element)
+{
+    if (element_is(element, "zone")) {
+        FOR_EACH_CHILD(child, element)
+        if (is_network(child))
+            return true;
+        return false;
+    }
+    return schema_element(element)->attributes && !element_is(element, "prop") &&
+           !element_is(element, "config") && !element_is(element, "disk");
+}
+
+static bool check_zone(xmlNode *zone, GError **error)
+{
+    int points = 0, zones = 0;
+    FOR_EACH_CHILD(child, zone)
+    {
+        points += element_is(child, "host") || element_is(child, "router");
+        zones += (element_is(child, "zone") && is_network(child)) || element_is(child, "cluster");
+        if (points > 0 && zones > 0)
+            return element_error(child, error,
+                                 "the zone \"%s\" holds both hosts and zones; put its "
+                                 "hosts and routers in a zone of their own",
+                                 element_get(zone, "id"));
+        if (is_route(child) && element_says(zone, "routing", "None"))
+            return element_error(child, error,
+                                 "a zone with routing=\"None\" has no routes; make it "
+                                 "routing=\"Full\"");
+    }
+    int most = element_says(zone, "routing", "Floyd")  ? MOST_IN_FLOYD_ZONE
+               : element_says(zone, "routing", "Full") ? MOST_IN_FULL_ZONE
+                                                       : G_MAXINT;
+    return points + zones <= most ||
+           element_error(zone, error,
+                         "a zone with routing=\"%s\" has at most %d members; use "
+                         "\"DijkstraCache\" or a <cluster>",
+                         element_get(zone, "routing"), most);
+}
+
+static bool copy_element(struct copy *copy, xmlNode *element, GError **error);
+
+/* Routes come last, after all that they name. */
+static bool copy_children(struct copy *copy, xmlNode *parent, GError **error)
+{
+    for (int routes = 0; routes < 2; routes++)
+        FOR_EACH_CHILD(child, parent)
+    if (is_route(child) == routes && is_network(child) && !copy_element(copy, child, error))
+        return false;
+    return true;
+}
+
+static bool copy_element(struct copy *copy, xmlNode *element, GError **error)
+{
+    if (element_is(element, "zone") && !check_zone(element, error))
+        return false;
+    const struct element_rule *rule = schema_element(element);
+    g_string_append_printf(copy->text, "<%s", rule->name);
+    for (const struct attribute_rule *each = rule->attributes; each->name; each++) {
+        g_autofree char *value = plain_value(element, each);
+        if (value)
+            g_string_append_printf(copy->text, " %s=\"%s\"", each->name, value);
+    }
+    bool empty = !xmlFirstElementChild(element);
+    g_string_append(copy->text, empty ? "/>" : ">");
+    end_line(copy, element);
+    if (empty)
+        return true;
+    if (!copy_children(copy, element, error))
+        return false;
+    g_string_append_printf(copy->text, "</%s>", rule->name);
+    end_line(copy, element);
+    return true;
+}
+
+static bool hand_over(const struct simgrid_api *api, const struct copy *copy, GError **error)
+{
+    int file = memfd_create("platform", MFD_CLOEXEC);
+    if (file < 0 || write(file, copy->text->str, copy->text->len) != (ssize_t)copy->text->len)
+        return error_set(error, "cannot hand the platform to SimGrid: %s", g_strerror(errno));
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    int line = 0;
+    const char *complaint = api->load(path, &line);
+    close(file);
+    if (!complaint)
+        return true;
+    /* Its own idea of the place, "Parse error at FILE:LINE: ", means nothing to the user. */
+    const char *place = strstr(complaint, path), *rest = place ? strchr(place, ' ') : NULL;
+    const xmlNode *origin = copy->origins->pdata[CLAMP(line, 1, (int)copy->origins->len) - 1];
+    return element_error(origin, error, "this <%s> cannot be routed: %s", origin->name,
+                         rest ? rest + 1 : complaint);
+}
+
+static void describe_link(const struct router *router, int link, struct platform_link *into)
+{
+    struct simgrid_link found = ((const struct simgrid_router *)router)->api->link(link);
+    *into = (struct platform_link){NULL, found.bandwidth, time_from_seconds(found.latency),
+                                   found.shared};
+}
+
+static char *name_link(const struct router *router, int link)
+{
+    return g_strdup(((const struct simgrid_router *)router)->api->link(link).name);
+}
+
+static bool route(const struct router *router, int from, int to, GArray *links, sim_time *latency)
+{
+    const int *found;
+    double seconds;
+    int count = ((const struct simgrid_router *)router)->api->route(from, to, &found, &seconds);
+    if (count < 0)
+        return false;
+    g_array_append_vals(links, found, (unsigned)count);
+    *latency = time_from_seconds(seconds);
+    return true;
+}
+
+static bool load(const struct simgrid_api *api, const struct platform *platform, xmlNode *root,
+                 GError **error)
+{
+    g_autoptr(GString) text = g_string_new(
+        "<?xml version='1.0'?><!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">"
+        "<platform version=\"4.1\"><zone id=\"farside-root\" routing=\"Full\">");
+    g_autoptr(GPtrArray) origins = g_ptr_array_new();
+    struct copy copy = {text, origins};
+    end_line(&copy, root);
+    if (!copy_children(&copy, root, error))
+        return false;
+    g_string_append(text, "</zone></platform>");
+    end_line(&copy, root);
+    if (!hand_over(api, &copy, error))
+        return false;
+    for (int host = 0; host < platform->file_host_count; host++)
+        if (!api->add_host(platform_host(platform, host)->name))
+            return element_error(root, error, "SimGrid cannot take the host name \"%s\"",
+                                 platform_host(platform, host)->name);
+    return true;
+}
+
+struct router *simgrid_router_new(const struct platform *platform, xmlNode *root, GError **error)
+{
+    if (platform->file_host_count > MOST_HOSTS) {
+        element_error(root, error,
+                      "the platform has %d hosts; more than %d must be one FLAT or "
+                      "FAT_TREE cluster, without limiter_link",
+                      platform->file_host_count, MOST_HOSTS);
+        return NULL;
+    }
+    const struct simgrid_api *api = simgrid_open(error);
+    if (!api || !load(api, platform, root, error))
+        return NULL;
+    struct simgrid_router *router = g_new(struct simgrid_router, 1);
+    *router = (struct simgrid_router){{api->link_count(), describe_link, name_link, route}, api};
+    return &router->router;
+}

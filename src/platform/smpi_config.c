@@ -1,0 +1,363 @@
+#include "platform/smpi_config.h"
+
+#include "base/message.h"
+#include "base/units.h"
+#include "platform/document.h"
+
+/* The factors that SimGrid fitted to TCP over Ethernet, by message size. */
+#define SMPI_BANDWIDTH_FACTORS \
+    "0:0.812084;257:0.338112;732:0.341987;1426:0.608902;3484:0.77493;5776:1.08739;9376:0.58729;" \
+    "15424:0.697866;65472:0.940694"
+#define SMPI_LATENCY_FACTORS \
+    "0:2.01467;257:1.95341;732:1.9503;1426:1.61075;3484:1.88101;5776:2.18796;9376:2.59299;" \
+    "15424:3.48845;65472:11.6436"
+
+/* Under each of its models SimGrid has TCP's costs, and none of Farside's own. */
+#define SIMGRID_COMMON \
+    "network.cross_traffic=on network.tcp_window=4194304 network.envelope=16 " \
+    "network.send_overhead=0 network.receive_overhead=0 network.message_rate=0 " \
+    "node.memory_bandwidth=unlimited " \
+    "node.cross_socket_latency=0 node.cross_socket_bandwidth=unlimited "
+
+static const struct model {
+    const char *name;
+    const char *settings; /* separated by spaces */
+    const char *missing;
+} models[] = {
+    {"CM02", SIMGRID_COMMON "network.latency_factor=1 network.bandwidth_factor=1", NULL},
+    {"LV08",
+     SIMGRID_COMMON "network.latency_factor=13.01 network.bandwidth_factor=0.97 "
+                    "network.sharing_weight=20537",
+     NULL},
+    {"SMPI",
+     SIMGRID_COMMON "network.latency_factor=" SMPI_LATENCY_FACTORS
+                    " network.bandwidth_factor=" SMPI_BANDWIDTH_FACTORS
+                    " network.sharing_weight=8775",
+     NULL},
+    {"IB",
+     SIMGRID_COMMON "network.latency_factor=" SMPI_LATENCY_FACTORS
+                    " network.bandwidth_factor=" SMPI_BANDWIDTH_FACTORS
+                    " network.sharing_weight=8775",
+     "its contention penalties are not modelled, so it acts as SMPI"},
+    {"Constant", "", "it is not modelled, so the platform's links are used"},
+    {"ns-3", "", "it is not modelled, so Farside's own network model is used"},
+};
+
+enum effect {
+    SAME_VALUE,
+    KIBIBYTES,
+    COMPUTE_MODE,
+    PRIVATIZATION,
+    NETWORK_MODEL,
+    FOR_SMPIRUN,
+    NO_EFFECT,
+};
+
+static const struct key {
+    const char *name;
+    enum effect effect;
+    const char *setting;
+} keys[] = {
+    {"network/model", NETWORK_MODEL, NULL},
+    {"network/latency-factor", SAME_VALUE, "network.latency_factor"},
+    {"network/bandwidth-factor", SAME_VALUE, "network.bandwidth_factor"},
+    {"smpi/lat-factor", SAME_VALUE, "network.latency_factor"},
+    {"smpi/bw-factor", SAME_VALUE, "network.bandwidth_factor"},
+    {"network/crosstraffic", SAME_VALUE, "network.cross_traffic"},
+    {"network/TCP-gamma", SAME_VALUE, "network.tcp_window"},
+    {"network/weight-S", SAME_VALUE, "network.sharing_weight"},
+    {"network/loopback-bw", SAME_VALUE, "node.copy_bandwidth"},
+    {"network/loopback-lat", SAME_VALUE, "node.latency"},
+    {"smpi/os", SAME_VALUE, "network.send_overhead"},
+    {"smpi/ois", SAME_VALUE, "network.isend_overhead"},
+    {"smpi/or", SAME_VALUE, "network.receive_overhead"},
+    {"smpi/send-is-detached-thresh", SAME_VALUE, "p2p.eager_limit"},
+    {"smpi/simulate-computation", COMPUTE_MODE, "compute.mode"},
+    {"smpi/host-speed", SAME_VALUE, "compute.host_speed"},
+    {"smpi/cpu-threshold", SAME_VALUE, "compute.threshold"},
+    {"smpi/wtime", SAME_VALUE, "compute.clock_time"},
+    {"contexts/stack-size", KIBIBYTES, "rank.stack_size"},
+    {"smpi/privatization", PRIVATIZATION, "rank.privatize"},
+    {"smpi/auto-shared-malloc-thresh", SAME_VALUE, "memory.fold_threshold"},
+    {"smpi/iprobe", SAME_VALUE, "mpi.poll_time"},
+    {"smpi/test", SAME_VALUE, "mpi.poll_time"},
+    {"smpi/init", SAME_VALUE, "mpi.init_time"},
+    {"smpi/finalization-barrier", SAME_VALUE, "mpi.finalize_barrier"},
+    {"smpi/display-timing", FOR_SMPIRUN, NULL},
+    {"tracing", FOR_SMPIRUN, NULL},
+    {"tracing/smpi", FOR_SMPIRUN, NULL},
+    {"tracing/filename", FOR_SMPIRUN, NULL},
+    {"tracing/smpi/format", FOR_SMPIRUN, NULL},
+};
+
+/* Known to some release of SimGrid, and with no equivalent. */
+static const char *const idle_keys[] = {
+    "bmf/max-iterations",
+    "bmf/precision",
+    "contexts/factory",
+    "contexts/guard-size",
+    "contexts/nthreads",
+    "contexts/parallel-threshold",
+    "contexts/synchro",
+    "cpu/maxmin-selective-update",
+    "cpu/model",
+    "cpu/optim",
+    "cpu/solver",
+    "debug/breakpoint",
+    "debug/clean-atexit",
+    "debug/stacktrace",
+    "debug/verbose-exit",
+    "disk/model",
+    "disk/solver",
+    "exception/cutpath",
+    "host/model",
+    "host/solver",
+    "maxmin/concurrency-limit",
+    "maxmin/precision",
+    "model-check/replay",
+    "model-check/timeout",
+    "network/coordinates",
+    "network/maxmin-selective-update",
+    "network/optim",
+    "network/sender-gap",
+    "network/solver",
+    "ns3/TcpModel",
+    "ns3/seed",
+    "path",
+    "plugin",
+    "plugin/dvfs/governor",
+    "plugin/dvfs/max-pstate",
+    "plugin/dvfs/min-pstate",
+    "plugin/dvfs/sampling-rate",
+    "smpi/IB-penalty-factors",
+    "smpi/allgather",
+    "smpi/allgatherv",
+    "smpi/allreduce",
+    "smpi/alltoall",
+    "smpi/alltoallv",
+    "smpi/async-small-thresh",
+    "smpi/barrier",
+    "smpi/barrier-collectives",
+    "smpi/bcast",
+    "smpi/buffering",
+    "smpi/coll-selector",
+    "smpi/comp-adjustment-file",
+    "smpi/display-allocs",
+    "smpi/errors-are-fatal",
+    "smpi/gather",
+    "smpi/grow-injected-times",
+    "smpi/hostfile",
+    "smpi/iprobe-cpu-usage",
+    "smpi/keep-temps",
+    "smpi/list-leaks",
+    "smpi/map",
+    "smpi/np",
+    "smpi/papi-events",
+    "smpi/pedantic",
+    "smpi/privatize-libs",
+    "smpi/reduce",
+    "smpi/reduce_scatter",
+    "smpi/replay",
+    "smpi/scatter",
+    "smpi/shared-malloc",
+    "smpi/shared-malloc-blocksize",
+    "smpi/shared-malloc-hugepage",
+    "smpi/tmpdir",
+    "smpi/trace-call-location",
+    "smpi/trace-call-use-absolute-path",
+    "storage/max-file-descriptors",
+    "storage/model",
+    "surf/precision",
+    "tracing/actor",
+    "tracing/basic",
+    "tracing/categorized",
+    "tracing/comment",
+    "tracing/comment-file",
+    "tracing/disable-destroy",
+    "tracing/disable_link",
+    "tracing/disable_power",
+    "tracing/platform",
+    "tracing/platform/topology",
+    "tracing/precision",
+    "tracing/smpi/computing",
+    "tracing/smpi/display-sizes",
+    "tracing/smpi/format/ti-one-file",
+    "tracing/smpi/group",
+    "tracing/smpi/internals",
+    "tracing/smpi/sleeping",
+    "tracing/uncategorized",
+    "tracing/vm",
+};
+
+/* Earlier and later names, besides those that differ only in hyphens and underscores. */
+static const char *const renamed_keys[][2] = {
+    {"smpi/running-power", "smpi/host-speed"},
+    {"smpi/use-shared-malloc", "smpi/shared-malloc"},
+    {"smpi/privatize-global-variables", "smpi/privatization"},
+    {"smpi/async-small-thres", "smpi/async-small-thresh"},
+    {"smpi/send-is-detached-thres", "smpi/send-is-detached-thresh"},
+    {"smpi/barrier-finalization", "smpi/finalization-barrier"},
+    {"precision/timing", "surf/precision"},
+    {"precision/work-amount", "maxmin/precision"},
+    {"workstation/model", "host/model"},
+    {"clean-atexit", "debug/clean-atexit"},
+    {"verbose-exit", "debug/verbose-exit"},
+    {"TCP-gamma", "network/TCP-gamma"},
+};
+
+struct smpi_config {
+    GHashTable *values;  /* key to value */
+    GPtrArray *settings; /* "KEY=VALUE", in the order given */
+    const struct model *model;
+};
+
+smpi_config *smpi_config_new(void)
+{
+    smpi_config *config = g_new0(smpi_config, 1);
+    config->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    config->settings = g_ptr_array_new_with_free_func(g_free);
+    return config;
+}
+
+void smpi_config_free(smpi_config *config)
+{
+    g_hash_table_unref(config->values);
+    g_ptr_array_unref(config->settings);
+    g_free(config);
+}
+
+static bool spelled_alike(const char *a, const char *b)
+{
+    for (; *a && *b; a++, b++)
+        if (*a != *b && !(strchr("-_", *a) && strchr("-_", *b)))
+            return false;
+    return *a == *b;
+}
+
+/* Its name is NULL for an unknown key. */
+static struct key find_key(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(renamed_keys); i++)
+        if (spelled_alike(name, renamed_keys[i][0]))
+            name = renamed_keys[i][1];
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (spelled_alike(name, keys[i].name))
+            return keys[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(idle_keys); i++)
+        if (spelled_alike(name, idle_keys[i]))
+            return (struct key){idle_keys[i], NO_EFFECT, NULL};
+    return (struct key){NULL, NO_EFFECT, NULL};
+}
+
+char *smpi_config_spelling(const char *key)
+{
+    const char *known = find_key(key).name;
+    return g_strdup(known ? known : key);
+}
+
+static bool refuse_key(const char *name, GError **error)
+{
+    const char *known[G_N_ELEMENTS(keys) + G_N_ELEMENTS(idle_keys) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        known[i] = keys[i].name;
+    memcpy(known + G_N_ELEMENTS(keys), idle_keys, sizeof idle_keys);
+    g_autofree char *nearest = suggestion_for(name, known);
+    return error_set(error, "SMPI has no configuration key \"%s\"%s", name, nearest);
+}
+
+static bool choose_model(smpi_config *config, const char *name, GError **error)
+{
+    for (const struct model *model = models; model < models + G_N_ELEMENTS(models); model++)
+        if (g_ascii_strcasecmp(name, model->name) == 0) {
+            if (model->missing)
+                message_warn_once("network/model:%s: %s", model->name, model->missing);
+            config->model = model;
+            return true;
+        }
+    return error_set(error, "\"%s\" is not one of: CM02, LV08, SMPI, IB, Constant, ns-3", name);
+}
+
+/* The setting's value, which the caller frees. */
+static char *translate(const struct key *key, const char *value, GError **error)
+{
+    g_autofree char *word = g_ascii_strdown(value, -1);
+    double number;
+    switch (key->effect) {
+    case KIBIBYTES:
+        return units_parse(value, UNIT_NONE, &number, error) ? g_strconcat(value, "KiB", NULL)
+                                                             : NULL;
+    case PRIVATIZATION:
+        return g_strdup(g_str_equal(word, "mmap") || g_str_equal(word, "dlopen") ? "on" : value);
+    case COMPUTE_MODE:
+        if (g_strv_contains((const char *[]){"yes", "on", "true", "1", NULL}, word))
+            return g_strdup("measured");
+        if (g_strv_contains((const char *[]){"no", "off", "false", "0", NULL}, word))
+            return g_strdup("off");
+        error_set(error, "\"%s\" is neither yes nor no", value);
+        return NULL;
+    default:
+        return g_strdup(value);
+    }
+}
+
+static bool add_setting(smpi_config *config, const struct key *key, const char *value,
+                        GError **error)
+{
+    /* SMPI's older way of turning computing off. */
+    if (g_str_equal(key->name, "smpi/cpu-threshold") && value[0] == '-') {
+        g_ptr_array_add(config->settings, g_strdup("compute.mode=off"));
+        return true;
+    }
+    g_autofree char *text = translate(key, value, error);
+    struct settings trial;
+    settings_init(&trial);
+    if (!text || !settings_set(&trial, key->setting, text, SETTING_FROM_USER, error))
+        return false;
+    g_ptr_array_add(config->settings, g_strconcat(key->setting, "=", text, NULL));
+    return true;
+}
+
+bool smpi_config_add(smpi_config *config, const char *key, const char *value, GError **error)
+{
+    struct key found = find_key(key);
+    if (!found.name)
+        return refuse_key(key, error);
+    if (found.effect == NO_EFFECT)
+        message_warn_once("SMPI's %s has no equivalent in Farside, and is ignored", found.name);
+    if ((found.effect == NETWORK_MODEL && !choose_model(config, value, error)) ||
+        (found.setting && !add_setting(config, &found, value, error)))
+        return error_prefix(error, "%s: ", key);
+    g_hash_table_insert(config->values, (char *)found.name, g_strdup(value));
+    return true;
+}
+
+const char *smpi_config_value(const smpi_config *config, const char *key)
+{
+    return g_hash_table_lookup(config->values, key);
+}
+
+char **smpi_config_settings(const smpi_config *config)
+{
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    /* A model only sets defaults, which the other keys override in whatever order they came. */
+    g_auto(GStrv) defaults = g_strsplit(config->model ? config->model->settings : "", " ", -1);
+    g_strv_builder_addv(list, (const char **)defaults);
+    /* In SMPI, smpi/os says nothing about MPI_Isend. */
+    if (smpi_config_value(config, "smpi/os"))
+        g_strv_builder_add(list, "network.isend_overhead=0");
+    for (unsigned i = 0; i < config->settings->len; i++)
+        g_strv_builder_add(list, config->settings->pdata[i]);
+    return g_strv_builder_end(list);
+}
+
+bool smpi_config_apply(const smpi_config *config, struct settings *settings,
+                       enum setting_origin origin, GError **error)
+{
+    g_auto(GStrv) assignments = smpi_config_settings(config);
+    for (char **each = assignments; *each; each++) {
+        g_auto(GStrv) sides = g_strsplit(*each, "=", 2);
+        if (!settings_set(settings, sides[0], sides[1], origin, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,152 @@
+/* Flat clusters and fat trees by arithmetic: nothing is built, so a million hosts load at once.
+ * A flat cluster is a tree of one level, with perhaps a backbone in its switch. Links have
+ * SimGrid's names, and the way up is chosen by destination (d-mod-k) as SimGrid chooses it. */
+#include "platform/internal.h"
+
+struct level {
+    int children, parents, cables;
+    int hosts_below;  /* one child of this level */
+    int twins;        /* the switches that stand above the same hosts as a child does */
+    int first_cable;  /* counted over the whole tree */
+    int first_switch; /* the parents', counted from the lowest level */
+};
+
+struct tree_router {
+    struct router router;
+    const struct platform_cluster *cluster;
+    GArray *numbers; /* of the hosts */
+    int level_count;
+    struct level levels[CLUSTER_MOST_LEVELS];
+    bool duplex;
+    int backbone; /* a link, or -1 */
+    struct platform_link backbone_link;
+};
+
+static void pass(const struct tree_router *tree, const struct level *level, int child, int parent,
+                 int cable, bool down, GArray *links)
+{
+    int index = level->first_cable + (child * level->parents + parent) * level->cables + cable;
+    int link = tree->duplex ? 2 * index + down : index;
+    g_array_append_val(links, link);
+}
+
+static bool route(const struct router *router, int from, int to, GArray *links, sim_time *latency)
+{
+    const struct tree_router *tree = (const struct tree_router *)router;
+    const struct level *level = tree->levels;
+    int twin = 0;
+    for (;; level++) {
+        int port = to / level->twins % (level->parents * level->cables);
+        pass(tree, level, twin + from / level->hosts_below * level->twins, port % level->parents,
+             port / level->parents, false, links);
+        twin += port % level->parents * level->twins;
+        int span = level->hosts_below * level->children;
+        if (from / span == to / span)
+            break;
+    }
+    *latency = MIN(tree->cluster->latency, TIME_LIMIT / 16) * 2 * (level - tree->levels + 1);
+    if (tree->backbone >= 0) {
+        g_array_append_val(links, tree->backbone);
+        *latency += tree->backbone_link.latency;
+    }
+    for (int i = (int)(level - tree->levels); i >= 0; i--) {
+        level = &tree->levels[i];
+        int parent = twin / level->twins;
+        twin %= level->twins;
+        pass(tree, level, twin + to / level->hosts_below * level->twins, parent,
+             from % level->cables, true, links);
+    }
+    return true;
+}
+
+static void describe_link(const struct router *router, int link, struct platform_link *into)
+{
+    const struct tree_router *tree = (const struct tree_router *)router;
+    *into = link == tree->backbone ? tree->backbone_link
+                                   : (struct platform_link){NULL, tree->cluster->bandwidth,
+                                                            tree->cluster->latency, true};
+}
+
+/* SimGrid counts switches down from twice the number of hosts. */
+static int switch_id(const struct tree_router *tree, const struct level *level, int position)
+{
+    return 2 * tree->cluster->host_count - 1 - level->first_switch - position;
+}
+
+static char *name_link(const struct router *router, int link)
+{
+    const struct tree_router *tree = (const struct tree_router *)router;
+    if (link == tree->backbone)
+        return g_strconcat(tree->cluster->id, "_backbone", NULL);
+    int index = tree->duplex ? link / 2 : link;
+    const char *direction = !tree->duplex ? "" : link % 2 ? "_DOWN" : "_UP";
+    if (tree->cluster->topology == TOPOLOGY_FLAT)
+        return g_strdup_printf("%s_link_%d%s", tree->cluster->id,
+                               g_array_index(tree->numbers, int, index), direction);
+    const struct level *level = &tree->levels[tree->level_count - 1];
+    while (level->first_cable > index)
+        level--;
+    int pair = (index - level->first_cable) / level->cables, child = pair / level->parents;
+    int above = child / level->twins / level->children;
+    int parent =
+        child % level->twins + (pair % level->parents + above * level->parents) * level->twins;
+    return g_strdup_printf("link_from_%d_%d_%d%s",
+                           level == tree->levels ? child : switch_id(tree, level - 1, child),
+                           switch_id(tree, level, parent), index, direction);
+}
+
+/* Returns the number of cables. */
+static int lay_out(struct tree_router *tree)
+{
+    const struct platform_cluster *cluster = tree->cluster;
+    struct level next = {.hosts_below = 1, .twins = 1};
+    tree->level_count = cluster->level_count;
+    for (int i = 0; i < cluster->level_count; i++) {
+        next.children = cluster->sizes[i];
+        next.parents = MAX(cluster->parents[i], 1);
+        next.cables = MAX(cluster->cables[i], 1);
+        tree->levels[i] = next;
+        next.twins *= next.parents;
+        next.first_cable += cluster->host_count / next.hosts_below * next.twins * next.cables;
+        next.hosts_below *= next.children;
+        next.first_switch += cluster->host_count / next.hosts_below * next.twins;
+    }
+    return next.first_cable;
+}
+
+/* The platform's <cluster>, if there is just one and no route bypasses it. */
+static const xmlNode *sole_cluster(const struct platform *platform, xmlNode *root)
+{
+    const xmlNode *cluster = NULL;
+    for (xmlNode *each = root; each; each = element_next(each)) {
+        if (element_has(each, "src"))
+            return NULL;
+        if (element_is(each, "cluster"))
+            cluster = each;
+    }
+    return platform->clusters->len == 1 ? cluster : NULL;
+}
+
+struct router *tree_router_new(const struct platform *platform, xmlNode *root)
+{
+    const struct platform_cluster *cluster = platform->clusters->pdata[0];
+    const xmlNode *element = sole_cluster(platform, root);
+    if (!element || element_has(element, "limiter_link") ||
+        (cluster->topology != TOPOLOGY_FLAT && cluster->topology != TOPOLOGY_FAT_TREE))
+        return NULL;
+    struct tree_router *tree = g_new(struct tree_router, 1);
+    *tree = (struct tree_router){
+        .router = {0, describe_link, name_link, route},
+        .cluster = cluster,
+        .numbers = cluster->topology == TOPOLOGY_FLAT ? cluster_read_radical(element, NULL) : NULL,
+        .duplex = !element_has(element, "sharing_policy") ||
+                  element_says(element, "sharing_policy", "SPLITDUPLEX"),
+        .backbone = -1,
+        .backbone_link = {NULL, cluster->backbone_bandwidth,
+                          time_from_seconds(element_quantity(element, "bb_lat", UNIT_TIME, 0)),
+                          !element_says(element, "bb_sharing_policy", "FATPIPE")}};
+    tree->router.link_count = lay_out(tree) * (tree->duplex ? 2 : 1);
+    if (cluster->backbone_bandwidth > 0)
+        tree->backbone = tree->router.link_count++;
+    return &tree->router;
+}
