@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "preload/context.h"
+#include "preload/heap.h"
 #include "preload/interpose.h"
 #include "preload/launch.h"
 #include "preload/memory.h"
@@ -60,10 +61,12 @@ static void report(int number, siginfo_t *info, void *context)
     bool in_program = called_by_rank();
     rank_in_program = false;
     if (reporting) {
-        message_write("farside: the crash has damaged the simulator, so no outputs are written\n");
+        static const char text[] = "farside: the crash has damaged the simulator itself\n";
+        REAL(write)(STDERR_FILENO, text, sizeof text - 1);
         _exit(128 + number);
     }
     reporting = true;
+    heap_abandon();
     REAL(signal)(SIGALRM, SIG_DFL);
     alarm(SECONDS_TO_REPORT); /* the crashed code may hold a lock */
     ranks_flush_output();

@@ -1,18 +1,12 @@
 #include "preload/memory.h"
 
 #include "preload/fold.h"
+#include "preload/heap.h"
 #include "preload/interpose.h"
 #include "preload/objects.h"
 
 #include <malloc.h>
 #include <string.h>
-
-/* dlsym allocates, so it cannot be asked for these. */
-void *real_malloc(size_t size) __asm__("__libc_malloc");
-void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
-void *real_realloc(void *pointer, size_t size) __asm__("__libc_realloc");
-void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
-void real_free(void *pointer) __asm__("__libc_free");
 
 enum { FOLDED_ALIGNMENT = 4096 };
 
@@ -51,7 +45,7 @@ static bool folds(size_t size, const void *caller)
 
 INTERPOSE void *malloc(size_t size)
 {
-    return noted(FOLDS(size) ? fold_allocate(size) : real_malloc(size), size);
+    return noted(FOLDS(size) ? fold_allocate(size) : heap_malloc(size), size);
 }
 
 INTERPOSE void *calloc(size_t count, size_t size)
@@ -59,13 +53,13 @@ INTERPOSE void *calloc(size_t count, size_t size)
     size_t total;
     if (!g_size_checked_mul(&total, count, size))
         total = SIZE_MAX;
-    return noted(FOLDS(total) ? fold_allocate(total) : real_calloc(count, size), total);
+    return noted(FOLDS(total) ? fold_allocate(total) : heap_calloc(total), total);
 }
 
 INTERPOSE void free(void *pointer)
 {
     if (!fold_free(pointer))
-        real_free(pointer);
+        heap_free(pointer);
 }
 
 INTERPOSE size_t malloc_usable_size(void *pointer)
@@ -78,8 +72,8 @@ INTERPOSE void *realloc(void *pointer, size_t size)
 {
     bool fold = FOLDS(size);
     if (!fold && !fold_size(pointer))
-        return noted(real_realloc(pointer, size), size);
-    void *moved = noted(fold ? fold_allocate(size) : real_malloc(size), size);
+        return noted(heap_realloc(pointer, size), size);
+    void *moved = noted(fold ? fold_allocate(size) : heap_malloc(size), size);
     if (moved && !fold)
         memcpy(moved, pointer, MIN(size, fold_size(pointer)));
     if (moved)
@@ -90,7 +84,7 @@ INTERPOSE void *realloc(void *pointer, size_t size)
 INTERPOSE void *aligned_alloc(size_t alignment, size_t size)
 {
     bool fold = alignment <= FOLDED_ALIGNMENT && FOLDS(size);
-    return noted(fold ? fold_allocate(size) : real_memalign(alignment, size), size);
+    return noted(fold ? fold_allocate(size) : heap_memalign(alignment, size), size);
 }
 
 INTERPOSE int posix_memalign(void **pointer, size_t alignment, size_t size)

@@ -41,6 +41,11 @@ static void go_wrong(const char *how)
         MPI_Send(nowhere + 4, 4, MPI_INT, 0, 0, MPI_COMM_WORLD); /* buffer */
     if (strcmp(how, "memory") == 0)
         *(nowhere = malloc(too_much)) = 1; /* memory */
+    if (strcmp(how, "heap") == 0) {
+        nowhere = malloc(1 << 16);
+        memset(nowhere, 0xff, ((size_t)1 << 16) + 16 + (size_t)zero);
+        free(nowhere); /* heap */
+    }
     if (strcmp(how, "recursion") == 0)
         zero = recurse(0);
     if (strcmp(how, "frame") == 0)

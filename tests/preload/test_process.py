@@ -143,7 +143,7 @@ class Faults(harness.Case):
 
     def test_a_crash_names_rank_line_and_signal(self):
         signals = {"null": "SEGV", "library": "SEGV", "pointer": "SEGV", "buffer": "SEGV",
-                   "abort": "ABRT"}
+                   "abort": "ABRT", "heap": "(ABRT|SEGV)"}
         for how, signal in signals.items():
             with self.subTest(how):
                 line = marked("process_faults.c", how)
