@@ -15,6 +15,7 @@ static size_t last_refusal;
 
 void memory_init(void)
 {
+    heap_use_huge_pages();
     if (ranks_settings()->memory_fold_threshold > 0)
         fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
 }

@@ -6,6 +6,9 @@
 
 #include <errno.h>
 
+/* A resumed rank returns through about this much of its stack. */
+enum { CACHE_LINE = 64, WARM_LINES = 8 };
+
 struct rank *rank_current;
 
 static struct rank *ranks;
@@ -63,6 +66,8 @@ char *rank_describe(const struct rank *rank)
 static void resume(void *arg)
 {
     struct rank *rank = rank_current = arg;
+    for (size_t line = 0; line < WARM_LINES; line++)
+        __builtin_prefetch((char *)rank->fiber.context + line * CACHE_LINE);
     rank_borrow_memory(rank);
     fiber_resume(&rank->fiber);
     rank_current = NULL;

@@ -36,6 +36,8 @@ bool stacks_init(int count, const struct settings *settings, GError **error)
     guarded = count <= MOST_GUARDED_RANKS;
     /* A guard is as large as a stack, since one big local array steps over a small one. */
     stride = guarded ? 2 * size : size;
+    /* With an even number of pages between them, stacks would compete for the same TLB entries. */
+    stride |= page;
     size_t total;
     errno = ENOMEM;
     base = g_size_checked_mul(&total, stride, (size_t)count + 1)
@@ -67,13 +69,20 @@ static uint64_t *canary_of(int rank)
     return (uint64_t *)end_of(rank - 1) - 1;
 }
 
+/* The tops are spread over the cache's sets, unless the extra pages that this touches matter. */
+char *stack_top(int rank)
+{
+    enum { LINE = 64, LINES_PER_PAGE = 64, STEP = 11 };
+    return end_of(rank) - CANARY_ROOM - (guarded ? rank * STEP % LINES_PER_PAGE * LINE : 0);
+}
+
 void *stack_prepare(int rank)
 {
     if (!guarded)
         *canary_of(rank) = CANARY;
     else if (mprotect(end_of(rank) - size, size, PROT_READ | PROT_WRITE) != 0)
         message_fatal("cannot make the stack of rank %d: %s", rank, g_strerror(errno));
-    return end_of(rank) - CANARY_ROOM;
+    return stack_top(rank);
 }
 
 bool stack_has_overflowed(int rank, const void *pointer)

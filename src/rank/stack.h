@@ -6,6 +6,8 @@
 bool stacks_init(int count, const struct settings *settings, GError **error);
 size_t stack_size(void);
 
+char *stack_top(int rank);
+
 /* Makes the stack ready for use, and returns its highest address. */
 void *stack_prepare(int rank);
 
