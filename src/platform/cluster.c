@@ -85,7 +85,7 @@ static bool parse_dragonfly(char **parts, struct platform_cluster *cluster)
 
 static const struct shape {
     const char *name;
-    enum topology topology;
+    enum platform_topology topology;
     bool (*parse)(char **parts, struct platform_cluster *cluster);
     const char *form;
 } shapes[] = {

@@ -12,7 +12,7 @@ struct platform_disk {
     GHashTable *properties; /* text to text; may be NULL */
 };
 
-enum topology {
+enum platform_topology {
     TOPOLOGY_ROUTED, /* hosts joined by explicit routes */
     TOPOLOGY_FLAT,   /* each host has a link to one switch */
     TOPOLOGY_FAT_TREE,
@@ -28,7 +28,7 @@ enum {
 /* Consecutive hosts that are wired alike: a <cluster>, or the hosts of a <zone>. */
 struct platform_cluster {
     const char *id;
-    enum topology topology;
+    enum platform_topology topology;
     int first_host, host_count;
     /* A host's position is a number whose digits have these bases, lowest first. Fat tree: the
      * children of a switch on each level. Torus: the dimensions. Dragonfly: nodes of a router,

@@ -85,7 +85,7 @@ static bool is_limiter(const struct platform *platform, int link)
 static void cut_at_switch(const struct platform *platform, int host, bool at_start, GArray *links,
                           sim_time *latency)
 {
-    enum topology topology = platform_host(platform, host)->cluster->topology;
+    enum platform_topology topology = platform_host(platform, host)->cluster->topology;
     bool cut = topology == TOPOLOGY_ROUTED || topology == TOPOLOGY_TORUS;
     while (!cut && links->len > 0) {
         unsigned index = at_start ? 0 : links->len - 1;

@@ -14,7 +14,7 @@
 
 /* Under each of its models SimGrid has TCP's costs, and none of Farside's own. */
 #define SIMGRID_COMMON \
-    "network.cross_traffic=on network.tcp_window=4194304 network.envelope=16 " \
+    "p2p.handshake=off network.cross_traffic=on network.tcp_window=4194304 network.envelope=16 " \
     "network.send_overhead=0 network.receive_overhead=0 network.message_rate=0 " \
     "node.memory_bandwidth=unlimited " \
     "node.cross_socket_latency=0 node.cross_socket_bandwidth=unlimited "
