@@ -90,9 +90,11 @@ INTERPOSE void *aligned_alloc(size_t alignment, size_t size)
 
 INTERPOSE int posix_memalign(void **pointer, size_t alignment, size_t size)
 {
-    void *folded = alignment <= FOLDED_ALIGNMENT && FOLDS(size) ? fold_allocate(size) : NULL;
-    if (!folded)
+    void *block = heap_is_abandoned ? heap_memalign(alignment, size) : NULL;
+    if (alignment <= FOLDED_ALIGNMENT && FOLDS(size))
+        block = fold_allocate(size);
+    if (!block)
         return REAL(posix_memalign)(pointer, alignment, size);
-    *pointer = folded;
+    *pointer = block;
     return 0;
 }
