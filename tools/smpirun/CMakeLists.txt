@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/platform/smpi_config.h)
-  return()
-endif()
 add_executable(smpirun smpirun.c request.c)
 farside_source_settings(smpirun)
 target_link_libraries(smpirun PRIVATE farside_launch PkgConfig::JSON)
