@@ -1,0 +1,136 @@
+/* Open files. One exists once, and each of its ranks has a small view of it. Functions here are for
+ * the running rank, may block, and return an MPI error code. */
+#pragma once
+
+#include "mpi/coll/coll.h"
+#include "mpi/io/host.h"
+#include "mpi/io/plan.h"
+
+/* No access may go beyond this offset, which leaves room to add and round without overflow. */
+#define FILE_LIMIT (INT64_C(1) << 61)
+
+struct file_shared {
+    int references;
+    const char *path; /* interned */
+    int amode;
+    const struct strategy *strategy;
+    const char *driver; /* the type of file system that the library takes it to be on */
+    bool locks_writes;  /* as ROMIO's NFS driver does */
+    struct hints hints;
+    struct team team;
+    struct file **members;
+    struct storage_file *storage;
+    struct host_file *host; /* NULL unless real bytes are stored */
+    int error;              /* an errno, from the member that acts for all */
+
+    int64_t pointer;                      /* the shared one, in etypes */
+    const char *pointer_path;             /* of the hidden file in which ROMIO would keep it */
+    struct storage_file *pointer_storage; /* NULL until it is first used */
+};
+
+struct view {
+    int64_t displacement;
+    struct datatype *etype, *filetype; /* as the program gave them */
+    struct datatype *stored;           /* the filetype as it lies in the file */
+    int64_t unit;                      /* the size of an etype in the file */
+    const char *representation;
+    bool external; /* "external32" */
+};
+
+struct file {
+    struct file_shared *shared;
+    struct comm *comm;
+    struct process *process;
+    int handle;
+    struct view view;
+    int64_t pointer; /* the individual one, in etypes */
+    bool atomic;
+    bool is_open; /* on the file system; with romio_no_indep_rw, not before it is needed */
+    bool dirty;
+    bool pointer_is_open;
+    int turns; /* in ordered calls, that have been passed to it and not yet taken */
+
+    int under_way;           /* reads and writes */
+    GQueue collectives;      /* those of them that are collective; only the first is running */
+    struct operation *split; /* between its _begin and its _end */
+};
+
+struct io_process {
+    char *note;       /* from io_replay_note */
+    GSList *datareps; /* interned names */
+};
+
+struct io_process *io_process(void);
+
+static inline struct place file_place(const struct file *file)
+{
+    return file->process->rank->place;
+}
+
+static inline int64_t file_size(const struct file *file)
+{
+    return storage_size(file->shared->storage);
+}
+
+/* open.c */
+
+int file_open(struct comm *comm, const char *name, int amode, const struct info *info,
+              MPI_File *handle);
+int file_close(struct file *file);
+int file_delete(const char *name);
+
+/* Opens the file for a rank that had put that off. It never blocks. */
+void file_open_late(struct file *file, struct callback done);
+
+/* upkeep.c */
+
+/* Times a call other than a read or write. Begin also lets the rank's reads and writes finish. */
+struct upkeep {
+    const char *path;
+    sim_time start;
+};
+struct upkeep upkeep_begin(struct file *file);
+int upkeep_end(struct upkeep upkeep, int code);
+
+/* A small collective on the file's ranks. */
+void file_synchronise(struct file *file, enum coll_pattern pattern);
+
+/* Fails with MPI_ERR_NOT_SAME on all ranks unless all give the same value. */
+int file_agree(struct file *file, int64_t value, const char *what);
+
+int file_check_writable(const struct file *file);
+int file_check_not_sequential(const struct file *file);
+
+int file_truncate(struct file *file, int64_t size);
+int file_preallocate(struct file *file, int64_t size);
+int64_t file_stat_size(struct file *file);
+int file_sync(struct file *file);
+int file_set_atomicity(struct file *file, bool atomic);
+int file_set_info(struct file *file, const struct info *info);
+struct info *file_get_info(const struct file *file);
+
+/* view.c */
+
+void view_init(struct view *view);
+void view_clear(struct view *view);
+int file_set_view(struct file *file, int64_t displacement, struct datatype *etype,
+                  struct datatype *filetype, const char *representation, const struct info *info);
+
+/* The footprint of `bytes` from `offset`, which is in etypes. */
+int view_footprint(const struct view *view, int64_t offset, int64_t bytes,
+                   struct footprint *footprint);
+
+/* The offset, in etypes, of the first one that begins at or after the end of the file. */
+int64_t view_end(const struct view *view, int64_t file_size);
+
+/* pointer.c */
+
+int file_seek(struct file *file, int64_t offset, int whence);
+int file_seek_shared(struct file *file, int64_t offset, int whence);
+
+/* Both return where the shared pointer was. The second is collective, and goes in rank order. */
+int64_t pointer_advance(struct file *file, int64_t etypes);
+int64_t pointer_advance_in_order(struct file *file, int64_t etypes);
+
+void pointer_set(struct file *file, int64_t offset);
+void pointer_close(struct file *file);

@@ -1,0 +1,44 @@
+/* MPI-IO hints, with ROMIO's names and defaults. */
+#pragma once
+
+#include "mpi/object/info.h"
+
+enum { HINT_AUTOMATIC, HINT_ENABLE, HINT_DISABLE };
+
+/* Every field is a word, so that two of these can be compared as bytes. */
+struct hints {
+    int64_t cb_buffer_size, cb_nodes;
+    int64_t cb_read, cb_write, ds_read, ds_write;
+    int64_t ind_rd_buffer_size, ind_wr_buffer_size;
+    int64_t no_indep_rw, synchronized_flush;
+    int64_t min_fdomain_size;
+    int64_t striping_unit, striping_factor;
+    int64_t lustre_co_ratio, lustre_coll_threshold, lustre_ds_in_coll;
+    const char *cb_config_list; /* interned */
+};
+
+extern const struct hints hints_default;
+
+/* Checks --hint. A bad value fails, and an unknown key gets a warning. */
+bool hints_check_command_line(GError **error);
+
+/* When hints are applied, and whether this rank is the one that tells of those that are ignored. */
+struct hint_occasion {
+    bool opening, reporting;
+    const char *strategy;
+};
+
+/* Lays `info`, which may be NULL, over the hints, and --hint over that. */
+void hints_apply(struct hints *hints, const struct info *info, struct hint_occasion occasion);
+
+/* The first key whose values differ, or NULL. */
+const char *hints_difference(const struct hints *a, const struct hints *b);
+
+/* A new info object with the hints in force. */
+struct info *hints_to_info(const struct hints *hints, const char *strategy);
+
+void hints_report_ignored(const char *key, const char *value, const char *reason);
+
+/* The hints in the file that ROMIO_HINTS names, or in /etc/romio-hints, as the environment stands.
+ * Returns NULL if the named file cannot be read. The result lasts all run. */
+const struct info *hints_of_system(GError **error);

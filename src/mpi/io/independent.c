@@ -1,0 +1,121 @@
+/* Carries out one rank's access on its own: a lock if need be, and then the steps of a sieve. */
+#include "mpi/io/operation.h"
+#include "mpi/io/payload.h"
+
+static void move_payload(struct operation *operation)
+{
+    struct host_file *host = operation->file->shared->host;
+    struct payload_part part = {&operation->buffer, &operation->footprint,
+                                operation->write ? operation->footprint.data
+                                                 : operation_readable(operation)};
+    if (host && !range_is_empty(part.data))
+        operation->error =
+            operation->write ? payload_write(host, &part, 1, false) : payload_read(host, &part, 1);
+}
+
+static void complete(void *arg)
+{
+    struct operation *operation = arg;
+    operation->times.storage += engine_now() - operation->lock_asked + operation->call.time;
+    operation_conclude(operation);
+}
+
+static void finish(struct operation *operation)
+{
+    if (!operation->write)
+        move_payload(operation);
+    operation->lock_asked = engine_now();
+    if (operation->call.locked)
+        storage_unlock(operation->file->shared->storage, file_place(operation->file),
+                       operation->footprint.span, CALLBACK(complete, operation));
+    else
+        complete(operation);
+}
+
+static void call_file_system(struct operation *operation, bool write, void (*then)(void *))
+{
+    operation->call.write = write;
+    operation->call.done = CALLBACK(then, operation);
+    syscall_start(&operation->call, operation->step.range);
+}
+
+static void next_step(void *arg);
+
+static void write_window(void *arg)
+{
+    call_file_system(arg, true, next_step);
+}
+
+static void copy_window(void *arg)
+{
+    struct operation *operation = arg;
+    int64_t bytes = range_length(operation->step.data);
+    int64_t pieces = footprint_pieces(&operation->footprint, operation->step.data);
+    sim_time time = io_copy_time(bytes, MAX(pieces, operation_memory_runs(operation, bytes)));
+    operation->times.exchange += time;
+    engine_after(time, CAUSE_SOFTWARE,
+                 CALLBACK(operation->write ? write_window : next_step, operation));
+}
+
+static void next_step(void *arg)
+{
+    struct operation *operation = arg;
+    struct sieve *sieve = &operation->sieve;
+    if (!operation->error)
+        operation->error = operation->call.error;
+    if (operation->error || !sieve_next(sieve, &operation->step)) {
+        finish(operation);
+        return;
+    }
+    if (io_window_event_wanted())
+        io_window_event_emit(&(struct io_window_event){
+            file_place(operation->file).rank, operation->path, operation->write, 0, 0,
+            operation->step.range, range_length(operation->step.data), 1, sieve->reads_first,
+            operation->request.site, engine_now()});
+    if (sieve->method != SIEVE_WINDOWS)
+        call_file_system(operation, operation->write, next_step);
+    else if (!operation->write || sieve->reads_first)
+        call_file_system(operation, false, copy_window);
+    else
+        copy_window(operation);
+}
+
+/* The real bytes move all at once, while the lock is held, so they are as atomic as it is. */
+static void begin(void *arg)
+{
+    struct operation *operation = arg;
+    operation->times.storage += engine_now() - operation->lock_asked;
+    if (operation->write && operation->footprint.contiguous &&
+        !storage_fits(operation->file->shared->storage, operation->footprint.span))
+        operation->error = ERRNO_MODEL_FULL;
+    else if (operation->write)
+        move_payload(operation);
+    next_step(operation);
+}
+
+static void lock(void *arg)
+{
+    struct operation *operation = arg;
+    struct file *file = operation->file;
+    if (range_is_empty(operation->footprint.data)) {
+        operation_conclude(operation);
+        return;
+    }
+    operation->lock_asked = engine_now();
+    operation->call =
+        (struct syscall){.file = file, .locked = operation->sieve.locks || file->atomic};
+    if (operation->call.locked)
+        storage_lock(file->shared->storage, file_place(file), operation->footprint.span,
+                     CALLBACK(begin, operation));
+    else
+        begin(operation);
+}
+
+void independent_start(struct operation *operation)
+{
+    operation->sieve = sieve_make(&operation->footprint, operation->buffer.type, operation->write,
+                                  &operation->file->shared->hints);
+    sim_time time = mpi.settings->io_call_time + operation->pieces * mpi.settings->io_flatten_time;
+    operation->times.planning += time;
+    engine_after(time, CAUSE_SOFTWARE, CALLBACK(lock, operation));
+}

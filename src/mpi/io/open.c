@@ -1,0 +1,332 @@
+/* Opening, closing and deleting. */
+#include "mpi/io/file.h"
+#include "mpi/object/object.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* What each rank brings to an open. */
+struct opening {
+    struct file *file;
+    const char *path;
+    const char *prefix; /* the driver that the name asks for, or NULL */
+    int amode;
+    const struct info *info;
+    struct info *system_hints; /* rank 0's hold for all */
+    const char *mismatch;      /* what the ranks disagree about */
+};
+
+static const char *const prefixes[] = {"ufs", "nfs", "lustre", "gpfs", NULL};
+
+/* Takes a prefix such as "lustre:" off the name. */
+static int split_prefix(const char **name, const char **prefix)
+{
+    const char *colon = strchr(*name, ':');
+    *prefix = NULL;
+    if (!colon || colon <= *name + 1)
+        return MPI_SUCCESS;
+    g_autofree char *word = g_ascii_strdown(*name, colon - *name);
+    if (!g_strv_contains(prefixes, word))
+        return mpi_error(MPI_ERR_IO,
+                         "takes \"%s:\" in \"%s\" for a file system, and knows only ufs:, nfs:, "
+                         "lustre: and gpfs:\n  put ufs: in front of a name that has a colon",
+                         word, *name);
+    *prefix = g_intern_string(word);
+    *name = colon + 1;
+    return MPI_SUCCESS;
+}
+
+static int resolve_name(const char *name, const char **path, const char **prefix)
+{
+    if (!name)
+        return mpi_error(MPI_ERR_ARG, "was given a null pointer as filename");
+    MPI_TRY(split_prefix(&name, prefix));
+    if (!*name)
+        return host_error(ENOENT, "find", "a file with an empty name");
+    const char *forced = mpi.payload ? g_getenv("ROMIO_FSTYPE_FORCE") : NULL;
+    if (forced && strchr(forced, ':'))
+        MPI_TRY(split_prefix(&forced, prefix));
+    g_autofree char *resolved = storage_path(rank_working_folder(), name);
+    *path = g_intern_string(resolved);
+    return MPI_SUCCESS;
+}
+
+static int check_amode(int amode)
+{
+    int access = amode & (MPI_MODE_RDONLY | MPI_MODE_RDWR | MPI_MODE_WRONLY);
+    if (access == 0 || (access & (access - 1)) != 0)
+        return mpi_error(MPI_ERR_AMODE, "needs exactly one of MPI_MODE_RDONLY, MPI_MODE_WRONLY and "
+                                        "MPI_MODE_RDWR");
+    if (amode & MPI_MODE_RDONLY && amode & (MPI_MODE_CREATE | MPI_MODE_EXCL))
+        return mpi_error(MPI_ERR_AMODE, "cannot create a file with MPI_MODE_RDONLY");
+    if (amode & MPI_MODE_RDWR && amode & MPI_MODE_SEQUENTIAL)
+        return mpi_error(MPI_ERR_AMODE, "cannot join MPI_MODE_SEQUENTIAL with MPI_MODE_RDWR");
+    return MPI_SUCCESS;
+}
+
+static void choose_strategy(struct file_shared *shared, const char *driver)
+{
+    shared->driver = driver;
+    shared->strategy = strategy_named(mpi.settings->io_strategy);
+    if (!shared->strategy) {
+        shared->strategy = strategy_for_file_system(shared->driver);
+        shared->locks_writes = g_str_equal(shared->driver, "nfs");
+    }
+}
+
+static struct hints hints_of_opening(const struct strategy *strategy, const struct info *system,
+                                     const struct info *info, bool reporting)
+{
+    struct hints hints = hints_default;
+    if (strategy->set_defaults)
+        strategy->set_defaults(&hints);
+    struct info *merged = info_copy(system);
+    for (int i = 0; i < info_count(info); i++)
+        info_set(merged, info_key(info, i), info_get(info, info_key(info, i)));
+    hints_apply(&hints, merged, (struct hint_occasion){true, reporting, strategy->name});
+    info_free(merged);
+    return hints;
+}
+
+static const char *find_mismatch(const struct file_shared *shared, const struct opening *first,
+                                 const struct opening *other)
+{
+    if (other->amode != first->amode)
+        return "access mode";
+    if (other->path != first->path) {
+        g_autofree char *one = g_path_get_basename(first->path);
+        g_autofree char *another = g_path_get_basename(other->path);
+        if (!g_str_equal(one, another))
+            return "file name";
+    }
+    if (!other->info || !first->info)
+        return NULL;
+    struct hints hints =
+        hints_of_opening(shared->strategy, first->system_hints, other->info, false);
+    return hints_difference(&hints, &shared->hints);
+}
+
+static void form_team(struct file_shared *shared, int size)
+{
+    struct team *team = &shared->team;
+    g_autofree int *hosts = g_new(int, size);
+    for (int member = 0; member < size; member++)
+        hosts[member] = file_place(shared->members[member]).host;
+    team_init(team, hosts, size);
+    g_autofree const char **names = g_new(const char *, team->node_count);
+    for (int node = 0; node < team->node_count; node++)
+        names[node] =
+            platform_host(mpi.platform, hosts[team->by_node[team->node_starts[node]]])->name;
+    struct hints *hints = &shared->hints;
+    team_choose_aggregators(team, hints->cb_config_list, names,
+                            hints->cb_nodes ? (int)hints->cb_nodes : size);
+    if (team->aggregator_count < hints->cb_nodes && team->aggregator_count < size) {
+        g_autofree char *value = g_strdup_printf("%" PRId64, hints->cb_nodes);
+        hints_report_ignored("cb_nodes", value, "cb_config_list allows fewer aggregators");
+    }
+}
+
+static void make_shared(void **all, int count)
+{
+    const struct opening *first = all[0];
+    struct file_shared *shared = g_new(struct file_shared, 1);
+    *shared = (struct file_shared){.references = count,
+                                   .path = first->path,
+                                   .amode = first->amode,
+                                   .members = g_new(struct file *, count)};
+    /* For now: the file system shows its type only when the file is opened. */
+    choose_strategy(shared, "ufs");
+    shared->hints = hints_of_opening(shared->strategy, first->system_hints, first->info, false);
+    const char *mismatch = NULL;
+    for (int member = 1; member < count && !mismatch; member++)
+        mismatch = find_mismatch(shared, first, all[member]);
+    for (int member = 0; member < count; member++) {
+        struct opening *opening = all[member];
+        opening->mismatch = mismatch;
+        opening->file->shared = shared;
+        opening->file->is_open = !shared->hints.no_indep_rw || member == 0;
+        shared->members[member] = opening->file;
+    }
+    form_team(shared, count);
+    for (int i = 0; i < shared->team.aggregator_count; i++)
+        shared->members[shared->team.aggregators[i]]->is_open = true;
+}
+
+static void file_free(struct file *file)
+{
+    struct file_shared *shared = file->shared;
+    if (--shared->references == 0) {
+        team_clear(&shared->team);
+        g_free(shared->members);
+        g_free(shared);
+    }
+    view_clear(&file->view);
+    comm_release(file->comm);
+    g_free(file);
+}
+
+/* The hints come to say what the file has, as the drivers of striped file systems make them. */
+static void adopt_layout(struct file_shared *shared)
+{
+    const struct storage_layout *layout = storage_layout(shared->storage);
+    struct hints *hints = &shared->hints;
+    bool all_targets = hints->striping_factor == INT_MAX;
+    if (hints->striping_factor && hints->striping_factor != layout->stripe_count &&
+        !(all_targets && layout->stripe_size)) {
+        g_autofree char *value = g_strdup_printf("%" PRId64, hints->striping_factor);
+        hints_report_ignored("striping_factor", all_targets ? "-1" : value,
+                             layout->stripe_size
+                                 ? "the file exists already, or its file system decides otherwise"
+                                 : "the file system does not stripe files");
+    }
+    if (!layout->stripe_size || g_strcmp0(shared->strategy->file_system, "lustre") != 0)
+        return;
+    if (hints->striping_unit && hints->striping_unit != layout->stripe_size) {
+        g_autofree char *value = g_strdup_printf("%" PRId64, hints->striping_unit);
+        hints_report_ignored("striping_unit", value,
+                             "the file exists already, or its file system decides otherwise");
+    }
+    hints->striping_unit = layout->stripe_size;
+    hints->striping_factor = layout->stripe_count;
+}
+
+/* Rank 0 finds or creates the file, before the others open it. */
+static void open_first(const struct opening *opening)
+{
+    struct file *file = opening->file;
+    struct file_shared *shared = file->shared;
+    struct host_answer answer = host_open(shared->path, shared->amode, opening->system_hints);
+    struct rank_wait wait = rank_wait_begin();
+    shared->error = answer.error;
+    shared->host = answer.file;
+    if (answer.error) {
+        storage_stat(file_place(file), shared->path, rank_wait_callback(&wait));
+        rank_wait_end(&wait);
+        return;
+    }
+    int64_t stripes = shared->hints.striping_factor;
+    struct storage_open how = {!answer.existed, answer.size, shared->hints.striping_unit,
+                               stripes == INT_MAX ? -1 : (int)stripes};
+    shared->storage = storage_open(file_place(file), shared->path, &how, rank_wait_callback(&wait));
+    /* Something that the model does not see may have changed the file since it last met it. */
+    if (host_attach(shared->path, shared->storage) && file_size(file) != answer.size)
+        storage_resize(shared->storage, file_place(file), answer.size, rank_wait_callback(&wait));
+    const struct storage_layout *layout = storage_layout(shared->storage);
+    choose_strategy(shared, opening->prefix ? opening->prefix : layout->type);
+    shared->hints = hints_of_opening(shared->strategy, opening->system_hints, opening->info, true);
+    shared->hints.cb_nodes = shared->team.aggregator_count;
+    adopt_layout(shared);
+    if (shared->amode & MPI_MODE_APPEND)
+        shared->pointer = file_size(file);
+    io_open_event_emit(
+        &(struct io_open_event){shared->path, shared->team.size, shared->team.node_count,
+                                shared->team.aggregator_count, shared->strategy->name, layout->type,
+                                layout->stripe_size, layout->stripe_count, engine.site});
+    rank_wait_end(&wait);
+}
+
+void file_open_late(struct file *file, struct callback done)
+{
+    file->is_open = true;
+    storage_open(file_place(file), file->shared->path,
+                 &(struct storage_open){.size = file_size(file)}, done);
+}
+
+static int open_together(struct opening *opening)
+{
+    struct file *file = opening->file;
+    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 4}, opening,
+              make_shared);
+    struct file_shared *shared = file->shared;
+    if (opening->mismatch)
+        return mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", opening->mismatch);
+    if (shared->team.aggregator_count == 0)
+        return mpi_error(MPI_ERR_IO, "has no aggregator: cb_config_list \"%s\" matches no host",
+                         shared->hints.cb_config_list);
+    if (file->comm->rank == 0)
+        open_first(opening);
+    file_synchronise(file, COLL_BCAST);
+    MPI_TRY(host_error(shared->error, "open", shared->path));
+    file->pointer = shared->pointer;
+    if (file->comm->rank != 0 && file->is_open) {
+        struct rank_wait wait = rank_wait_begin();
+        file_open_late(file, rank_wait_callback(&wait));
+        rank_wait_end(&wait);
+    }
+    file_synchronise(file, COLL_ALLREDUCE);
+    return MPI_SUCCESS;
+}
+
+int file_open(struct comm *comm, const char *name, int amode, const struct info *info,
+              MPI_File *handle)
+{
+    *handle = MPI_FILE_NULL;
+    if (comm_is_inter(comm))
+        return mpi_error(MPI_ERR_COMM, "cannot open a file on an intercommunicator");
+    MPI_TRY(check_amode(amode));
+    struct opening opening = {.amode = amode, .info = info};
+    MPI_TRY(resolve_name(name, &opening.path, &opening.prefix));
+    struct upkeep upkeep = {opening.path, engine_now()};
+    opening.system_hints = comm->rank == 0 ? host_system_hints() : NULL;
+
+    struct file *file = opening.file = g_new(struct file, 1);
+    *file = (struct file){.comm = comm_dup_private(comm), .process = process_current()};
+    view_init(&file->view);
+    int code = open_together(&opening);
+    g_clear_pointer(&opening.system_hints, info_free);
+    if (code != MPI_SUCCESS) {
+        file_free(file);
+        return code;
+    }
+    file->handle = handle_create(HANDLE_FILE, file);
+    object_inherit_errhandler(file->handle, HANDLE_FILE_NULL);
+    *handle = handle_to_file(file->handle);
+    return upkeep_end(upkeep, MPI_SUCCESS);
+}
+
+/* Rank 0 lets go of the host's file. Returns an errno. */
+static int close_first(struct file *file)
+{
+    struct file_shared *shared = file->shared;
+    int error = shared->host && host_file_close(shared->host) != 0 ? errno : 0;
+    host_detach(shared->path);
+    if (shared->amode & MPI_MODE_DELETE_ON_CLOSE && host_unlink(shared->path) == 0) {
+        struct rank_wait wait = rank_wait_begin();
+        storage_unlink(file_place(file), shared->path, rank_wait_callback(&wait));
+        rank_wait_end(&wait);
+    }
+    return error;
+}
+
+int file_close(struct file *file)
+{
+    struct upkeep upkeep = upkeep_begin(file);
+    file_synchronise(file, COLL_BARRIER);
+    pointer_close(file);
+    if (file->is_open) {
+        struct rank_wait wait = rank_wait_begin();
+        storage_close(file->shared->storage, file_place(file), rank_wait_callback(&wait));
+        rank_wait_end(&wait);
+    }
+    int error = file->comm->rank == 0 ? close_first(file) : 0;
+    if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE)
+        file_synchronise(file, COLL_BARRIER);
+    file->process->error_handle = HANDLE_FILE_NULL;
+    object_free_handle(file->handle);
+    file_free(file);
+    return upkeep_end(upkeep, host_error(error, "close", upkeep.path));
+}
+
+int file_delete(const char *name)
+{
+    const char *path, *prefix;
+    MPI_TRY(resolve_name(name, &path, &prefix));
+    int error = host_delete(path);
+    struct rank_wait wait = rank_wait_begin();
+    if (error)
+        storage_stat(rank_current->place, path, rank_wait_callback(&wait));
+    else
+        storage_unlink(rank_current->place, path, rank_wait_callback(&wait));
+    rank_wait_end(&wait);
+    return host_error(error, "delete", path);
+}

@@ -1,0 +1,19 @@
+/* The real bytes, between ranks' buffers and a host file. This takes no simulated time, and only
+ * bytes that were asked for are ever written. */
+#pragma once
+
+#include "base/host_file.h"
+#include "mpi/datatype/buffer.h"
+#include "mpi/io/footprint.h"
+
+/* Some of an access, whose buffer holds all of footprint->data. */
+struct payload_part {
+    const struct buffer *buffer;
+    const struct footprint *footprint;
+    struct range data;
+};
+
+/* Both return 0 or an errno, and use the parts up. `tiled` says that together they cover one range
+ * of the file. Where parts overlap, the later one is written last. */
+int payload_write(struct host_file *host, struct payload_part *parts, int count, bool tiled);
+int payload_read(struct host_file *host, struct payload_part *parts, int count);

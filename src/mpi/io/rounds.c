@@ -1,0 +1,482 @@
+/* The executor of collective plans.
+ *
+ * Each rank works through its own steps, one for each round that it has a part in:
+ *
+ *   write:  sort, read if there are holes | pack   | messages | unpack | write
+ *   read:   read                          | pack   | messages | unpack
+ *
+ * A message leaves when both its ends have reached it. Rounds are unfolded only just before an
+ * aggregator needs them, so memory does not grow with the size of the call. */
+#include "base/pool.h"
+#include "models/network/network.h"
+#include "mpi/io/collective.h"
+#include "mpi/io/payload.h"
+
+enum {
+    WINDOWS_AHEAD = 2,       /* of each aggregator, so that ranks pack while it writes */
+    MOST_MESSAGES = 1 << 19, /* unfolded and not finished, unless one round has more */
+};
+
+struct message {
+    struct message *next; /* of its step */
+    struct step *step;    /* of the rank whose data it is */
+    struct window *window;
+    int64_t bytes;
+    int ends_missing;
+};
+
+struct window {
+    struct window_plan plan;
+    struct step *step; /* of its aggregator */
+    struct message *messages;
+    int message_count;
+    GArray *runs; /* what to access, if that is not the whole range */
+    unsigned runs_done;
+    struct syscall call;
+    void (*accessed)(struct window *window);
+};
+
+struct step {
+    struct step *next;
+    struct party *party;
+    struct round *round;
+    struct message *messages;
+    struct window *window;  /* or NULL */
+    int pending;            /* messages, at either end */
+    sim_time before, after; /* processor time around them */
+};
+
+struct round {
+    struct executor *executor;
+    int64_t index;
+    struct share *shares;
+    struct window *windows;
+    struct message *messages;
+    int window_count, message_count;
+    int unfinished; /* steps and overlapped writes */
+    int unread;     /* windows */
+};
+
+struct party {
+    struct file *file;
+    struct place place;
+    struct step *first, *last;
+    int windows;           /* among its steps */
+    int64_t bytes_to_come; /* in its windows that are not yet unfolded */
+    bool writing;          /* in the background */
+    bool waits_for_write;
+    sim_time storage_time;
+};
+
+struct executor {
+    struct collective *collective;
+    const struct plan *plan;
+    struct party *parties;
+    GPtrArray *idle; /* parties of the newest round that have yet to be started */
+    int hungry;      /* aggregators that are short of windows */
+    int open_rounds;
+    int64_t open_messages;
+    int64_t last_index;
+    struct callback done;
+};
+
+static struct pool steps = POOL_OF(struct step);
+
+static void start_step(struct step *step);
+static void unfold(struct executor *executor);
+
+sim_time rounds_sort_time(int64_t pieces, int senders)
+{
+    int levels = senders > 1 ? (int)g_bit_storage((unsigned)senders - 1) : 0;
+    return pieces * levels * mpi.settings->io_sort_time;
+}
+
+static bool is_write(const struct step *step)
+{
+    return step->round->executor->collective->write;
+}
+
+static void spend(sim_time time, void (*then)(void *), void *arg)
+{
+    if (time > 0)
+        engine_after(time, CAUSE_EXCHANGE, CALLBACK(then, arg));
+    else
+        then(arg);
+}
+
+/* Changes what an aggregator has in hand and to come, and keeps count of the hungry. */
+static void feed(struct executor *executor, struct party *party, int windows, int64_t bytes)
+{
+    executor->hungry -= party->bytes_to_come > 0 && party->windows < WINDOWS_AHEAD;
+    party->windows += windows;
+    party->bytes_to_come += bytes;
+    executor->hungry += party->bytes_to_come > 0 && party->windows < WINDOWS_AHEAD;
+}
+
+/* The file system. */
+
+static void move_payload(const struct window *window)
+{
+    const struct round *round = window->step->round;
+    struct collective *collective = round->executor->collective;
+    struct host_file *host = collective->shared->host;
+    if (!host || collective->error)
+        return;
+    int count = window->plan.share_count;
+    g_autofree struct payload_part *parts = g_new(struct payload_part, count);
+    for (int i = 0; i < count; i++) {
+        const struct share *share = &round->shares[window->plan.first_share + i];
+        const struct operation *operation = collective->operations[share->member];
+        parts[i] = (struct payload_part){&operation->buffer, &operation->footprint, share->data};
+        if (!collective->write)
+            parts[i].data = range_intersect(share->data, operation_readable(operation));
+    }
+    collective->error = collective->write ? payload_write(host, parts, count, window->plan.tiled)
+                                          : payload_read(host, parts, count);
+}
+
+static void access_next_run(void *arg)
+{
+    struct window *window = arg;
+    struct collective *collective = window->step->round->executor->collective;
+    if (!collective->error)
+        collective->error = window->call.error;
+    unsigned run = window->runs_done++;
+    if (run == (window->runs ? window->runs->len : 1)) {
+        window->step->party->storage_time += window->call.time;
+        window->accessed(window);
+    } else if (collective->error) {
+        engine_soon(CALLBACK(access_next_run, window));
+    } else {
+        syscall_start(&window->call, window->runs ? g_array_index(window->runs, struct range, run)
+                                                  : window->plan.range);
+    }
+}
+
+static void access_window(struct window *window, bool write, void (*then)(struct window *))
+{
+    window->call = (struct syscall){.file = window->step->party->file,
+                                    .write = write,
+                                    .done = CALLBACK(access_next_run, window)};
+    window->runs_done = 0;
+    window->accessed = then;
+    access_next_run(window);
+}
+
+/* A step, from its end to its start. */
+
+static void leave_round(struct round *round)
+{
+    struct executor *executor = round->executor;
+    if (--round->unfinished == 0) {
+        for (int i = 0; i < round->window_count; i++) {
+            pool_give(&steps, round->windows[i].step);
+            g_clear_pointer(&round->windows[i].runs, g_array_unref);
+        }
+        executor->open_rounds--;
+        executor->open_messages -= round->message_count;
+        g_free(round->shares);
+        g_free(round->windows);
+        g_free(round->messages);
+        g_free(round);
+    }
+    unfold(executor);
+}
+
+static void finish_step(struct step *step)
+{
+    struct party *party = step->party;
+    struct round *round = step->round;
+    party->first = step->next;
+    if (step->window)
+        feed(round->executor, party, -1, 0);
+    else
+        pool_give(&steps, step);
+    if (party->first)
+        start_step(party->first);
+    leave_round(round);
+}
+
+static void finish_write(struct window *window)
+{
+    finish_step(window->step);
+}
+
+static void write_out(void *arg);
+
+static void finish_overlapped_write(struct window *window)
+{
+    struct party *party = window->step->party;
+    party->writing = false;
+    if (party->waits_for_write)
+        write_out(party->first);
+    leave_round(window->step->round);
+}
+
+static void write_out(void *arg)
+{
+    struct step *step = arg;
+    struct party *party = step->party;
+    if (!step->window || !is_write(step)) {
+        finish_step(step);
+        return;
+    }
+    party->waits_for_write = party->writing;
+    if (party->waits_for_write)
+        return;
+    move_payload(step->window);
+    if (!step->round->executor->plan->overlaps_writes) {
+        access_window(step->window, true, finish_write);
+        return;
+    }
+    party->writing = true;
+    step->round->unfinished++;
+    access_window(step->window, true, finish_overlapped_write);
+    finish_step(step);
+}
+
+static void count_arrival(struct step *step)
+{
+    if (--step->pending == 0)
+        spend(step->after, write_out, step);
+}
+
+static void arrive(void *arg)
+{
+    struct message *message = arg;
+    struct step *aggregator = message->window->step;
+    count_arrival(message->step);
+    count_arrival(aggregator);
+}
+
+static void reach(struct message *message, bool write)
+{
+    if (--message->ends_missing > 0)
+        return;
+    struct place owner = message->step->party->place;
+    struct place aggregator = message->window->step->party->place;
+    network_send(&(struct transfer){.from = write ? owner : aggregator,
+                                    .to = write ? aggregator : owner,
+                                    .bytes = message->bytes,
+                                    .traffic = TRAFFIC_EXCHANGE,
+                                    .arrived = CALLBACK(arrive, message)});
+}
+
+static void reach_window(struct window *window)
+{
+    bool write = is_write(window->step);
+    for (int i = 0; i < window->message_count; i++)
+        reach(&window->messages[i], write);
+}
+
+static void exchange(void *arg)
+{
+    struct step *step = arg;
+    bool write = is_write(step);
+    if (step->window && !write)
+        reach_window(step->window);
+    for (struct message *message = step->messages; message; message = message->next)
+        reach(message, write);
+}
+
+static void pack(struct window *window)
+{
+    if (is_write(window->step))
+        reach_window(window);
+    spend(window->step->before, exchange, window->step);
+}
+
+static void pack_all(void *arg)
+{
+    struct round *round = arg;
+    for (int i = 0; i < round->window_count; i++)
+        pack(&round->windows[i]);
+}
+
+/* The time of the alltoalls up to this round's. Rounds with no data have theirs too. */
+static sim_time take_alltoalls(struct round *round)
+{
+    struct executor *executor = round->executor;
+    double rounds = (double)(round->index - executor->last_index);
+    executor->last_index = round->index;
+    return time_from_seconds(rounds * time_to_seconds(executor->collective->alltoall_time));
+}
+
+static void finish_read(struct window *window)
+{
+    struct round *round = window->step->round;
+    move_payload(window);
+    if (!round->executor->plan->lockstep)
+        pack(window);
+    else if (--round->unread == 0)
+        spend(take_alltoalls(round), pack_all, round);
+}
+
+static void prepare_window(void *arg)
+{
+    struct window *window = arg;
+    const struct round *round = window->step->round;
+    const struct collective *collective = round->executor->collective;
+    bool read_first = collective->write && window->plan.has_holes && !window->runs;
+    if (io_window_event_wanted())
+        io_window_event_emit(&(struct io_window_event){
+            window->step->party->place.rank, collective->shared->path, collective->write,
+            collective->id, round->index, window->plan.range, window->plan.bytes,
+            window->plan.share_count, read_first, collective->operations[0]->request.site,
+            engine_now()});
+    if (read_first || !collective->write)
+        access_window(window, false, read_first ? pack : finish_read);
+    else
+        pack(window);
+}
+
+static void start_step(struct step *step)
+{
+    struct window *window = step->window;
+    if (!window) {
+        spend(step->before, exchange, step);
+        return;
+    }
+    sim_time time = step->round->executor->collective->size * mpi.settings->io_scan_time +
+                    window->plan.pieces * mpi.settings->io_piece_time;
+    if (is_write(step))
+        time += rounds_sort_time(window->plan.pieces, window->message_count);
+    spend(time, prepare_window, window);
+}
+
+/* Unfolding. */
+
+static struct step *step_of(struct round *round, int member)
+{
+    struct party *party = &round->executor->parties[member];
+    if (party->first && party->last->round == round)
+        return party->last;
+    struct step *step = pool_take(&steps);
+    *step = (struct step){.party = party, .round = round};
+    if (party->first) {
+        party->last->next = step;
+    } else {
+        party->first = step;
+        g_ptr_array_add(round->executor->idle, party);
+    }
+    round->unfinished++;
+    return party->last = step;
+}
+
+/* Adds the processor time of a message: packing and sending at one end, and the reverse. */
+static void charge_message(const struct message *message, int member)
+{
+    const struct executor *executor = message->step->round->executor;
+    struct step *owner = message->step, *aggregator = message->window->step;
+    int64_t runs = operation_memory_runs(executor->collective->operations[member], message->bytes);
+    sim_time copy =
+        runs || executor->plan->always_packs ? io_copy_time(message->bytes, MAX(runs, 1)) : 0;
+    bool write = executor->collective->write;
+    *(write ? &owner->before : &owner->after) += copy;
+    (write ? owner : aggregator)->before += network_send_overhead(message->bytes, false);
+    (write ? aggregator : owner)->after += network_receive_overhead(message->bytes);
+}
+
+static void unfold_window(struct round *round, const struct window_plan *plan)
+{
+    struct executor *executor = round->executor;
+    struct window *window = &round->windows[round->window_count++];
+    *window = (struct window){.plan = *plan,
+                              .step = step_of(round, executor->plan->aggregators[plan->aggregator]),
+                              .messages = &round->messages[round->message_count]};
+    window->step->window = window;
+    feed(executor, window->step->party, 1, -plan->bytes);
+    *(is_write(window->step) ? &window->step->after : &window->step->before) +=
+        io_copy_time(plan->bytes, plan->pieces);
+
+    const struct share *share = &round->shares[plan->first_share], *end = share + plan->share_count;
+    if (plan->has_holes && executor->plan->skips_holes)
+        window->runs = schedule_runs(executor->collective->footprints, share, plan->share_count);
+    while (share < end) {
+        int party = share->party;
+        struct step *step = step_of(round, party);
+        struct message *message = &round->messages[round->message_count++];
+        *message = (struct message){step->messages, step, window, 0, 2};
+        for (; share < end && share->party == party; share++)
+            message->bytes += range_length(share->data);
+        step->messages = message;
+        step->pending++;
+        window->step->pending++;
+        window->message_count++;
+        charge_message(message, party);
+    }
+}
+
+static void start_idle(void *arg)
+{
+    struct executor *executor = arg;
+    for (unsigned i = 0; i < executor->idle->len; i++)
+        start_step(((struct party *)executor->idle->pdata[i])->first);
+    g_ptr_array_set_size(executor->idle, 0);
+}
+
+static bool unfold_round(struct executor *executor)
+{
+    struct round_plan plan;
+    if (!schedule_next(executor->collective->schedule, &plan))
+        return false;
+    struct round *round = g_new(struct round, 1);
+    *round = (struct round){
+        .executor = executor,
+        .index = plan.index,
+        .shares = g_memdup2(plan.shares, (size_t)plan.share_count * sizeof *plan.shares),
+        .windows = g_new(struct window, plan.window_count),
+        .messages = g_new(struct message, plan.share_count),
+        .unread = plan.window_count};
+    for (int i = 0; i < plan.window_count; i++)
+        unfold_window(round, &plan.windows[i]);
+    executor->open_rounds++;
+    executor->open_messages += round->message_count;
+    bool meet_first = executor->plan->lockstep && executor->collective->write;
+    spend(meet_first ? take_alltoalls(round) : 0, start_idle, executor);
+    return true;
+}
+
+static bool wants_round(const struct executor *executor)
+{
+    if (executor->open_rounds == 0)
+        return true;
+    return !executor->plan->lockstep && executor->hungry > 0 &&
+           executor->open_messages < MOST_MESSAGES;
+}
+
+static void unfold(struct executor *executor)
+{
+    struct collective *collective = executor->collective;
+    while (!collective->error && wants_round(executor) && unfold_round(executor))
+        continue;
+    if (executor->open_rounds > 0)
+        return;
+    for (int member = 0; member < collective->size; member++)
+        collective->storage_time =
+            MAX(collective->storage_time, executor->parties[member].storage_time);
+    struct callback done = executor->done;
+    g_ptr_array_unref(executor->idle);
+    g_free(executor->parties);
+    g_free(executor);
+    callback_run(done);
+}
+
+void rounds_run(struct collective *collective, struct callback done)
+{
+    struct executor *executor = g_new(struct executor, 1);
+    *executor = (struct executor){.collective = collective,
+                                  .plan = &collective->plan,
+                                  .parties = g_new0(struct party, collective->size),
+                                  .idle = g_ptr_array_new(),
+                                  .last_index = -1,
+                                  .done = done};
+    for (int member = 0; member < collective->size; member++) {
+        executor->parties[member].file = collective->shared->members[member];
+        executor->parties[member].place = file_place(collective->shared->members[member]);
+    }
+    const struct io_aggregator_load *loads = schedule_loads(collective->schedule);
+    for (int i = 0; i < collective->plan.aggregator_count; i++)
+        feed(executor, &executor->parties[loads[i].rank], 0, loads[i].bytes);
+    unfold(executor);
+}

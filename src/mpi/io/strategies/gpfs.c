@@ -1,0 +1,31 @@
+/* ROMIO's GPFS driver: domains of whole blocks, so that no two aggregators want one token. */
+#include "mpi/io/plan.h"
+
+static void set_defaults(struct hints *hints)
+{
+    hints->cb_read = hints->cb_write = HINT_ENABLE;
+    hints->ind_wr_buffer_size = 4 << 20;
+}
+
+static bool plan_gpfs(const struct plan_input *input, struct plan *plan)
+{
+    if (!plan_is_forced(input) && !plan_is_interleaved(input))
+        return false;
+    int64_t block = input->stripe_size ? input->stripe_size : input->hints->striping_unit;
+    if (!block)
+        block = 4 << 20;
+    int count = input->team->aggregator_count;
+    struct range span = plan_announced_span(input);
+    int64_t next = span.begin / block, blocks = divide_up(span.end, block) - next;
+    for (int i = 0; i < count; i++) {
+        next += blocks / count + (i < blocks % count);
+        plan_add_domain(plan, span, next * block, i);
+    }
+    plan_take_aggregators(plan, input->team, count);
+    plan->window = input->hints->cb_buffer_size;
+    plan->lockstep = plan->always_packs = true;
+    return true;
+}
+
+const struct strategy strategy_gpfs = {
+    .name = "gpfs", .file_system = "gpfs", .set_defaults = set_defaults, .plan = plan_gpfs};

@@ -1,0 +1,60 @@
+#include "mpi/io/syscall.h"
+
+static bool needs_lock(const struct syscall *call)
+{
+    return call->write && !call->locked && call->file->shared->locks_writes;
+}
+
+static void finish(void *arg)
+{
+    struct syscall *call = arg;
+    call->time += engine_now() - call->start;
+    callback_run(call->done);
+}
+
+static void unlock(void *arg)
+{
+    struct syscall *call = arg;
+    if (needs_lock(call))
+        storage_unlock(call->file->shared->storage, file_place(call->file), call->whole,
+                       CALLBACK(finish, call));
+    else
+        finish(call);
+}
+
+/* A read that meets the end of the file is tried again for the rest, until it brings nothing. */
+static void transfer(void *arg)
+{
+    struct syscall *call = arg;
+    struct file *file = call->file;
+    struct range range = {call->rest.begin, MIN(call->rest.end, call->rest.begin + INT_MAX)};
+    int64_t reached = call->write ? range.end : MIN(range.end, file_size(file));
+    call->rest.begin = reached > range.begin ? reached : call->rest.end;
+    file->dirty |= call->write;
+    if (!storage_access(file->shared->storage, file_place(file),
+                        call->write ? STORAGE_WRITE : STORAGE_READ, range,
+                        CALLBACK(range_is_empty(call->rest) ? unlock : transfer, call))) {
+        call->error = ERRNO_MODEL_FULL;
+        engine_soon(CALLBACK(unlock, call));
+    }
+}
+
+static void lock(void *arg)
+{
+    struct syscall *call = arg;
+    if (needs_lock(call))
+        storage_lock(call->file->shared->storage, file_place(call->file), call->whole,
+                     CALLBACK(transfer, call));
+    else
+        transfer(call);
+}
+
+void syscall_start(struct syscall *call, struct range range)
+{
+    call->whole = call->rest = range;
+    call->start = engine_now();
+    if (call->file->is_open)
+        lock(call);
+    else
+        file_open_late(call->file, CALLBACK(lock, call));
+}

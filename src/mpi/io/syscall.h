@@ -1,0 +1,20 @@
+/* One contiguous read or write, as the system calls that ROMIO makes for it. Only time is spent. */
+#pragma once
+
+#include "mpi/io/file.h"
+
+struct syscall {
+    struct file *file;
+    bool write;
+    bool locked; /* the caller holds a lock on it */
+    struct callback done;
+
+    struct range whole, rest;
+    sim_time start;
+    sim_time time; /* summed over its uses */
+    int error;     /* an errno, which stays */
+};
+
+/* Fill in the first four fields, and zero the rest before the first use. `done` runs as a later
+ * event. It never blocks. */
+void syscall_start(struct syscall *call, struct range range);

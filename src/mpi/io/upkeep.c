@@ -1,0 +1,236 @@
+/* Calls on an open file other than reads, writes and views. */
+#include "mpi/io/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { PREALLOCATE_CHUNK = 16 << 20, LISTED_AGGREGATORS_LIMIT = MPI_MAX_INFO_VAL - 12 };
+
+struct upkeep upkeep_begin(struct file *file)
+{
+    struct upkeep upkeep = {file->shared->path, engine_now()};
+    if (file->under_way) {
+        while (file->under_way)
+            process_block((struct process_wait){coll_describe_wait, file->comm});
+        upkeep.start = engine_now();
+    }
+    return upkeep;
+}
+
+int upkeep_end(struct upkeep upkeep, int code)
+{
+    sim_time now = engine_now();
+    sim_time until = CLAMP(process_current()->waited_until, upkeep.start, now);
+    io_upkeep_event_emit(&(struct io_upkeep_event){
+        rank_current->place.rank,
+        upkeep.path,
+        upkeep.start,
+        now,
+        {.waiting = until - upkeep.start, .storage = now - until},
+    });
+    return code;
+}
+
+void file_synchronise(struct file *file, enum coll_pattern pattern)
+{
+    coll_wait(file->comm,
+              (struct coll_cost){.pattern = pattern, .bytes = pattern == COLL_BARRIER ? 0 : 4});
+}
+
+struct vote {
+    int64_t value;
+    bool unanimous;
+};
+
+static void count_votes(void **all, int count)
+{
+    bool unanimous = true;
+    for (int i = 1; i < count; i++)
+        unanimous &= ((struct vote *)all[i])->value == ((struct vote *)all[0])->value;
+    for (int i = 0; i < count; i++)
+        ((struct vote *)all[i])->unanimous = unanimous;
+}
+
+int file_agree(struct file *file, int64_t value, const char *what)
+{
+    struct vote vote = {.value = value};
+    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 8}, &vote,
+              count_votes);
+    return vote.unanimous ? MPI_SUCCESS
+                          : mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", what);
+}
+
+int file_check_writable(const struct file *file)
+{
+    if (file->shared->amode & MPI_MODE_RDONLY)
+        return mpi_error(MPI_ERR_READ_ONLY, "cannot change %s, which is open with MPI_MODE_RDONLY",
+                         file->shared->path);
+    return MPI_SUCCESS;
+}
+
+int file_check_not_sequential(const struct file *file)
+{
+    if (file->shared->amode & MPI_MODE_SEQUENTIAL)
+        return mpi_error(MPI_ERR_UNSUPPORTED_OPERATION,
+                         "is not allowed on %s, which is open with MPI_MODE_SEQUENTIAL",
+                         file->shared->path);
+    return MPI_SUCCESS;
+}
+
+static int truncate_file(struct file *file, int64_t size)
+{
+    struct host_file *host = file->shared->host;
+    if (host && ftruncate(host_file_descriptor(host), size) != 0)
+        return errno;
+    struct rank_wait wait = rank_wait_begin();
+    storage_resize(file->shared->storage, file_place(file), size, rank_wait_callback(&wait));
+    rank_wait_end(&wait);
+    return 0;
+}
+
+static int access_and_wait(struct file *file, bool write, struct range range)
+{
+    struct rank_wait wait = rank_wait_begin();
+    struct syscall call = {.file = file, .write = write, .done = rank_wait_callback(&wait)};
+    syscall_start(&call, range);
+    rank_wait_end(&wait);
+    return call.error;
+}
+
+/* ROMIO reads and rewrites what is there, and then writes zeros. */
+static int fill_file(struct file *file, int64_t size)
+{
+    struct host_file *host = file->shared->host;
+    if (!storage_fits(file->shared->storage, (struct range){0, size}))
+        return ERRNO_MODEL_FULL;
+    int error = host && size > 0 ? posix_fallocate(host_file_descriptor(host), 0, size) : 0;
+    int64_t existing = MIN(file_size(file), size);
+    for (struct range chunk = {0, 0}; !error && chunk.end < size;) {
+        bool exists = chunk.end < existing;
+        chunk =
+            (struct range){chunk.end, MIN(chunk.end + PREALLOCATE_CHUNK, exists ? existing : size)};
+        if (exists)
+            access_and_wait(file, false, chunk);
+        error = access_and_wait(file, true, chunk);
+    }
+    return error;
+}
+
+/* Rank 0 does the work, which returns an errno, and all learn how it went. */
+static int change_size(struct file *file, int64_t size, int (*work)(struct file *, int64_t))
+{
+    if (size < 0 || size > FILE_LIMIT)
+        return mpi_error(MPI_ERR_ARG, "was given the size %lld", (long long)size);
+    MPI_TRY(file_check_not_sequential(file));
+    MPI_TRY(file_check_writable(file));
+    struct upkeep upkeep = upkeep_begin(file);
+    MPI_TRY(file_agree(file, size, "size"));
+    if (file->comm->rank == 0)
+        file->shared->error = work(file, size);
+    file_synchronise(file, COLL_BCAST);
+    return upkeep_end(upkeep, host_error(file->shared->error, "resize", upkeep.path));
+}
+
+int file_truncate(struct file *file, int64_t size)
+{
+    return change_size(file, size, truncate_file);
+}
+
+int file_preallocate(struct file *file, int64_t size)
+{
+    return change_size(file, size, fill_file);
+}
+
+int64_t file_stat_size(struct file *file)
+{
+    struct upkeep upkeep = {file->shared->path, engine_now()};
+    struct rank_wait wait = rank_wait_begin();
+    if (file->is_open)
+        storage_stat(file_place(file), upkeep.path, rank_wait_callback(&wait));
+    else
+        file_open_late(file, rank_wait_callback(&wait));
+    rank_wait_end(&wait);
+    upkeep_end(upkeep, MPI_SUCCESS);
+    return file_size(file);
+}
+
+int file_sync(struct file *file)
+{
+    MPI_TRY(file_check_writable(file));
+    struct upkeep upkeep = upkeep_begin(file);
+    if (file->dirty) {
+        file->dirty = false;
+        struct rank_wait wait = rank_wait_begin();
+        storage_sync(file->shared->storage, file_place(file), rank_wait_callback(&wait));
+        rank_wait_end(&wait);
+    }
+    if (file->shared->hints.synchronized_flush == HINT_ENABLE)
+        file_synchronise(file, COLL_BARRIER);
+    return upkeep_end(upkeep, MPI_SUCCESS);
+}
+
+int file_set_atomicity(struct file *file, bool atomic)
+{
+    struct upkeep upkeep = upkeep_begin(file);
+    MPI_TRY(file_agree(file, atomic, "flag"));
+    file->atomic = atomic;
+    return upkeep_end(upkeep, MPI_SUCCESS);
+}
+
+struct proposal {
+    struct file_shared *shared;
+    const struct info *info;
+    const char *mismatch;
+};
+
+static struct hints proposed_hints(const struct proposal *proposal, bool reporting)
+{
+    struct hints hints = proposal->shared->hints;
+    hints_apply(&hints, proposal->info,
+                (struct hint_occasion){false, reporting, proposal->shared->strategy->name});
+    return hints;
+}
+
+static void adopt_hints(void **all, int count)
+{
+    struct proposal *first = all[0];
+    if (!first->info)
+        return;
+    struct hints hints = proposed_hints(first, true);
+    const char *mismatch = NULL;
+    for (int i = 1; i < count && !mismatch; i++) {
+        struct hints other = proposed_hints(all[i], false);
+        mismatch = ((struct proposal *)all[i])->info ? hints_difference(&hints, &other) : NULL;
+    }
+    for (int i = 0; i < count; i++)
+        ((struct proposal *)all[i])->mismatch = mismatch;
+    if (!mismatch)
+        first->shared->hints = hints;
+}
+
+int file_set_info(struct file *file, const struct info *info)
+{
+    struct upkeep upkeep = upkeep_begin(file);
+    struct proposal proposal = {file->shared, info, NULL};
+    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 4}, &proposal,
+              adopt_hints);
+    if (proposal.mismatch)
+        return mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", proposal.mismatch);
+    return upkeep_end(upkeep, MPI_SUCCESS);
+}
+
+struct info *file_get_info(const struct file *file)
+{
+    const struct file_shared *shared = file->shared;
+    struct info *info = hints_to_info(&shared->hints, shared->strategy->name);
+    const char *type = shared->locks_writes ? "nfs" : shared->strategy->file_system;
+    g_autofree char *upper = g_ascii_strup(type ? type : "ufs", -1);
+    g_autoptr(GString) text = g_string_new(upper);
+    info_set(info, "romio_filesystem_type", g_string_append_c(text, ':')->str);
+    g_string_truncate(text, 0);
+    for (int i = 0; i < shared->team.aggregator_count && text->len < LISTED_AGGREGATORS_LIMIT; i++)
+        g_string_append_printf(text, "%d ", shared->team.aggregators[i]);
+    info_set(info, "romio_aggregator_list", text->str);
+    return info;
+}
