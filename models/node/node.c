@@ -1,6 +1,8 @@
 #include "models/node/node.h"
 
+#include "base/message.h"
 #include "models/network/pipe.h"
+#include "models/node/hardware.h"
 
 enum { MOST_SOCKETS = 64 };
 
@@ -9,6 +11,7 @@ struct node_kind {
     const struct platform_host *example;
     struct settings settings;
     int sockets;
+    struct hardware *hardware; /* unless the user describes it, made at its first use */
 };
 
 struct socket {
@@ -50,11 +53,17 @@ static struct node_kind *kind_new(const struct platform_host *host, const struct
     *kind = (struct node_kind){.example = host, .settings = *settings};
     if (host->properties)
         g_hash_table_foreach(host->properties, apply_property, &kind->settings);
-    if (kind->settings.node_sockets > MOST_SOCKETS) {
-        error_set(error, "node.sockets: a node has at most %d sockets", MOST_SOCKETS);
+    kind->sockets = (int)CLAMP(host->cores, 1, kind->settings.node_sockets);
+    if (host->cores > 0 && (*kind->settings.node_topology || *kind->settings.node_devices)) {
+        kind->hardware = hardware_new(&kind->settings, host->cores, kind->sockets, error);
+        if (!kind->hardware)
+            return NULL;
+        kind->sockets = hardware_socket_count(kind->hardware);
+    }
+    if (kind->sockets > MOST_SOCKETS) {
+        error_set(error, "a node has at most %d sockets, not %d", MOST_SOCKETS, kind->sockets);
         return NULL;
     }
-    kind->sockets = CLAMP(host->cores, 1, (int)kind->settings.node_sockets);
     return g_steal_pointer(&kind);
 }
 
@@ -88,6 +97,23 @@ int node_socket_of(struct place place)
     return place.core <= 0
                ? 0
                : place.core % kind->example->cores * kind->sockets / kind->example->cores;
+}
+
+int node_resource_of(struct place place, const char *name)
+{
+    struct node_kind *kind = model.kind_of[place.host];
+    int cores = kind->example->cores, socket = node_socket_of(place);
+    g_autoptr(GError) error = NULL;
+    if (!kind->hardware &&
+        !(kind->hardware = hardware_new(&kind->settings, cores, kind->sockets, &error)))
+        message_fatal("%s", error->message);
+    int first_of_socket = (socket * cores + kind->sockets - 1) / kind->sockets;
+    return hardware_resource_of(kind->hardware, socket, place.core % cores - first_of_socket, name);
+}
+
+int64_t node_memory_size(int host)
+{
+    return model.kind_of[host]->settings.node_memory;
 }
 
 /* The host's loopback, where the file gives one, replaces the defaults. */

@@ -11,5 +11,10 @@ sim_time node_copy_time(int64_t bytes, int64_t pieces);
 
 int node_socket_of(struct place place);
 
+/* Equal for the ranks of a node that share the resource of that name, as hardware.h describes. */
+int node_resource_of(struct place place, const char *name);
+
+int64_t node_memory_size(int host);
+
 /* The way of a copy between two places of one host, with a reference for the caller. */
 struct route *node_route(struct place from, struct place to);

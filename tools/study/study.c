@@ -48,13 +48,15 @@ static void add_words(GStrvBuilder *builder, char **words)
     }
 }
 
-/* The sizes and times of the files among the words, which also join `inputs`. */
-static void stamp_files(char **words, GChecksum *sum, GStrvBuilder *inputs)
+/* Adds the words to the sum, with the sizes and times of the files among them, which also join
+ * `inputs`. From `arguments` on, an absolute path may be an output, so its file does not count. */
+static void stamp_files(char **words, char **arguments, GChecksum *sum, GStrvBuilder *inputs)
 {
     for (; words && *words; words++) {
         struct stat status;
         g_checksum_update(sum, (const guchar *)*words, (gssize)strlen(*words) + 1);
-        if (stat(path_in(*words), &status) != 0)
+        bool may_be_output = arguments && words >= arguments && g_path_is_absolute(path_in(*words));
+        if (may_be_output || stat(path_in(*words), &status) != 0)
             continue;
         g_strv_builder_add(inputs, path_in(*words));
         int64_t marks[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
@@ -115,10 +117,11 @@ struct point *study_point(struct study *study, char **added, const char *romio_h
     /* The folder is named after all that is known to decide the result, so a stale one is not
      * found. */
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    stamp_files(words, sum, named);
-    stamp_files(study->inputs, sum, named);
+    char **arguments = words + g_strv_length(words) - g_strv_length(study->rest + 1);
+    stamp_files(words, g_str_equal(study->verb, "run") ? arguments : NULL, sum, named);
+    stamp_files(study->inputs, NULL, sum, named);
     stamp_files((char *[]){(char *)(romio_hints ? romio_hints : g_getenv("ROMIO_HINTS")), NULL},
-                sum, named);
+                NULL, sum, named);
     g_auto(GStrv) inputs = g_strv_builder_end(named);
 
     struct point *point = g_new0(struct point, 1);
