@@ -20,7 +20,7 @@ xmlDoc *document_read(const char *path, const char *text, GError **error);
 /* Rewrites older versions of the format as 4.1. */
 bool document_upgrade(xmlDoc *document, GError **error);
 
-/* Applies "ID:ATTRIBUTE=VALUE". */
+/* Applies "ID:ATTRIBUTE=VALUE", or "ID:SETTING=VALUE", which sets a <prop>. */
 bool document_edit(xmlDoc *document, const char *edit, GError **error);
 
 /* Checks each element on its own: its place, its attributes and their values. */

@@ -48,6 +48,9 @@ bool cluster_read_topology(const xmlNode *element, struct platform_cluster *clus
 /* Adds the hosts, disks and clusters, and checks that ids are unique and that routes use them. */
 bool inventory_read(struct platform *platform, xmlNode *root, GError **error);
 
+/* The <prop>s directly inside `element`, text to text, or NULL if it has none. */
+GHashTable *inventory_read_properties(struct platform *platform, xmlNode *element);
+
 /* Adds a host under its name. Returns false if that is taken. */
 bool inventory_add_host(struct platform *platform, const char *name, struct platform_host host);
 

@@ -20,7 +20,7 @@ bool inventory_add_host(struct platform *platform, const char *name, struct plat
                                GUINT_TO_POINTER(platform->hosts->len));
 }
 
-static GHashTable *read_properties(struct platform *platform, xmlNode *element)
+GHashTable *inventory_read_properties(struct platform *platform, xmlNode *element)
 {
     GHashTable *properties = NULL;
     FOR_EACH_CHILD(child, element)
@@ -47,7 +47,7 @@ static bool read_disks(struct platform *platform, xmlNode *element, struct platf
             keep(platform, element_has(child, "id") ? element_get(child, "id") : "/"),
             element_quantity(child, "read_bw", UNIT_BANDWIDTH, 0),
             element_quantity(child, "write_bw", UNIT_BANDWIDTH, 0),
-            read_properties(platform, child)};
+            inventory_read_properties(platform, child)};
         for (unsigned i = 0; i < disks->len; i++)
             if (g_str_equal(g_array_index(disks, struct platform_disk, i).id, disk.id))
                 return element_error(child, error,
@@ -75,7 +75,7 @@ static bool read_model(struct platform *platform, xmlNode *element, struct platf
     double loopback_latency = element_quantity(element, "loopback_lat", UNIT_TIME, -1);
     *host = (struct platform_host){
         .cores = (int)element_quantity(element, "core", UNIT_NONE, 1),
-        .properties = read_properties(platform, element),
+        .properties = inventory_read_properties(platform, element),
         .loopback_bandwidth = element_quantity(element, "loopback_bw", UNIT_BANDWIDTH, 0),
         .loopback_latency = loopback_latency < 0 ? -1 : time_from_seconds(loopback_latency)};
     return units_parse(g_strstrip(speeds[state]), UNIT_SPEED, &host->speed, error) &&

@@ -66,6 +66,7 @@ struct platform_link {
 struct platform_scope {
     const char *id;
     struct settings settings; /* the platform's, with this zone's properties on top */
+    GHashTable *properties;   /* the zone's own, text to text */
 };
 
 struct platform_request {

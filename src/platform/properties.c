@@ -80,6 +80,7 @@ static bool add_scope(struct platform *platform, xmlNode *zone, const struct set
     struct platform_scope *scope = g_new(struct platform_scope, 1);
     scope->id = g_string_chunk_insert(platform->texts, element_get(zone, "id"));
     scope->settings = *settings;
+    scope->properties = inventory_read_properties(platform, zone);
     g_ptr_array_add(platform->scopes, scope);
     FOR_EACH_CHILD(child, zone)
     if (element_is(child, "prop") && is_in_settings_area(element_get(child, "id")) &&

@@ -1,5 +1,6 @@
 #include "platform/schema.h"
 
+#include "base/settings.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -257,6 +258,25 @@ static bool defines_id(const xmlNode *element)
            !element_is(element, "link_ctn") && !element_is(element, "host_link");
 }
 
+static void set_property(xmlNode *owner, const char *id, const char *value)
+{
+    xmlNode *property = NULL;
+    FOR_EACH_CHILD(child, owner)
+    if (element_is(child, "prop") && g_strcmp0(element_get(child, "id"), id) == 0)
+        property = child;
+    if (!property) {
+        property = xmlNewDocNode(owner->doc, NULL, BAD_CAST "prop", NULL);
+        property->line = owner->line;
+        element_set(property, "id", id);
+        /* A zone's properties come before all else in it. */
+        if (owner->children)
+            xmlAddPrevSibling(owner->children, property);
+        else
+            xmlAddChild(owner, property);
+    }
+    element_set(property, "value", value);
+}
+
 static bool apply_edit(xmlDoc *document, const char *id, const char *attribute, const char *value,
                        GError **error)
 {
@@ -270,6 +290,11 @@ static bool apply_edit(xmlDoc *document, const char *id, const char *attribute, 
         if (!g_str_equal(element_get(each, "id"), id))
             continue;
         const struct element_rule *rule = schema_element(each);
+        if (strchr(attribute, '.')) {
+            set_property(each, attribute, value);
+            edited = true;
+            continue;
+        }
         if (!schema_attribute(rule, attribute)) {
             unfit = rule;
             continue;
@@ -295,6 +320,8 @@ bool document_edit(xmlDoc *document, const char *edit, GError **error)
     if (!colon)
         return error_set(error, "\"%s\" is not of the form ID:ATTRIBUTE=VALUE", edit);
     *colon = '\0';
+    if (strchr(colon + 1, '.') && !settings_find(colon + 1, error))
+        return error_prefix(error, "--set %s: ", edit);
     return apply_edit(document, id, colon + 1, value, error) ||
            error_prefix(error, "--set %s: ", edit);
 }
