@@ -67,7 +67,7 @@ static void send_notices(struct window *window, const struct group *group, enum 
 {
     for (int i = 0; i < group->size; i++) {
         struct window *to = window_member(window, rank_in_window(window, group, i));
-        enum route route = cost_route(window, to);
+        enum rma_route route = cost_route(window, to);
         spend(cost_of_injection(route));
         struct notice *notice = pool_take(&notices);
         *notice = (struct notice){kind, window, to};

@@ -39,7 +39,7 @@ bool cost_has_thread(void)
     return model.thread;
 }
 
-enum route cost_route(const struct window *origin, const struct window *target)
+enum rma_route cost_route(const struct window *origin, const struct window *target)
 {
     if (origin == target)
         return ROUTE_MAPPED;
@@ -49,12 +49,12 @@ enum route cost_route(const struct window *origin, const struct window *target)
     return mapped && !model.target_serves_all ? ROUTE_MAPPED : ROUTE_IN_NODE;
 }
 
-static const struct protocol *protocol_of(enum route route)
+static const struct protocol *protocol_of(enum rma_route route)
 {
     return route == ROUTE_NIC ? &model.nic : &model.node;
 }
 
-sim_time cost_of_injection(enum route route)
+sim_time cost_of_injection(enum rma_route route)
 {
     return protocol_of(route)->overhead;
 }

@@ -6,10 +6,10 @@
 /* Fails for a bad list in an rma.hardware_ setting. */
 bool cost_init(GError **error);
 
-enum route cost_route(const struct window *origin, const struct window *target);
+enum rma_route cost_route(const struct window *origin, const struct window *target);
 
 /* The origin's time for a message with no data. */
-sim_time cost_of_injection(enum route route);
+sim_time cost_of_injection(enum rma_route route);
 
 /* Sets the operation's route and protocol, and returns the origin's time. For the running rank. */
 sim_time cost_plan(struct operation *operation);

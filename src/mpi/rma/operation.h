@@ -9,7 +9,7 @@
 
 enum { ALL_TARGETS = -1, SMALL_BYTES = 16 };
 
-enum route {
+enum rma_route {
     ROUTE_NIC,
     ROUTE_MAPPED,  /* the origin reaches into the target's memory, and needs no reply */
     ROUTE_IN_NODE, /* messages through the node's memory */
@@ -24,7 +24,7 @@ struct operation {
     int64_t bytes_out, bytes_back;
 
     enum rma_kind kind : 8;
-    enum route route : 8;
+    enum rma_route route : 8;
     enum completion awaited : 8;
     bool software : 1;
     bool zero_copy : 1; /* its source is in use until the last byte has left */
