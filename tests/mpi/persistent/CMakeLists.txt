@@ -1,0 +1,2 @@
+farside_mpi_programs(coll_persistent.c)
+farside_script_tests(test_persistent.py)
