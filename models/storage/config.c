@@ -57,8 +57,8 @@ static bool declare_zones(struct storage_config *config, const struct platform *
         struct settings own = common;
         if (config->declared->len == 0)
             filesystem_settings_copy(&own, settings, SETTING_FROM_USER);
-        filesystem_settings_copy(&own, &zone->settings, SETTING_FROM_PLATFORM);
-        if (!declare(config, zone->id, &own, error))
+        if (!filesystem_settings_apply(&own, zone->properties, error) ||
+            !declare(config, zone->id, &own, error))
             return error_prefix(error, "%s: zone %s: ", platform_name(platform), zone->id);
     }
     return true;

@@ -146,8 +146,7 @@ bool storage_init(struct platform *platform, const struct settings *settings, GE
         return false;
     hosts = platform_host_count(platform);
     times_posix = settings->fs_posix;
-    const struct setting_row *data = settings_find("io.data", NULL);
-    discards_data = data && g_ascii_strcasecmp(settings->text[data - setting_rows], "discard") == 0;
+    discards_data = g_str_equal(settings->io_data, "discard");
     read_folders(settings);
     for (unsigned i = 0; i < config.declared->len; i++)
         volume_add_servers(config.declared->pdata[i], platform);

@@ -1,0 +1,162 @@
+/* Making and closing descriptors. */
+#include "preload/posix/descriptor.h"
+#include "preload/streams.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static unsigned modelled_flags(int flags, bool existed)
+{
+    return (existed ? 0 : POSIX_CREATED) | (flags & O_TRUNC ? POSIX_TRUNCATED : 0) |
+           (flags & O_DIRECT ? POSIX_DIRECT : 0) | (flags & O_DSYNC ? POSIX_SYNCHRONOUS : 0);
+}
+
+/* Returns false, with nothing opened, for anything but a regular file on a modelled mount. */
+static bool open_modelled(int *fd, int folder_fd, const char *path, int flags, mode_t mode,
+                          const struct visit *visit)
+{
+    __attribute__((cleanup(paths_clear))) struct paths paths = paths_of(folder_fd, path);
+    if (!paths.modelled)
+        return false;
+    visit_settle(visit);
+    struct stat before;
+    int error = errno;
+    bool existed = REAL(fstatat)(folder_fd, path, &before, 0) == 0;
+    errno = error;
+    if (existed && !S_ISREG(before.st_mode))
+        return false;
+    *fd = descriptor_open(folder_fd, path, &paths, flags, mode);
+    if (*fd < 0) {
+        visit_spend(visit, (struct posix_call){POSIX_STAT, .path = paths.modelled});
+        return true;
+    }
+    const struct opening *opening = descriptor_find(*fd)->opening;
+    visit_spend(visit, (struct posix_call){
+                           POSIX_OPEN, opening->number, modelled_flags(flags, existed),
+                           .bytes = existed ? before.st_size : 0, .path = opening->paths.modelled});
+    return true;
+}
+
+int posix_open_at(int folder_fd, const char *path, int flags, mode_t mode, const void *caller)
+{
+    if (called_by_program() && path && !(flags & (O_DIRECTORY | O_PATH)) &&
+        !visit_is_from_child()) {
+        struct visit visit = visit_begin(caller);
+        int fd;
+        bool modelled = open_modelled(&fd, folder_fd, path, flags, mode, &visit);
+        visit_end(&visit);
+        if (modelled)
+            return fd;
+    }
+    return REAL(openat)(folder_fd, path, flags, mode);
+}
+
+static mode_t mode_among(va_list arguments, int flags)
+{
+    return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
+}
+
+INTERPOSE int open(const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = mode_among(arguments, flags);
+    va_end(arguments);
+    return posix_open_at(AT_FDCWD, path, flags, mode, CALLER);
+}
+ALSO_NAMED(open, open64);
+ALSO_NAMED(open, __open_2);
+ALSO_NAMED(open, __open64_2);
+
+INTERPOSE int openat(int folder_fd, const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = mode_among(arguments, flags);
+    va_end(arguments);
+    return posix_open_at(folder_fd, path, flags, mode, CALLER);
+}
+ALSO_NAMED(openat, openat64);
+ALSO_NAMED(openat, __openat_2);
+ALSO_NAMED(openat, __openat64_2);
+
+INTERPOSE int creat(const char *path, mode_t mode)
+{
+    return posix_open_at(AT_FDCWD, path, O_CREAT | O_WRONLY | O_TRUNC, mode, CALLER);
+}
+ALSO_NAMED(creat, creat64);
+
+int posix_close_descriptor(int fd, const void *caller)
+{
+    struct descriptor *descriptor = descriptor_find(fd);
+    if (!descriptor || visit_is_from_child())
+        return streams_take(fd) ? streams_close(fd) : REAL(close)(fd);
+    struct visit visit = descriptor_visit(descriptor, caller);
+    int result = descriptor_close(descriptor, &visit);
+    visit_end(&visit);
+    return result;
+}
+
+INTERPOSE int close(int fd)
+{
+    return posix_close_descriptor(fd, CALLER);
+}
+
+static int add_duplicate(const struct descriptor *original, int fd)
+{
+    if (visit_is_from_child())
+        return fd;
+    struct visit visit = visit_begin(NULL);
+    fd = descriptor_add(original->opening, fd);
+    visit_end(&visit);
+    return fd;
+}
+
+int posix_duplicate(int fd, int command, int lowest)
+{
+    const struct descriptor *original = descriptor_find(fd);
+    if (original && original->opening->pooled)
+        return add_duplicate(original, -1);
+    int copy = REAL(fcntl)(descriptor_on_host(fd), command, lowest);
+    return original && copy >= 0 ? add_duplicate(original, copy) : copy;
+}
+
+INTERPOSE int dup(int fd)
+{
+    return posix_duplicate(fd, F_DUPFD, 0);
+}
+
+static int duplicate_onto(int fd, int new_fd, int flags, const void *caller)
+{
+    if (streams_take(new_fd))
+        return streams_replace(descriptor_find(fd) ? descriptor_on_host(fd) : fd, new_fd);
+    struct descriptor *replaced = descriptor_find(new_fd);
+    if (replaced && REAL(fcntl)(descriptor_on_host(fd), F_GETFD) < 0)
+        return -1;
+    /* The number stays taken while the rank waits for its old file to close. */
+    int last_use = replaced && !replaced->opening->pooled ? dup(new_fd) : -1;
+    if (last_use >= 0)
+        posix_close_descriptor(new_fd, caller);
+    int result = REAL(dup3)(descriptor_on_host(fd), new_fd, flags);
+    const struct descriptor *original = descriptor_find(fd);
+    if (result >= 0 && original && !original->opening->pooled)
+        add_duplicate(original, new_fd);
+    if (last_use >= 0)
+        posix_close_descriptor(last_use, caller);
+    return result;
+}
+
+INTERPOSE int dup2(int fd, int new_fd)
+{
+    if (fd == new_fd)
+        return REAL(fcntl)(descriptor_on_host(fd), F_GETFD) < 0 ? -1 : fd;
+    return duplicate_onto(fd, new_fd, 0, CALLER);
+}
+
+INTERPOSE int dup3(int fd, int new_fd, int flags)
+{
+    return fd == new_fd ? REAL(dup3)(fd, new_fd, flags) : duplicate_onto(fd, new_fd, flags, CALLER);
+}

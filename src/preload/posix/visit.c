@@ -1,0 +1,111 @@
+#include "preload/posix/visit.h"
+
+#include "models/storage/storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),
+                           void *arg);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
+static long own_pid;
+
+__attribute__((constructor)) static void note_pid(void)
+{
+    own_pid = syscall(SYS_getpid);
+}
+
+bool visit_is_from_child(void)
+{
+    return syscall(SYS_getpid) != own_pid;
+}
+
+/* While fprintf runs, glibc links a record on its stack into a list of the thread's, which longjmp
+ * walks. A rank that blocks inside it must take that list along. */
+static struct _pthread_cleanup_buffer *swap_cleanups(struct _pthread_cleanup_buffer *list)
+{
+    struct _pthread_cleanup_buffer top;
+    _pthread_cleanup_push(&top, NULL, NULL);
+    struct _pthread_cleanup_buffer *before = top.__prev;
+    top.__prev = list;
+    _pthread_cleanup_pop(&top, 0);
+    return before;
+}
+
+struct visit visit_begin(const void *caller)
+{
+    struct visit visit = {.caller = caller, .timed = called_by_program()};
+    visit.entered = rank_enter_simulator();
+    visit.cleanups = swap_cleanups(NULL);
+    return visit;
+}
+
+void visit_end(const struct visit *visit)
+{
+    swap_cleanups(visit->cleanups);
+    if (visit->entered)
+        rank_enter_program();
+}
+
+static bool is_outside_runtimes(const void *address)
+{
+    static const char *const runtimes[] = {"/libc.so", "/libstdc++.so", "/libgfortran.so",
+                                           "/libmpich.so", "/libmpi.so"};
+    struct dl_find_object object;
+    if (_dl_find_object((void *)address, &object) != 0)
+        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+        if (strstr(object.dlfo_link_map->l_name, runtimes[i]))
+            return false;
+    return true;
+}
+
+static site_id site_of(const void *caller)
+{
+    if (!is_outside_runtimes(caller))
+        caller = rank_find_caller(caller, is_outside_runtimes);
+    return site_of_address(caller);
+}
+
+void visit_settle(const struct visit *visit)
+{
+    if (visit->timed)
+        rank_settle();
+}
+
+void visit_spend(const struct visit *visit, struct posix_call call)
+{
+    if (!visit->timed)
+        return;
+    int error = errno;
+    rank_settle();
+    posix_io_perform(&call, site_of(visit->caller));
+    errno = error;
+}
+
+struct paths paths_of(int folder_fd, const char *path)
+{
+    g_autofree char *folder = NULL;
+    if (folder_fd != AT_FDCWD && !g_path_is_absolute(path)) {
+        g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", folder_fd);
+        folder = g_file_read_link(link, NULL);
+        if (!folder || !g_path_is_absolute(folder))
+            return (struct paths){g_strdup(path), NULL};
+    }
+    const char *base = folder ? folder : rank_working_folder();
+    struct paths paths = {g_canonicalize_filename(path, base), storage_path(base, path)};
+    if (!storage_times_posix(paths.modelled))
+        g_clear_pointer(&paths.modelled, g_free);
+    return paths;
+}
+
+void paths_clear(struct paths *paths)
+{
+    g_clear_pointer(&paths->host, g_free);
+    g_clear_pointer(&paths->modelled, g_free);
+}

@@ -1,0 +1,43 @@
+/* A file call's visit to the simulator. It acts on the host's file at once, and then takes its
+ * simulated time. */
+#pragma once
+
+#include "preload/interpose.h"
+#include "rank/posix_io.h"
+
+#define CALLER __builtin_return_address(0)
+
+/* Exports `name` under another of glibc's names for it. */
+#define ALSO_NAMED(name, other) \
+    INTERPOSE extern __typeof__(name) name##_as_##other __asm__(#other) \
+        __attribute__((alias(#name), copy(name)))
+
+struct visit {
+    const void *caller;
+    bool entered;
+    bool timed; /* it is the program's own call, on its main thread */
+    struct _pthread_cleanup_buffer *cleanups;
+};
+
+/* A child of vfork shares this memory and looks like its rank, but has descriptors of its own. */
+bool visit_is_from_child(void);
+
+struct visit visit_begin(const void *caller);
+
+/* Keeps errno. */
+void visit_end(const struct visit *visit);
+
+/* Spends the rank's computing, so that what it does next happens at the right time. May block. */
+void visit_settle(const struct visit *visit);
+
+/* Spends the time of `call`. May block. Keeps errno. */
+void visit_spend(const struct visit *visit, struct posix_call call);
+
+/* A file's names. */
+struct paths {
+    char *host;     /* absolute */
+    char *modelled; /* NULL if calls on it are not timed */
+};
+
+struct paths paths_of(int folder_fd, const char *path);
+void paths_clear(struct paths *paths);

@@ -1,0 +1,165 @@
+/* Random calls from many clients on file systems with random settings. Every call returns, no
+ * target moves more than its bandwidth, and fcntl locks exclude. */
+#include "event/storage.h"
+#include "models/network/network.h"
+#include "models/node/node.h"
+#include "models/storage/storage.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SEEDS = 48, CLIENTS = 12, NODES = 4, CALLS = 120, MOST_DEVICES = 64 };
+
+static GRand *dice;
+static sim_time device_free_at[MOST_DEVICES];
+static int64_t asked_to_write, devices_wrote;
+
+static struct client {
+    struct place place;
+    struct storage_file *file;
+    int calls;
+    struct range locked;
+    bool holds_lock, synced, done;
+} clients[CLIENTS];
+
+static void on_device_use(const struct device_use_event *event, void *context)
+{
+    (void)context;
+    const struct storage_device *device = storage_device(event->device);
+    double bandwidth = event->write ? device->write_bandwidth : device->read_bandwidth;
+    g_assert_cmpint(event->start, >=, MAX(device_free_at[event->device], engine_now()));
+    g_assert_cmpfloat((double)event->bytes, <=,
+                      bandwidth * time_to_seconds(event->end - event->start + 1));
+    device_free_at[event->device] = event->end;
+    devices_wrote += event->write ? event->bytes : 0;
+}
+
+static struct range random_range(void)
+{
+    int64_t begin = g_rand_int_range(dice, 0, 4 << 20);
+    int64_t bytes = g_rand_int_range(dice, 0, 1 << 20) >> g_rand_int_range(dice, 0, 12);
+    return (struct range){begin, begin + bytes};
+}
+
+static void next_call(void *arg);
+
+static void locked(void *arg)
+{
+    struct client *client = arg;
+    for (const struct client *other = clients; other < clients + CLIENTS; other++)
+        g_assert_false(other->holds_lock && range_overlaps(other->locked, client->locked));
+    client->holds_lock = true;
+    engine_after(TIME_MILLISECOND, CAUSE_COMPUTE, CALLBACK(next_call, client));
+}
+
+static void random_call(struct client *client, struct callback done)
+{
+    int kind = g_rand_int_range(dice, 0, 40);
+    struct range range = random_range();
+    if (kind == 0) {
+        storage_resize(client->file, client->place, range.begin, done);
+    } else if (kind < 3) {
+        storage_sync(client->file, client->place, done);
+    } else if (kind < 8) {
+        client->locked = range;
+        storage_lock(client->file, client->place, range, CALLBACK(locked, client));
+    } else {
+        enum storage_op op = kind < 20 ? STORAGE_READ : STORAGE_WRITE;
+        asked_to_write += op == STORAGE_WRITE ? range_length(range) : 0;
+        g_assert_true((kind % 5 ? storage_access : storage_access_direct)(
+            client->file, client->place, op, range, done));
+    }
+}
+
+static void next_call(void *arg)
+{
+    struct client *client = arg;
+    struct callback done = CALLBACK(next_call, client);
+    if (client->holds_lock) {
+        client->holds_lock = false;
+        storage_unlock(client->file, client->place, client->locked, done);
+    } else if (client->calls++ < CALLS) {
+        random_call(client, done);
+    } else if (!client->synced) {
+        client->synced = true;
+        storage_sync(client->file, client->place, done);
+    } else {
+        client->done = true;
+    }
+}
+
+static void choose(struct settings *settings, const char *key, const char *values)
+{
+    g_auto(GStrv) words = g_strsplit(values, " ", -1);
+    const char *word = words[g_rand_int_range(dice, 0, (int)g_strv_length(words))];
+    g_assert_true(settings_set(settings, key, word, SETTING_FROM_USER, NULL));
+}
+
+static void choose_settings(struct settings *settings)
+{
+    settings_init(settings);
+    choose(settings, "fs.type", "lustre lustre lustre gpfs gpfs beegfs burst_buffer nfs local");
+    choose(settings, "fs.targets", "1 3 8");
+    choose(settings, "fs.servers", "0 2");
+    if (!g_strv_contains((const char *[]){"nfs", "local", NULL}, settings->fs_type)) {
+        choose(settings, "fs.stripe_count", "0 1");
+        choose(settings, "fs.stripe_size", "50000 64KiB 1MiB");
+    }
+    choose(settings, "fs.target_bandwidth", "100MBps 3GBps");
+    choose(settings, "fs.target_read_bandwidth", "200MBps 2GBps");
+    choose(settings, "fs.rpc_size", "100kB 4MiB");
+    choose(settings, "fs.rpcs_in_flight", "1 8");
+    choose(settings, "fs.dirty_limit", "0 30kB 1MiB 1GiB");
+    choose(settings, "fs.client_dirty_limit", "200kB 1GiB");
+    choose(settings, "fs.read_cache", "0 10kB 1MiB 1GiB");
+    choose(settings, "fs.read_ahead", "0 2MiB");
+    choose(settings, "fs.variation", "0 0.5");
+    choose(settings, "fs.interleave_penalty", "0 0.1");
+}
+
+static void run_seed(guint32 seed)
+{
+    dice = g_rand_new_with_seed(seed);
+    struct settings settings;
+    choose_settings(&settings);
+    struct platform *platform = platform_load(
+        &(struct platform_request){.ranks = NODES, .ranks_per_node = 1}, &settings, NULL);
+    g_assert_true(storage_init(platform, &settings, NULL) && node_init(platform, &settings, NULL) &&
+                  network_init(platform, &settings, NULL));
+    device_use_event_observe(on_device_use, NULL);
+    for (int i = 0; i < CLIENTS; i++) {
+        clients[i].place = (struct place){i % NODES, 0, i};
+        clients[i].file = storage_open(clients[i].place, "file", &(struct storage_open){0},
+                                       CALLBACK(next_call, &clients[i]));
+    }
+    network_run_engine();
+    for (int i = 0; i < CLIENTS; i++)
+        g_assert_true(clients[i].done);
+    g_assert_cmpint(storage_unwritten_bytes(), ==, 0);
+    /* Only bytes that were overwritten while still cached may be missing. */
+    g_assert_cmpint(devices_wrote, <=, asked_to_write);
+    g_assert_cmpint(devices_wrote, >=,
+                    settings.fs_dirty_limit ? asked_to_write / 10 * 8 : asked_to_write);
+}
+
+/* A process has one platform, so each seed gets its own. */
+static void test_seed(const void *seed)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        run_seed(GPOINTER_TO_UINT(seed));
+        _exit(0);
+    }
+    int status;
+    g_assert_true(waitpid(child, &status, 0) == child && status == 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    for (unsigned seed = 0; seed < SEEDS; seed++) {
+        g_autofree char *name = g_strdup_printf("/storage/random/%u", seed);
+        g_test_add_data_func(name, GUINT_TO_POINTER(seed), test_seed);
+    }
+    return g_test_run();
+}
