@@ -27,6 +27,15 @@ class Communicators(harness.Case):
         self.assertEqual(len(actual), len(expected))
         self.assertEqual([pair for pair in zip(actual, expected) if pair[0] != pair[1]], [])
 
+    def test_creation_costs_the_collectives_that_mpich_uses(self):
+        def seconds(*steps):
+            result = self.simulate("comm_timed", *steps, ranks=12, options=["--ranks-per-node", 3])
+            return result.summary["predicted_seconds"]
+
+        self.assertGreater(seconds("dup"), 0)
+        self.assert_close(seconds("dup"), seconds("allreduce"))
+        self.assert_close(seconds("split"), seconds("allgather", "allreduce"))
+
     def test_memory_is_not_ranks_times_ranks(self):
         ranks = 16384
         one_list_for_each_rank = ranks * ranks * 4

@@ -47,18 +47,30 @@ static void receive_one(const char *way, int bytes, const char *delay)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void receive_all(int bytes, int count)
+{
+    MPI_Request requests[count];
+    MPI_Status statuses[count];
+    for (int i = 0; i < count; i++)
+        MPI_Irecv(data + i * bytes, bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &requests[i]);
+    MPI_Waitall(count, requests, statuses);
+}
+
 int main(int argc, char **argv)
 {
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank == 0)
+    int bytes = atoi(argv[3]), count = atoi(argv[4]);
+    if (rank == 0) {
         pause_for(argv[5]);
-    for (int i = 0; i < atoi(argv[4]); i++) {
-        if (rank == 0)
-            send_one(argv[1], atoi(argv[3]));
-        else
-            receive_one(argv[2], atoi(argv[3]), i == 0 ? argv[6] : "0");
+        for (int i = 0; i < count; i++)
+            send_one(argv[1], bytes);
+    } else if (strcmp(argv[2], "all") == 0) {
+        receive_all(bytes, count);
+    } else {
+        for (int i = 0; i < count; i++)
+            receive_one(argv[2], bytes, i == 0 ? argv[6] : "0");
     }
     printf("%d %.6f\n", rank, MPI_Wtime() * 1e6);
     MPI_Finalize();
