@@ -1,0 +1,199 @@
+"""The network and node models against hand arithmetic, each other, and SimGrid's routes."""
+
+import random
+from collections import defaultdict
+
+import harness
+
+MODELS = ("queue", "flow")
+MB = 1_000_000
+FLAT = 'radical="0-15"'
+TREE = 'radical="0-15" topology="FAT_TREE" topo_parameters="2;4,4;1,2;1,1"'
+TORUS = 'radical="0-15" topology="TORUS" topo_parameters="4,4"'
+DRAGONFLY = 'radical="0-15" topology="DRAGONFLY" topo_parameters="2,1;2,1;2,1;2"'
+
+
+class Probe(harness.Case):
+    """Links carry 1 GB/s with 10 us of latency. There is no envelope."""
+
+    def probe(self, mode, shape, settings=None, servers=0, **how):
+        self.write("p.xml", f"""<platform version="4.1"><zone id="w" routing="Full">
+            <cluster id="c" prefix="n" suffix="" speed="1Gf" core="8" bw="1GBps" lat="10us" {shape}/>
+            </zone></platform>""")
+        chosen = {"network.envelope": 0, **(settings or {})}
+        words = [f"{key}={value}" for key, value in chosen.items()]
+        return self.execute(harness.program("network_probe"), mode, "p.xml", servers, *words, **how)
+
+    def send(self, transfers, shape=FLAT, model="queue", **settings):
+        """Transfers are (start in ns, from, to, bytes), where an end is a host or (host, core)."""
+        def end(place):
+            return "%d %d" % (place if isinstance(place, tuple) else (place, 0))
+
+        lines = "".join(f"{at} {end(a)} {end(b)} {size}\n" for at, a, b, size in transfers)
+        chosen = {key.replace("_", ".", 1): value for key, value in settings.items()}
+        output = self.probe("send", shape, {"network.model": model, **chosen}, stdin=lines).stdout
+        seen = defaultdict(dict)
+        for kind, index, *values in map(str.split, output.splitlines()):
+            if kind == "use":
+                seen[kind].setdefault(index, []).append(tuple(map(float, values)))
+            else:
+                seen[kind][int(index)] = float(values[0])
+        self.assertEqual(len(seen["arrived"]), len(transfers))
+        return seen
+
+    def last(self, *arguments, **settings):
+        return max(self.send(*arguments, **settings)["arrived"].values())
+
+    def expect(self, seconds, transfers, shape=FLAT, tolerance=1e-3, **settings):
+        for model in MODELS:
+            with self.subTest(model=model):
+                self.assert_close(self.last(transfers, shape, model, **settings), seconds, tolerance)
+
+
+class ClosedForms(Probe):
+    def test_lone_message(self):
+        for size in (0, 1000, 65536, 10 * MB):
+            self.expect(20e-6 + size / 1e9, [(0, 0, 1, size)])
+        self.expect(40e-6 + 1e-3, [(0, 0, 15, MB)], TREE)
+        self.expect(20e-6 + 2e-6, [(0, 0, 1, 1000)], network_envelope=1000)
+
+    def test_flows_share_each_link_of_a_route(self):
+        self.expect(20e-6 + 4e-3, [(0, 0, to, MB) for to in range(1, 5)])
+        self.expect(20e-6 + 7e-3, [(0, source, 0, MB) for source in range(1, 8)])
+        pairs = [(0, i, i + 8, MB) for i in range(4)]
+        self.expect(20e-6 + 2e-3, pairs, FLAT + ' bb_bw="2GBps"', 0.02)
+
+    def test_directions_are_apart_unless_the_link_is_shared(self):
+        both = [(0, 0, 1, 10 * MB), (0, 1, 0, 10 * MB)]
+        self.expect(20e-6 + 10e-3, both)
+        self.expect(20e-6 + 20e-3, both, FLAT + ' sharing_policy="SHARED"', 0.01)
+        self.expect(20e-6 + 10.5e-3, both, tolerance=0.005, network_cross_traffic="on")
+
+    def test_fat_pipe_limits_each_flow_alone(self):
+        shape = FLAT + ' bb_bw="0.5GBps" bb_sharing_policy="FATPIPE"'
+        self.expect(20e-6 + 2e-3, [(0, i, i + 8, MB) for i in range(4)], shape)
+
+    def test_message_rate_is_shared_by_a_node(self):
+        burst = [(0, (0, core), core + 1, 0) for core in range(8)]
+        self.expect(20e-6 + 7e-6, burst, network_message_rate=1e6)
+
+    def test_factors_and_window(self):
+        factors = {"network_latency_factor": "0:2;1000:3", "network_bandwidth_factor": "1000:0.5;0:1"}
+        self.expect(40e-6 + 1e-6, [(0, 0, 1, 1000)], **factors)
+        self.expect(60e-6 + 2.002e-6, [(0, 0, 1, 1001)], **factors)
+        self.expect(20e-6 + MB / (4000 / 40e-6), [(0, 0, 1, MB)], network_tcp_window=4000)
+
+    def test_slow_links(self):
+        self.expect(20e-6 + 4e-3, [(0, 0, 1, MB)], network_slow_links="n1:0.25")
+        self.expect(20e-6 + 1e-3, [(0, 0, 2, MB)], network_slow_links="n1:0.25")
+        self.expect(20e-6 + 2e-3, [(0, 0, 1, MB)], network_slow_links="c_link_*_DOWN:0.5")
+
+    def test_background_load_is_seeded(self):
+        def time(seed):
+            return self.last([(0, 0, 1, MB)], network_background_load=0.3, network_seed=seed)
+
+        self.assertEqual(time(1), time(1))
+        self.assertNotEqual(time(1), time(2))
+        self.assertTrue(1.02e-3 < time(1) < 20e-6 + 1e-3 / 0.4)
+
+    def test_copies_within_a_node(self):
+        near, far = (0, (0, 0), (0, 1), MB), (0, (0, 0), (0, 7), MB)
+        self.expect(100e-9 + 1e-4, [near])
+        self.expect(200e-9 + 5e-4, [far], node_cross_socket_bandwidth="2GBps")
+        self.expect(100e-9 + 1e-3, [near] * 4, node_memory_bandwidth="4GBps")
+        self.expect(1e-6 + 5e-4, [near] * 4, FLAT + ' loopback_bw="2GBps" loopback_lat="1us"')
+
+    def test_causes(self):
+        for model in MODELS:
+            seen = self.send([(0, 1, 0, MB), (0, 2, 0, MB)], model=model)
+            last = max(seen["arrived"], key=seen["arrived"].get)
+            self.assert_close(seen["latency"][last], 20e-6)
+            self.assert_close(seen["bandwidth"][last], 1e-3, 1e-3)
+            self.assert_close(seen["link_contention"][last], 1e-3, 1e-3)
+
+    def test_small_message_passes_waiting_chunks(self):
+        seen = self.send([(0, 0, 1, MB)] * 20 + [(100_000, 0, 1, 8)])
+        self.assertLess(seen["arrived"][20], 100e-6 + 20e-6 + 2 * 66e-6)
+
+    def test_bad_settings_are_refused(self):
+        for key, value in [("slow_links", "nowhere:0.5"), ("slow_links", "n1:0"),
+                           ("bandwidth_factor", "0"), ("latency_factor", "0:1:2"),
+                           ("send_overhead", "3GB"), ("background_load", "1")]:
+            result = self.probe("send", FLAT, {f"network.{key}": value}, ok=False)
+            self.assertIn(f"network.{key}", result.stderr)
+
+
+class QueueAgainstFlow(Probe):
+    def test_patterns(self):
+        order = random.Random(1).sample(range(16), 16)
+        patterns = {
+            "ring": [(0, i, (i + 1) % 16, 4 * MB) for i in range(16)],
+            "shift": [(0, i, (i + 8) % 16, 4 * MB) for i in range(16)],
+            "permutation": [(0, a, b, 4 * MB) for a, b in enumerate(order) if a != b],
+            "incast": [(0, i, 0, MB) for i in range(1, 16)],
+            "all to all": [(0, a, (a + d) % 16, MB) for d in range(1, 16) for a in range(16)],
+        }
+        for shape in (FLAT, TREE, TORUS, DRAGONFLY):
+            for name, transfers in patterns.items():
+                with self.subTest(shape=shape, pattern=name):
+                    self.assert_close(self.last(transfers, shape),
+                                      self.last(transfers, shape, "flow"), 0.05)
+
+
+class Properties(Probe):
+    def traffic(self, seed):
+        draw = random.Random(seed)
+        sizes = [0, 8, 4096, 8192, 20_000, 65536, 300_000]
+        return [(draw.randrange(2_000_000), *draw.sample(range(16), 2), draw.choice(sizes))
+                for _ in range(300)]
+
+    def test_no_link_carries_more_than_its_bandwidth(self):
+        for seed, shape in enumerate((FLAT, TREE, TORUS, DRAGONFLY)):
+            for model in MODELS:
+                links = self.send(self.traffic(seed), shape, model)["use"]
+                self.assertGreaterEqual(len(links), 32)
+                for uses in links.values():
+                    self.check_every_window(sorted(uses, key=lambda use: use[1]))
+
+    def check_every_window(self, uses):
+        for begin in {use[0] for use in uses}:
+            total = 0
+            for start, end, size, bandwidth in uses:
+                if start >= begin:
+                    total += size
+                    self.assertLessEqual(total, (end - begin) * bandwidth + 1)
+
+    def test_only_a_smaller_transfer_overtakes(self):
+        transfers = sorted((at, a % 3, 12 + b % 2, size) for at, a, b, size in self.traffic(9))
+        seen = self.send(transfers, TREE)
+        for i, (_, *ends, size) in enumerate(transfers):
+            self.assertLessEqual(seen["sent"][i], seen["arrived"][i])
+            for j, (_, *later_ends, later_size) in enumerate(transfers[i:], i):
+                if later_ends == ends and later_size == size:
+                    self.assertLessEqual(seen["arrived"][i], seen["arrived"][j])
+
+
+class Routes(Probe):
+    def test_arithmetic_gives_simgrids_routes(self):
+        trees = [("1;6;1;1", 6), ("2;4,4;1,2;1,1", 16), ("2;4,3;1,2;1,2", 12),
+                 ("3;2,3,4;1,2,3;1,1,1", 24), ("2;3,4;2,2;1,1", 12)]
+        shapes = [f'radical="0-{hosts - 1}" topology="FAT_TREE" topo_parameters="{tree}"'
+                  for tree, hosts in trees]
+        shapes += ['radical="3,5-8"', FLAT + ' bb_bw="1GBps" bb_lat="1us" sharing_policy="SHARED"']
+        for shape in shapes:
+            with self.subTest(shape=shape):
+                self.assertEqual(self.probe("routes", shape).stdout.splitlines(),
+                                 self.probe("simgrid-routes", shape).stdout.splitlines())
+
+    def test_each_server_hangs_off_its_own_leaf(self):
+        routes = {(int(a), int(b)): (int(latency), links) for a, b, latency, *links
+                  in map(str.split, self.probe("routes", TREE, servers=4).stdout.splitlines())}
+        for server in range(4):
+            for host in range(16):
+                near = host // 4 == server
+                for latency, links in (routes[host, 16 + server], routes[16 + server, host]):
+                    self.assertEqual((latency, len(links)), (15e6, 2) if near else (35e6, 4))
+
+
+if __name__ == "__main__":
+    harness.main()

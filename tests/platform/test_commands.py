@@ -1,0 +1,48 @@
+"""`farside platform`, and the shipped platforms."""
+
+from xml.etree import ElementTree
+
+import harness
+
+SHIPPED = sorted((harness.SOURCE / "platforms").glob("*.xml"))
+
+
+class Commands(harness.Case):
+    def test_list_says_where_figures_come_from(self):
+        lines = self.farside("platform", "list").stdout.splitlines()
+        self.assertCountEqual([line.split()[0] for line in lines],
+                              ["default", *(path.stem for path in SHIPPED)])
+        for line in lines:
+            self.assertRegex(line, "(?i)nominal|measured")
+
+    def test_shipped_platforms_load_here_and_in_stock_simgrid(self):
+        for path in SHIPPED:
+            with self.subTest(platform=path.stem):
+                self.assertEqual(self.farside("platform", "check", path.stem).stderr, "")
+                self.farside("platform", "show", path.stem, "--svg", "p.svg")
+                drawing = ElementTree.parse(self.folder / "p.svg")
+                self.assertGreater(len(drawing.findall("{*}circle") + drawing.findall("{*}rect")), 1)
+                self.execute(harness.program("simgrid_loads"), path)
+
+    def test_bisection_bandwidth(self):
+        # 16 leaves x 16 links / 2; 2 x 64 links; 4 x 4 pairs of groups x 8 cables; 32 links.
+        for name, expected in [("fat-tree-lustre", "1.6 TB/s"), ("torus", "870"),
+                               ("dragonfly-gpfs", "3.2 TB/s"), ("ethernet-nfs", "40 GB/s")]:
+            self.assertIn(f"bisection  {expected}", self.farside("platform", "show", name).stdout)
+
+    def test_edits(self):
+        def show(edit, **how):
+            return self.farside("platform", "show", "fat-tree-lustre", "--set", edit, **how)
+
+        self.assertIn("bisection  3.2 TB/s", show("tree:bw=25GBps").stdout)
+        self.assertIn("77", show("scratch:fs.targets=77").stdout)
+        self.assertIn('did you mean "tree"?', show("tre:bw=1GBps", ok=False).stderr)
+        self.assertIn("--set tree:bw=1GB: ", show("tree:bw=1GB", ok=False).stderr)
+
+    def test_unknown_name(self):
+        self.assertIn('did you mean "torus"?',
+                      self.farside("platform", "show", "tourus", ok=False).stderr)
+
+
+if __name__ == "__main__":
+    harness.main()
