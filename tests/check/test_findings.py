@@ -21,8 +21,8 @@ class Case(scripted.Case):
 
 class Races(Case):
     def test_message_names_both_lines_and_the_bytes_once(self):
-        text = self.check(["race"], "*: fence", "0: put(2,64,0)", "1: get(2,8,60) get(2,8,16,8)",
-                          "*: fence")
+        text = self.check(["race"], "*: fence", "0: put(2,64,0)",
+                          "1: sleep(1) get(2,8,60) get(2,8,16,8)", "*: fence")
         self.assertRegex(text, (
             r"race on bytes \[60, 64\) of rank 2's window, created at rma_script.c:\d+\n"
             r"  rank 0 \(node-0\), rma_script.c:\d+: MPI_Put writes them\n"

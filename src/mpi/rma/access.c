@@ -163,7 +163,7 @@ static void launch(struct window *window, const struct access *access,
     operation->bytes_out = resolved->bytes_out;
     operation->bytes_back = resolved->bytes_back;
     operation->ordered = operation_is_atomic(operation) && !window->unordered;
-    if (operation->bytes_out <= SMALL_BYTES)
+    if (operation->bytes_out <= POOLED_BYTES)
         payload_keep(operation);
     if (resolved->compare.type)
         buffer_pack(&resolved->compare, (struct range){0, resolved->bytes_back},

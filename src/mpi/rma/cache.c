@@ -124,31 +124,34 @@ static struct operation *new_carrier(enum rma_kind kind, const struct page *page
     return carrier;
 }
 
-/* Moves the lowest contiguous run of a page's dirty bytes onto a new carrier. */
+/* The contiguous dirty bytes around those of the first rider. */
+static struct range dirty_run(const struct rider *riders_of_page)
+{
+    struct range run = riders_of_page->bytes;
+    for (int64_t length = 0; length != range_length(run);) {
+        length = range_length(run);
+        for (const struct rider *rider = riders_of_page; rider; rider = rider->next)
+            if (rider->bytes.begin <= run.end && run.begin <= rider->bytes.end)
+                run = range_hull(run, rider->bytes);
+    }
+    return run;
+}
+
+/* Moves one run of a page's puts onto a new carrier, oldest first. */
 static struct operation *carry_dirty_run(struct page *page)
 {
-    struct range run = page->dirty->bytes;
-    for (const struct rider *rider = page->dirty; rider; rider = rider->next)
-        if (rider->bytes.begin < run.begin)
-            run = rider->bytes;
-    struct rider *taken = NULL;
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (struct rider **link = &page->dirty; *link;) {
-            struct rider *rider = *link;
-            if (rider->bytes.begin > run.end) {
-                link = &rider->next;
-                continue;
-            }
-            run.end = MAX(run.end, rider->bytes.end);
-            *link = rider->next;
-            rider->next = taken;
-            taken = rider;
-            grew = true;
-        }
-    }
+    struct range run = dirty_run(page->dirty);
     struct operation *carrier = new_carrier(RMA_PUT, page, range_length(run));
-    carrier->riders = taken;
+    for (struct rider **link = &page->dirty; *link;) {
+        struct rider *rider = *link;
+        if (!range_contains(run, rider->bytes)) {
+            link = &rider->next;
+            continue;
+        }
+        *link = rider->next;
+        rider->next = carrier->riders;
+        carrier->riders = rider;
+    }
     return carrier;
 }
 
@@ -157,14 +160,6 @@ static void clean(struct remote_cache *cache, struct page *page)
     if (!page->dirty)
         return;
     g_queue_unlink(&cache->by_dirt, &page->by_dirt);
-    /* Oldest first, which is ascending in the usual case. */
-    struct rider *reversed = NULL;
-    for (struct rider *rider = page->dirty, *next; rider; rider = next) {
-        next = rider->next;
-        rider->next = reversed;
-        reversed = rider;
-    }
-    page->dirty = reversed;
     while (page->dirty) {
         report(RMA_CACHE_WRITE_BACK);
         operation_send(carry_dirty_run(page));
@@ -328,15 +323,20 @@ static bool locate(const struct operation *operation, struct page *model, int64_
     return true;
 }
 
+static void apply_once(struct operation *operation)
+{
+    if (operation->applied)
+        return;
+    operation->served = engine_now();
+    payload_apply(operation);
+}
+
 static void leave(struct operation *operation)
 {
     if (--operation->parts > 0)
         return;
     operation->origin->riding--;
-    if (!operation->applied) {
-        operation->served = engine_now();
-        payload_apply(operation);
-    }
+    apply_once(operation);
     operation_finish(operation);
 }
 
@@ -378,20 +378,8 @@ void cache_carrier_served(struct operation *carrier)
 {
     if (carrier->kind != RMA_PUT)
         return;
-    /* The riders are newest first, and the newest of overlapping puts must win. */
-    struct rider *oldest_first = NULL;
-    for (struct rider *rider = carrier->riders, *next; rider; rider = next) {
-        next = rider->next;
-        rider->next = oldest_first;
-        oldest_first = rider;
-    }
-    carrier->riders = oldest_first;
-    for (struct rider *rider = oldest_first; rider; rider = rider->next) {
-        if (!rider->operation->applied) {
-            rider->operation->served = engine_now();
-            payload_apply(rider->operation);
-        }
-    }
+    for (struct rider *rider = carrier->riders; rider; rider = rider->next)
+        apply_once(rider->operation);
 }
 
 static void end_fetch(const struct operation *carrier, const struct page_key *key)

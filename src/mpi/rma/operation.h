@@ -7,7 +7,11 @@
 #include "mpi/p2p/request.h"
 #include "mpi/rma/window.h"
 
-enum { ALL_TARGETS = -1, SMALL_BYTES = 16 };
+enum {
+    ALL_TARGETS = -1,
+    SMALL_BYTES = 16,   /* data that fits in the operation itself */
+    POOLED_BYTES = 256, /* data that is always copied aside, as it costs little */
+};
 
 enum rma_route {
     ROUTE_NIC,

@@ -8,18 +8,26 @@
 
 #include <string.h>
 
+static struct pool blocks = {.size = POOLED_BYTES};
+
 static void *pack(const struct buffer *buffer, int64_t bytes, char *small)
 {
     if (!mpi.payload)
         return small;
-    void *packed = bytes <= SMALL_BYTES ? small : g_malloc((size_t)bytes);
+    void *packed = bytes <= SMALL_BYTES    ? small
+                   : bytes <= POOLED_BYTES ? pool_take(&blocks)
+                                           : g_malloc((size_t)bytes);
     buffer_pack(buffer, (struct range){0, bytes}, packed);
     return packed;
 }
 
-static void discard(const struct operation *operation, void *packed)
+static void discard(void *packed, int64_t bytes)
 {
-    if (packed && packed != operation->small && packed != operation->small + SMALL_BYTES)
+    if (!packed || !mpi.payload || bytes <= SMALL_BYTES)
+        return;
+    if (bytes <= POOLED_BYTES)
+        pool_give(&blocks, packed);
+    else
         g_free(packed);
 }
 
@@ -62,7 +70,7 @@ static void move_at_target(struct operation *operation)
         return;
     }
     int64_t back = operation->bytes_back, out = operation->bytes_out;
-    if (back && (operation->kind != RMA_GET || back <= SMALL_BYTES))
+    if (back && (operation->kind != RMA_GET || back <= POOLED_BYTES))
         operation->fetched = pack(&operation->remote, back, operation->small + SMALL_BYTES);
     if (out == 0)
         return;
@@ -119,8 +127,8 @@ void payload_deliver(struct operation *operation)
         buffer_copy(&operation->result, &operation->remote, bytes);
     if (operation->check)
         watch_finished(operation);
-    discard(operation, operation->operand);
-    discard(operation, operation->fetched);
+    discard(operation->operand, operation->bytes_out);
+    discard(operation->fetched, bytes);
     release_type(&operation->source);
     release_type(&operation->remote);
     release_type(&operation->result);

@@ -63,6 +63,8 @@ static int operate(const char *name, int target, int bytes, MPI_Aint at, char *o
     STEP(no_op, MPI_Accumulate(own, 1, word, target, at, 1, word, MPI_NO_OP, win));
     STEP(raise, MPI_Accumulate(&one, 1, word, target, at, 1, word, MPI_SUM, win));
     STEP(fetch, MPI_Fetch_and_op(&one, own, word, target, at, MPI_SUM, win));
+    STEP(rget_sum, MPI_Rget_accumulate(&one, 1, word, own, 1, word, target, at, 1, word, MPI_SUM,
+                                       win, &request));
     STEP(peek, MPI_Fetch_and_op(NULL, own, word, target, at, MPI_NO_OP, win));
     STEP(swap, MPI_Compare_and_swap(&one, &zero, own, word, target, at, win));
     STEP(fswap, MPI_Compare_and_swap(&one, &zero, own, MPI_DOUBLE, target, at, win));

@@ -113,9 +113,11 @@ class Nic(Case):
 
     def test_atomics_are_serialised_at_their_target(self):
         first = INJECT + 2 * (WAY + 8)
-        rma = self.assert_times([first + 1001 * turn for turn in range(1, 5)],
-                                f"1-4: {OPEN} fetch(0) flush(0) time {CLOSE}", ranks=5,
-                                atomic_time="1us")
+        result = self.play(f"1-4: {OPEN} fetch(0) flush(0) time {CLOSE}", ranks=5,
+                           atomic_time="1us")
+        self.assertEqual(sorted(round(time) for time in self.printed(result, "time")),
+                         [first + 1001 * turn for turn in range(1, 5)])
+        rma = result.summary["rma"]
         self.assertEqual(rma["queue_waits"]["count"], 3)
         self.assertEqual(rma["hottest_targets"], [{"rank": 0, "operations": 4, "bytes": 32}])
 
@@ -294,7 +296,7 @@ class Cache(Case):
 
     def test_write_behind_sends_each_dirty_run_once(self):
         puts = " ".join(f"put(1,8,{offset})" for offset in (16, 0, 8, 500))
-        rma = self.assert_alone([4 * self.HIT, INJECT + SMALL], f"{puts} time flush(1) time")
+        rma = self.assert_alone([4 * self.HIT, INJECT + SMALL + 16], f"{puts} time flush(1) time")
         self.assertEqual((rma["cache"]["puts"], rma["cache"]["write_backs"]), (4, 2))
 
     def test_limits(self):
