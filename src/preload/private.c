@@ -19,6 +19,11 @@ static const char *const runtimes[] = {"libstdc++.so", "libc++.so", "libc++abi.s
 static const char *const system_parts[] = {"linux-vdso.so", "libgcc_s.so", "libpthread.so",
                                            "libdl.so",      "librt.so",    "libomp.so",
                                            "libunwind.so",  "vgpreload_",  NULL};
+/* Programs get these, and all that they need, by linking to MPICH or HDF5. They are made to serve a
+ * whole process, and copies would multiply the cost of a switch. */
+static const char *const services[] = {"libucp.so",  "libuct.so",  "libucs.so",    "libucm.so",
+                                       "libnuma.so", "libcurl",    "libcrypto.so", "libhwloc.so",
+                                       NULL};
 static const char *const bindings[] = {"libmpichfort.so", "libmpifort.so", "libmpichcxx.so",
                                        "libmpicxx.so", NULL};
 
@@ -63,6 +68,9 @@ void private_claim(size_t first)
             !is_one_of(object->soname, runtimes) && !is_one_of(object->soname, system_parts);
     }
     share_with_needed(object_holding(runtimes));
+    for (size_t i = first; i < objects_count(); i++)
+        if (is_one_of(object_at(i)->soname, services))
+            share_with_needed(object_at(i));
     for (size_t i = first; i < objects_count(); i++) {
         struct object *object = object_at(i);
         if (object->is_private)

@@ -28,8 +28,9 @@ def passes(run, program, timeout):
 @unittest.skipUnless(SHIPPED, "libcoarrays-mpich-dev is not installed")
 class Coarrays(harness.Case):
     def test_as_under_mpich(self):
+        real = self.mpich("library_coarrays", env={"UCX_LOG_LEVEL": "error"})
         self.assertCountEqual(self.simulate("library_coarrays").stdout.splitlines(),
-                              self.mpich("library_coarrays").stdout.splitlines())
+                              real.stdout.splitlines())
 
     def test_across_nodes(self):
         run = self.simulate("library_coarrays", ranks=24, options=["--ranks-per-node", 4])
