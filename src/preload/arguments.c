@@ -64,7 +64,7 @@ void arguments_suspend(void)
     write_variables(untouched);
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): getopt's name in a strictly POSIX program */
+/* getopt's name in a strictly POSIX program */
 INTERPOSE int __posix_getopt(int argc, char *const *argv, const char *letters);
 
 static int call_real(struct request r, int *index)

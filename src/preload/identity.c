@@ -38,7 +38,7 @@ INTERPOSE int gethostname(char *name, size_t size)
     return -1;
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): what _FORTIFY_SOURCE makes of gethostname */
+/* What _FORTIFY_SOURCE makes of gethostname */
 INTERPOSE int __gethostname_chk(char *name, size_t size, size_t capacity)
 {
     return gethostname(name, MIN(size, capacity));

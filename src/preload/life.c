@@ -206,7 +206,7 @@ static bool belongs_to_rank(const void *module)
     return called_by_rank() && (!module || private_holds(module));
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): what atexit and C++ destructors are compiled to */
+/* What atexit and C++ destructors are compiled to */
 INTERPOSE int __cxa_atexit(void (*function)(void *arg), void *arg, void *module)
 {
     if (!belongs_to_rank(module))
@@ -237,4 +237,3 @@ INTERPOSE void __cxa_finalize(void *module)
     else
         REAL(__cxa_finalize)(module);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
