@@ -2,6 +2,7 @@
 
 #include "preload/interpose.h"
 #include "preload/per_rank.h"
+#include "preload/posix/posix.h"
 #include "preload/private.h"
 #include "preload/standard.h"
 
@@ -9,8 +10,6 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-__attribute__((weak)) void posix_rank_exit(void);
 
 /* When an exit handler runs. */
 enum stage { THREAD_END, EXIT, QUICK_EXIT, RANK_END, STAGE_COUNT };
@@ -102,8 +101,7 @@ void preload_at_rank_end(struct callback callback)
 static _Noreturn void end_at_once(int status)
 {
     run_handlers(RANK_END, status);
-    if (posix_rank_exit)
-        posix_rank_exit();
+    posix_rank_exit();
     rank_enter_simulator();
     standard_end();
     rank_exit(status & 0xff);

@@ -1,6 +1,7 @@
 #include "preload/standard.h"
 
 #include "preload/per_rank.h"
+#include "preload/posix/posix.h"
 #include "preload/streams.h"
 
 #include <errno.h>
@@ -8,9 +9,6 @@
 #include <stdio_ext.h>
 #include <string.h>
 #include <unistd.h>
-
-__attribute__((weak)) void posix_flush_streams(void);
-__attribute__((weak)) FILE *posix_freopen(const char *path, const char *mode, FILE *stream);
 
 struct input {
     GString *unread; /* what stdin had buffered when the rank last stopped */
@@ -156,7 +154,7 @@ static void empty_buffer(int fd)
 
 INTERPOSE int fflush(FILE *file)
 {
-    if (file || !called_by_program() || !posix_flush_streams)
+    if (file || !called_by_program())
         return REAL(fflush)(file);
     flush_output();
     posix_flush_streams();
@@ -176,8 +174,8 @@ INTERPOSE FILE *freopen(const char *path, const char *mode, FILE *file)
 {
     int fd = standard_descriptor(file);
     if (fd < 0)
-        return called_by_program() && posix_freopen ? posix_freopen(path, mode, file)
-                                                    : REAL(freopen)(path, mode, file);
+        return called_by_program() ? posix_freopen(path, mode, file)
+                                   : REAL(freopen)(path, mode, file);
     if (!path)
         return file; /* only the mode may change, and text and binary are alike */
     empty_buffer(fd);

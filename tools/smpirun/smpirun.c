@@ -78,7 +78,8 @@ static int simulate_with_scratch(struct request *request)
     int status = simulate(&changed);
     if (status == EXIT_SUCCESS)
         print_time(&changed);
-    int converted = g_file_test(trace, G_FILE_TEST_EXISTS) ? convert_trace(&changed) : 0;
+    bool has_trace = status == EXIT_SUCCESS || g_file_test(trace, G_FILE_TEST_EXISTS);
+    int converted = request->trace_format && has_trace ? convert_trace(&changed) : EXIT_SUCCESS;
     if (request->keep_scratch) {
         message_print("temporary files are kept in %s", folder);
     } else {
