@@ -227,9 +227,16 @@ bool capture_end(struct capture *capture, const struct call *call, int result, c
     return true;
 }
 
-void capture_abandon(struct trace_record *record)
+bool capture_abandon(struct trace_record *record)
 {
     const struct trace_op *op = &trace_ops()[record->op];
+    size_t count = 0;
+    int whole = 0;
+    for (; whole < op->input_count && count < record->count; whole++)
+        count += trace_field_width(&op->fields[whole], record->values + count);
+    if (whole < op->input_count || count > record->count)
+        return false;
+    record->count = count;
     trace_record_pad(record, op->input_count);
     const int64_t *index = trace_record_role(record, TRACE_INDEX);
     if (index)
@@ -238,6 +245,7 @@ void capture_abandon(struct trace_record *record)
     const int64_t *flag = trace_record_role(record, TRACE_FLAG);
     if (flag)
         record->values[flag - record->values] = 1;
+    return true;
 }
 
 void capture_clear(struct capture *capture)

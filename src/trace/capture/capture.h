@@ -21,7 +21,8 @@ void capture_begin(struct capture *capture, const struct call *call, struct trac
 bool capture_end(struct capture *capture, const struct call *call, int result, const char *host,
                  struct trace_record *record);
 
-/* Completes the record of a call that never returned. */
-void capture_abandon(struct trace_record *record);
+/* Completes the record of a call that never returned. False if the rank crashed on one of the
+ * call's own pointers, and so there is no record. */
+bool capture_abandon(struct trace_record *record);
 
 void capture_clear(struct capture *capture);

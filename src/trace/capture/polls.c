@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+enum { LONGEST_CYCLE = 16 };
+
 struct poll_loop {
     int length;     /* of the cycle, or of what may become one */
     int position;   /* which record of the cycle is expected next */
     int64_t rounds; /* 0 until the cycle has begun again */
-    struct trace_record cycle[TRACE_LONGEST_LOOP];
+    struct trace_record cycle[LONGEST_CYCLE];
 };
 
 static bool may_be_in_loop(const struct trace_record *record)
@@ -41,7 +43,7 @@ static void put_cycle(const struct poll_loop *loop, int64_t times, struct record
 
 static void discard(struct poll_loop **loop)
 {
-    for (int i = 0; i < TRACE_LONGEST_LOOP; i++)
+    for (int i = 0; i < LONGEST_CYCLE; i++)
         trace_record_clear(&(*loop)->cycle[i]);
     free(*loop);
     *loop = NULL;
@@ -79,7 +81,7 @@ static bool follow(struct poll_loop **held, const struct trace_record *record,
 {
     struct poll_loop *loop = *held;
     if (loop->rounds == 0 && !close_cycle(loop, record, sink)) {
-        if (!may_be_in_loop(record) || loop->length == TRACE_LONGEST_LOOP)
+        if (!may_be_in_loop(record) || loop->length == LONGEST_CYCLE)
             return false;
         trace_record_copy(&loop->cycle[loop->length++], record);
         return true;

@@ -20,6 +20,24 @@ void trace_record_pad(struct trace_record *record, int first_field)
     }
 }
 
+void trace_record_from_posix(struct trace_record *record, const struct posix_call *call)
+{
+    record->op = TRACE_POSIX + (int)call->op;
+    record->count = 0;
+    const int64_t numbers[] = {[TRACE_POSIX_FILE] = call->file,
+                               [TRACE_POSIX_FLAGS] = call->flags,
+                               [TRACE_POSIX_OFFSET] = call->offset,
+                               [TRACE_POSIX_BYTES] = call->bytes};
+    const struct trace_op *op = &trace_ops()[record->op];
+    for (int i = 0; i < op->field_count; i++) {
+        int member = op->fields[i].parameter;
+        if (op->fields[i].type == TRACE_TEXT)
+            trace_record_add_text(record, member == TRACE_POSIX_PATH ? call->path : call->new_path);
+        else
+            trace_record_add(record, numbers[member]);
+    }
+}
+
 void trace_record_copy(struct trace_record *to, const struct trace_record *from)
 {
     size_t capacity = to->capacity;

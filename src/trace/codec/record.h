@@ -29,6 +29,9 @@ void trace_record_add_text(struct trace_record *record, const char *text);
 /* Adds zeros and empty lists for the fields from that one on. */
 void trace_record_pad(struct trace_record *record, int first_field);
 
+/* Sets its operation and values. */
+void trace_record_from_posix(struct trace_record *record, const struct posix_call *call);
+
 void trace_record_copy(struct trace_record *to, const struct trace_record *from);
 void trace_record_clear(struct trace_record *record);
 

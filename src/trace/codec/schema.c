@@ -3,34 +3,32 @@
 #include <pthread.h>
 #include <string.h>
 
-#define FIELD(field_name, field_type) \
-    { \
-        .name = #field_name, .type = TRACE_##field_type, .parameter = -1 \
-    }
-#define OTHER(op_name, ...) \
-    { \
-        .name = op_name, .input_count = CALL_COUNT_OF(__VA_ARGS__), \
-        .field_count = CALL_COUNT_OF(__VA_ARGS__), .fields = { \
-            CALL_EACH(FIELD, __VA_ARGS__) \
-        } \
-    }
-#define POSIX(op, name, ...) [TRACE_POSIX + POSIX_##op] = OTHER("posix_" name, __VA_ARGS__)
+/* clang-format off */
+#define FIELD(text, field_type) {.name = #text, .type = TRACE_##field_type, .parameter = -1}
+#define MEMBER(text, member) \
+    {.name = #text, .parameter = TRACE_POSIX_##member, \
+     .type = TRACE_POSIX_##member >= TRACE_POSIX_PATH ? TRACE_TEXT : TRACE_NUMBER}
+#define OTHER(text, form, ...) \
+    {.name = text, .input_count = CALL_COUNT_OF(__VA_ARGS__), \
+     .field_count = CALL_COUNT_OF(__VA_ARGS__), .fields = {CALL_EACH(form, __VA_ARGS__)}}
+#define POSIX(op, text, ...) [TRACE_POSIX + POSIX_##op] = OTHER("posix_" text, MEMBER, __VA_ARGS__)
+/* clang-format on */
 
 static struct trace_op ops[TRACE_OP_COUNT] = {
-    [TRACE_COMPUTE] = OTHER("compute", (time, TIME), (speed, NUMBER), (flops, NUMBER)),
-    [TRACE_SLEEP] = OTHER("sleep", (time, TIME)),
-    [TRACE_LOOP] = OTHER("loop", (records, NUMBER), (times, NUMBER)),
-    [TRACE_EXIT] = OTHER("exit", (status, NUMBER)),
-    POSIX(OPEN, "open", (file, NUMBER), (path, TEXT), (flags, NUMBER), (bytes, NUMBER)),
-    POSIX(CLOSE, "close", (file, NUMBER)),
-    POSIX(READ, "read", (file, NUMBER), (offset, NUMBER), (bytes, NUMBER)),
-    POSIX(WRITE, "write", (file, NUMBER), (offset, NUMBER), (bytes, NUMBER)),
-    POSIX(SYNC, "sync", (file, NUMBER)),
-    POSIX(TRUNCATE, "truncate", (file, NUMBER), (bytes, NUMBER)),
-    POSIX(STAT, "stat", (path, TEXT)),
-    POSIX(UNLINK, "unlink", (path, TEXT)),
-    POSIX(RENAME, "rename", (path, TEXT), (new_path, TEXT)),
-    POSIX(MKDIR, "mkdir", (path, TEXT)),
+    [TRACE_COMPUTE] = OTHER("compute", FIELD, (time, TIME), (speed, NUMBER), (flops, NUMBER)),
+    [TRACE_SLEEP] = OTHER("sleep", FIELD, (time, TIME)),
+    [TRACE_LOOP] = OTHER("loop", FIELD, (records, NUMBER), (times, NUMBER)),
+    [TRACE_EXIT] = OTHER("exit", FIELD, (status, NUMBER)),
+    POSIX(OPEN, "open", (file, FILE), (path, PATH), (flags, FLAGS), (bytes, BYTES)),
+    POSIX(CLOSE, "close", (file, FILE)),
+    POSIX(READ, "read", (file, FILE), (offset, OFFSET), (bytes, BYTES)),
+    POSIX(WRITE, "write", (file, FILE), (offset, OFFSET), (bytes, BYTES)),
+    POSIX(SYNC, "sync", (file, FILE)),
+    POSIX(TRUNCATE, "truncate", (file, FILE), (bytes, BYTES)),
+    POSIX(STAT, "stat", (path, PATH)),
+    POSIX(UNLINK, "unlink", (path, PATH)),
+    POSIX(RENAME, "rename", (path, PATH), (new_path, NEW_PATH)),
+    POSIX(MKDIR, "mkdir", (path, PATH)),
 };
 
 /* What each kind of parameter becomes. Kinds that are not listed are not kept. */

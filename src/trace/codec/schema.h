@@ -17,7 +17,17 @@ enum {
     TRACE_OP_COUNT = TRACE_POSIX + POSIX_OP_COUNT
 };
 
-enum { TRACE_MOST_FIELDS = CALL_MOST_PARAMETERS + 1, TRACE_LONGEST_LOOP = 16 };
+/* The members of struct posix_call, which stand for a POSIX operation's parameters. */
+enum {
+    TRACE_POSIX_FILE,
+    TRACE_POSIX_FLAGS,
+    TRACE_POSIX_OFFSET,
+    TRACE_POSIX_BYTES,
+    TRACE_POSIX_PATH,
+    TRACE_POSIX_NEW_PATH,
+};
+
+enum { TRACE_MOST_FIELDS = CALL_MOST_PARAMETERS + 1 };
 
 enum trace_type {
     TRACE_NUMBER,

@@ -1,0 +1,210 @@
+#include "replay/play/player.h"
+
+#include "base/message.h"
+#include "mpi/core/process.h"
+#include "rank/posix_io.h"
+#include "replay/play/calls.h"
+
+#include <math.h>
+
+enum { LONGEST_LOOP = 4096 };
+
+static site_id site_of(struct player_job *job, uint32_t number)
+{
+    if (number && !job->sites[number])
+        job->sites[number] = site_of_text(trace_reader_site(job->source->reader, number));
+    return job->sites[number];
+}
+
+void player_fail(const struct player *player, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    site_id site = site_of(player->job, player->record->site);
+    message_fatal("%s: rank %d, record %" G_GINT64_FORMAT "%s%s%s: %s %s",
+                  player->job->source->path, player->cursor.rank, player->records_read,
+                  site ? " (" : "", site ? site_describe(site) : "", site ? ")" : "",
+                  trace_ops()[player->record->op].name, cause);
+}
+
+char *player_text(const int64_t *list)
+{
+    char *text = g_malloc0((size_t)list[0] + 1);
+    for (int64_t i = 0; i < list[0]; i++)
+        text[i] = (char)list[i + 1];
+    return text;
+}
+
+static bool read_record(struct player *player, struct trace_record *record)
+{
+    const struct source *source = player->job->source;
+    if (trace_reader_next(source->reader, &player->cursor, record)) {
+        player->records_read++;
+        return true;
+    }
+    g_autoptr(GError) error = NULL;
+    if (!source_check(source, &error))
+        message_fatal("%s", error->message);
+    return false;
+}
+
+static void refuse_negative(const struct player *player, const struct trace_record *record)
+{
+    const struct trace_op *op = &trace_ops()[record->op];
+    const int64_t *at = record->values;
+    for (int i = 0; i < op->field_count; at += trace_field_width(&op->fields[i++], at))
+        if (*at < 0 || *at > INT64_MAX / 2)
+            player_fail(player, "has %s=%" G_GINT64_FORMAT ", which is out of range",
+                        op->fields[i].name, *at);
+}
+
+static void play_compute(const struct player *player, const int64_t *values)
+{
+    sim_time time = values[0];
+    int64_t speed = values[1];
+    if (player->job->measured && g_str_equal(mpi.settings->compute_mode, "off"))
+        return;
+    double own_speed = platform_host(mpi.platform, rank_current->place.host)->speed;
+    double flops = (double)values[2];
+    if (speed)
+        flops += time_to_seconds(time) * (speed == llround(own_speed) ? own_speed : (double)speed);
+    else
+        rank_compute_time(time);
+    rank_compute_flops(flops);
+}
+
+static void play_posix(const struct trace_record *record, site_id site)
+{
+    const struct trace_op *op = &trace_ops()[record->op];
+    int64_t numbers[TRACE_POSIX_PATH] = {0};
+    g_autofree char *path = NULL, *new_path = NULL;
+    const int64_t *at = record->values;
+    for (int i = 0; i < op->field_count; at += trace_field_width(&op->fields[i++], at)) {
+        int member = op->fields[i].parameter;
+        if (op->fields[i].type == TRACE_TEXT)
+            *(member == TRACE_POSIX_PATH ? &path : &new_path) = player_text(at);
+        else
+            numbers[member] = *at;
+    }
+    posix_io_perform(&(struct posix_call){(enum posix_op)(record->op - TRACE_POSIX),
+                                          (int)numbers[TRACE_POSIX_FILE],
+                                          (unsigned)numbers[TRACE_POSIX_FLAGS],
+                                          numbers[TRACE_POSIX_OFFSET], numbers[TRACE_POSIX_BYTES],
+                                          path, new_path},
+                     site);
+}
+
+/* Returns whether it was a poll that found something. */
+static bool play_once(struct player *player, const struct trace_record *record)
+{
+    player->record = record;
+    site_id site = site_of(player->job, record->site);
+    rank_set_call_site(site);
+    if (record->op < CALL_ID_COUNT)
+        return calls_play(player, record);
+    refuse_negative(player, record);
+    if (record->op == TRACE_COMPUTE)
+        play_compute(player, record->values);
+    else if (record->op == TRACE_SLEEP)
+        rank_sleep(record->values[0]);
+    else if (record->op >= TRACE_POSIX)
+        play_posix(record, site);
+    else
+        player_fail(player, "cannot be inside a loop");
+    return false;
+}
+
+static bool must_succeed(const struct trace_record *record)
+{
+    return trace_ops()[record->op].poll && !record->failed && !trace_record_is_miss(record);
+}
+
+/* A poll that found something goes on until it does so again. */
+static void play(struct player *player, const struct trace_record *record)
+{
+    while (!play_once(player, record) && must_succeed(record))
+        continue;
+}
+
+static void play_until_success(struct player *player, const struct trace_record *body, int length)
+{
+    bool has_end = false;
+    for (int i = 0; i < length; i++)
+        has_end |= must_succeed(&body[i]);
+    if (!has_end)
+        player_fail(player, "has times=0, and no poll with flag=1 to end it");
+    for (int i = 0; !(play_once(player, &body[i]) && must_succeed(&body[i]));)
+        i = (i + 1) % length;
+}
+
+/* A loop that only waits is over when one of its polls finds something. */
+static void play_repeatedly(struct player *player, const struct trace_record *body, int length,
+                            int64_t times)
+{
+    bool waits = true;
+    for (int i = 0; i < length; i++)
+        waits &= body[i].op == TRACE_SLEEP || body[i].op == TRACE_COMPUTE ||
+                 trace_record_is_miss(&body[i]);
+    for (int64_t round = 0; round < times; round++)
+        for (int i = 0; i < length; i++)
+            if (!waits)
+                play(player, &body[i]);
+            else if (play_once(player, &body[i]))
+                return;
+}
+
+static void play_loop(struct player *player, const struct trace_record *record)
+{
+    player->record = record;
+    refuse_negative(player, record);
+    if (record->values[0] < 1 || record->values[0] > LONGEST_LOOP)
+        player_fail(player, "must have from 1 to %d records", LONGEST_LOOP);
+    int length = (int)record->values[0];
+    g_autofree struct trace_record *body = g_new0(struct trace_record, (size_t)length);
+    for (int i = 0; i < length; i++)
+        if (!read_record(player, &body[i]))
+            player_fail(player, "has %d records, and only %d follow", length, i);
+    if (record->values[1] == 0)
+        play_until_success(player, body, length);
+    else
+        play_repeatedly(player, body, length, record->values[1]);
+    for (int i = 0; i < length; i++)
+        trace_record_clear(&body[i]);
+}
+
+static int play_rank(void *arg)
+{
+    struct player player = {.job = arg};
+    player.cursor.rank = rank_current->place.rank - process_current()->job->first_rank;
+    player.job->players[player.cursor.rank] = &player;
+    struct trace_record record = {0};
+    bool more;
+    while ((more = read_record(&player, &record)) && record.op != TRACE_EXIT)
+        if (record.op == TRACE_LOOP)
+            play_loop(&player, &record);
+        else
+            play(&player, &record);
+    int status = more ? (int)record.values[0] : EXIT_SUCCESS;
+    player.record = &record;
+    if (more && read_record(&player, &record))
+        player_fail(&player, "comes after the rank's exit");
+    if (!more && process_current()->stage == PROCESS_INITIALIZED)
+        play(&player, &(struct trace_record){.op = CALL_Finalize});
+    player.job->players[player.cursor.rank] = NULL;
+    trace_record_clear(&record);
+    calls_forget(&player);
+    return status;
+}
+
+struct rank_program player_program(const struct source *source)
+{
+    struct player_job *job = g_new(struct player_job, 1);
+    *job = (struct player_job){
+        .source = source,
+        .sites = g_new0(site_id, trace_reader_site_count(source->reader) + 1),
+        .players = g_new0(struct player *, (size_t)trace_reader_ranks(source->reader)),
+        .measured = g_strcmp0(trace_reader_value(source->reader, "compute"), "measured") == 0};
+    return (struct rank_program){play_rank, job};
+}

@@ -1,0 +1,31 @@
+/* The program of a replayed rank: it reads the rank's records and does what each says. */
+#pragma once
+
+#include "rank/rank.h"
+#include "replay/source.h"
+#include "trace/codec/map.h"
+
+/* The source must last for the run. */
+struct rank_program player_program(const struct source *source);
+
+struct player_job {
+    const struct source *source;
+    site_id *sites;          /* by their number in the trace; filled as they are met */
+    struct player **players; /* by rank; NULL before its start and after its end */
+    bool measured;           /* its computing was measured */
+};
+
+struct player {
+    struct player_job *job;
+    struct trace_cursor cursor;
+    int64_t records_read;
+    const struct trace_record *record; /* the one being played */
+    struct map objects;                /* see objects.h */
+};
+
+/* Ends the run, naming the trace, the rank and the record. */
+_Noreturn void player_fail(const struct player *player, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+
+/* A field of text, as a string that the caller frees. */
+char *player_text(const int64_t *list);

@@ -1,0 +1,34 @@
+/* The MPI_ functions, each of which calls its PMPI_ twin in the real library. */
+#include "replay/recorder/recorder.h"
+
+#include <mpi.h>
+
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wunknown-warning-option"
+#pragma GCC diagnostic ignored "-Warray-parameter"
+
+#define NARROW_PARAMETER(kind, name) CALL_NARROW_TYPE(kind) name
+#define LARGE_PARAMETER(kind, name) CALL_LARGE_TYPE(kind) name
+#define AS_WORD(kind, name) (intptr_t)(name)
+#define AS_GIVEN(kind, name) name
+
+#define WRAPPER(function, id, large, parameters, words, arguments) \
+    __attribute__((visibility("default"))) int function parameters \
+    { \
+        struct recording recording = {.call = {id, large, SITE_UNKNOWN, words}}; \
+        recorder_begin(&recording, __builtin_return_address(0)); \
+        return recorder_end(&recording, P##function arguments); \
+    }
+
+#define WRAP(function, id, large, form, ...) \
+    WRAPPER(function, id, large, (CALL_EACH(form, __VA_ARGS__)), \
+            ((const intptr_t[]){CALL_EACH(AS_WORD, __VA_ARGS__)}), \
+            (CALL_EACH(AS_GIVEN, __VA_ARGS__)))
+
+#define CALL_VOID(Name, ...) WRAPPER(MPI_##Name, CALL_##Name, false, (void), NULL, ())
+#define CALL(Name, name, class, ...) \
+    WRAP(MPI_##Name, CALL_##Name, false, NARROW_PARAMETER, __VA_ARGS__)
+#define CALL_C(Name, name, class, ...) \
+    CALL(Name, name, class, __VA_ARGS__) \
+    WRAP(MPI_##Name##_c, CALL_##Name, true, LARGE_PARAMETER, __VA_ARGS__)
+#include "event/calls/all.def"

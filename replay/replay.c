@@ -1,0 +1,55 @@
+#include "replay/replay.h"
+
+#include "base/message.h"
+#include "replay/play/player.h"
+#include "replay/recorded.h"
+#include "replay/slowdown.h"
+
+static bool describe_job(const struct replay_job *job, const struct sim_options *options,
+                         struct sim_job *described, GError **error)
+{
+    const struct source *source = &job->source;
+    int ranks = trace_reader_ranks(source->reader);
+    if (options->ranks && options->ranks != ranks)
+        return error_set(error, "%s has %d rank%s, and cannot be replayed with %d", source->path,
+                         ranks, ranks == 1 ? "" : "s", options->ranks);
+    const char *outcome = trace_reader_value(source->reader, "outcome");
+    if (outcome && !g_str_equal(outcome, "ok"))
+        message_print("%s: the recorded run did not end well (%s); the trace goes up to that point",
+                      source->path, outcome);
+    *described = (struct sim_job){.name = source->path,
+                                  .ranks = ranks,
+                                  .first_host = job->first_host,
+                                  .hostfile = job->hostfile,
+                                  .start = job->start,
+                                  .program = player_program(source)};
+    return true;
+}
+
+int replay_run(const struct replay_request *request)
+{
+    g_autoptr(GError) error = NULL;
+    struct sim_options options = *request->options;
+    g_autofree struct sim_job *jobs = g_new(struct sim_job, (size_t)request->job_count);
+    struct sim_request sim = {.options = &options, .jobs = jobs, .job_count = request->job_count};
+    for (int i = 0; i < request->job_count && !error; i++)
+        describe_job(&request->jobs[i], &options, &jobs[i], &error);
+    if (error || (!request->fresh && !recorded_apply(request, &sim, &options, jobs, &error))) {
+        message_print("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    if (request->job_count > 1 && !slowdown_prepare(&sim))
+        return EXIT_FAILURE;
+    return sim_run(&sim);
+}
+
+int replay_file(const char *path, const struct sim_options *options)
+{
+    g_autoptr(GError) error = NULL;
+    struct replay_job job = {.first_host = -1};
+    if (!source_open(&job.source, path, &error)) {
+        message_print("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    return replay_run(&(struct replay_request){.options = options, .jobs = &job, .job_count = 1});
+}

@@ -1,0 +1,108 @@
+#include "replay/source.h"
+
+#include "base/message.h"
+#include "base/output.h"
+#include "replay/import/formats.h"
+#include "trace/codec/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Text is told by its first line that says anything. */
+static importer *importer_of_text(const char *path, GError **error)
+{
+    g_autoptr(line_reader) lines = lines_open(path, error);
+    for (char *line; lines && (line = lines_read(lines, error));) {
+        if (g_str_has_prefix(line, "# darshan log version") || g_str_has_prefix(line, "# DXT"))
+            return import_dxt;
+        if (*line && *line != '#')
+            return g_str_has_prefix(line, TEXT_TRACE_WORD) ? import_text : import_ti;
+    }
+    if (!*error)
+        error_set(error, "%s holds no trace: it is empty", path);
+    return NULL;
+}
+
+static int convert(const char *path, importer *read_format, GError **error)
+{
+    g_autofree char *name = NULL;
+    int descriptor = g_file_open_tmp("farside-XXXXXX", &name, error);
+    if (descriptor < 0)
+        return -1;
+    unlink(name);
+    FILE *file = fdopen(dup(descriptor), "w");
+    struct import *import = import_new(file);
+    bool good = read_format(import, path, error);
+    for (unsigned i = 0; good && i < import->assumptions->len; i++)
+        message_print("%s: %s", path, (const char *)import->assumptions->pdata[i]);
+    good = import_finish(import, path, good ? error : NULL) && good;
+    fclose(file);
+    if (!good)
+        close(descriptor);
+    return good ? descriptor : -1;
+}
+
+static int open_as_trace(const char *path, GError **error)
+{
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        error_set(error, "cannot read %s: %s", path, g_strerror(errno));
+        return -1;
+    }
+    char start[TRACE_MAGIC_SIZE];
+    ssize_t got = pread(descriptor, start, sizeof start, 0);
+    if (got > 0 && memcmp(start, TRACE_MAGIC, (size_t)got) == 0)
+        return descriptor;
+    close(descriptor);
+    importer *read_format = NULL;
+    if (S_ISDIR(status.st_mode))
+        read_format = import_recording;
+    else if (!S_ISREG(status.st_mode))
+        error_set(error, "%s is not a regular file; save the trace to one", path);
+    else
+        read_format = g_str_has_suffix(path, ".otf2") ? import_otf2 : importer_of_text(path, error);
+    return read_format ? convert(path, read_format, error) : -1;
+}
+
+bool source_open(struct source *source, const char *path, GError **error)
+{
+    *source = (struct source){path, open_as_trace(path, error), NULL};
+    if (source->descriptor < 0)
+        return false;
+    source->reader = trace_reader_open(source->descriptor);
+    if (source_check(source, error))
+        return true;
+    source_close(source);
+    return false;
+}
+
+void source_close(struct source *source)
+{
+    g_clear_pointer(&source->reader, trace_reader_close);
+}
+
+bool source_check(const struct source *source, GError **error)
+{
+    const char *failure = trace_reader_failure(source->reader);
+    return !failure || error_set(error, "%s: %s", source->path, failure);
+}
+
+bool source_save(const struct source *source, const char *path, GError **error)
+{
+    struct output *output = output_open(path, error);
+    if (!output)
+        return false;
+    char piece[BUFSIZ];
+    ssize_t got;
+    for (off_t at = 0; (got = pread(source->descriptor, piece, sizeof piece, at)) > 0; at += got)
+        fwrite(piece, 1, (size_t)got, output->stream);
+    if (got == 0)
+        return output_commit(output, error);
+    error_set(error, "cannot read %s: %s", source->path, g_strerror(errno));
+    output_discard(output);
+    return false;
+}

@@ -1,0 +1,275 @@
+/* --trace: writes what each rank does as it does it. */
+#include "base/output.h"
+#include "engine/engine.h"
+#include "event/io.h"
+#include "event/rank.h"
+#include "event/rma.h"
+#include "trace/capture/capture.h"
+#include "trace/capture/polls.h"
+#include "trace/codec/writer.h"
+#include "trace/observer.h"
+
+#include <math.h>
+
+/* A call that has begun. */
+struct open_call {
+    struct trace_record record;
+    bool kept;
+    struct open_call *outer;
+};
+
+struct traced_rank {
+    struct capture capture;
+    struct open_call call;
+    struct open_call *inner; /* the innermost call from a callback, or NULL */
+    struct poll_loop *loop;
+    char *host; /* the note of the running call */
+};
+
+static struct {
+    const struct run_description *run;
+    const struct trace_op *ops;
+    struct output *output;
+    struct trace_writer *writer;
+    struct traced_rank *ranks;
+    bool measured;
+    GArray *site_numbers; /* by site_id */
+    GArray *sites;        /* by number, less one */
+    struct trace_record spare;
+} tracer;
+
+static void write_record(const struct trace_record *record, void *rank)
+{
+    trace_writer_add(tracer.writer, GPOINTER_TO_INT(rank), record);
+}
+
+static struct record_sink sink_of(int rank)
+{
+    return (struct record_sink){write_record, GINT_TO_POINTER(rank)};
+}
+
+static void put(int rank, const struct trace_record *record)
+{
+    polls_add(&tracer.ranks[rank].loop, record, sink_of(rank));
+}
+
+/* Sites get their text at the end: reading debug information needs more stack than a rank has. */
+static uint32_t number_of_site(site_id site)
+{
+    if (site >= tracer.site_numbers->len)
+        g_array_set_size(tracer.site_numbers, site + 1);
+    uint32_t *number = &g_array_index(tracer.site_numbers, uint32_t, site);
+    if (!*number && site != SITE_UNKNOWN)
+        *number = g_array_append_val(tracer.sites, site)->len;
+    return *number;
+}
+
+static void set_times(struct trace_record *record, sim_time start, sim_time end)
+{
+    record->start = start / TIME_NANOSECOND;
+    record->duration = end / TIME_NANOSECOND - record->start;
+}
+
+static void begin(int rank, const struct call *call, struct open_call *open)
+{
+    open->kept = tracer.ops[call->id].name != NULL;
+    if (!open->kept)
+        return;
+    capture_begin(&tracer.ranks[rank].capture, call, &open->record);
+    open->record.site = number_of_site(call->site);
+    set_times(&open->record, engine_now(), engine_now());
+}
+
+static void end(int rank, const struct call *call, int result, struct open_call *open)
+{
+    struct traced_rank *traced = &tracer.ranks[rank];
+    if (!open->kept)
+        return;
+    open->kept = false;
+    open->record.duration = engine_now() / TIME_NANOSECOND - open->record.start;
+    if (capture_end(&traced->capture, call, result, traced->host, &open->record))
+        put(rank, &open->record);
+    g_clear_pointer(&traced->host, g_free);
+}
+
+static void on_call_begin(const struct call_begin_event *event, void *context)
+{
+    (void)context;
+    begin(event->rank, event->call, &tracer.ranks[event->rank].call);
+}
+
+static void on_call_end(const struct call_end_event *event, void *context)
+{
+    (void)context;
+    end(event->rank, event->call, event->result, &tracer.ranks[event->rank].call);
+}
+
+/* Such a call goes into the trace before the one that it is inside. */
+static void on_inner_call(const struct inner_call_event *event, void *context)
+{
+    (void)context;
+    struct traced_rank *traced = &tracer.ranks[event->rank];
+    struct open_call *open = event->ended ? traced->inner : g_new0(struct open_call, 1);
+    if (!event->ended) {
+        open->outer = traced->inner;
+        traced->inner = open;
+        begin(event->rank, event->call, open);
+        return;
+    }
+    end(event->rank, event->call, event->result, open);
+    traced->inner = open->outer;
+    trace_record_clear(&open->record);
+    g_free(open);
+}
+
+static void on_io_note(const struct io_note_event *event, void *context)
+{
+    (void)context;
+    g_free(tracer.ranks[event->rank].host);
+    tracer.ranks[event->rank].host = g_strdup(event->text);
+}
+
+/* In a dynamic window the displacement is an address, which only the target can name. */
+static void on_rma_address(const struct rma_address_event *event, void *context)
+{
+    (void)context;
+    struct traced_rank *origin = &tracer.ranks[event->origin];
+    struct trace_record *record = origin->inner ? &origin->inner->record : &origin->call.record;
+    int field = trace_field_named(&tracer.ops[record->op], "target_disp");
+    if (field < 0)
+        return;
+    struct memory_name name =
+        memory_find(&tracer.ranks[event->target].capture.memory, (uintptr_t)event->address);
+    int64_t *values = record->values + (trace_record_field(record, field) - record->values);
+    values[0] = name.allocation;
+    values[1] = name.offset;
+}
+
+static void on_burst(const struct burst_event *event, void *context)
+{
+    (void)context;
+    bool computing = event->kind == BURST_COMPUTE;
+    if (computing && tracer.measured && tracer.ranks[event->rank].loop &&
+        event->duration < POLL_PAUSE)
+        return;
+    const struct run_description *run = tracer.run;
+    double speed = platform_host(run->platform, run->places[event->rank].host)->speed;
+    int64_t values[] = {event->duration, event->flops > 0 ? llround(speed) : 0, 0};
+    put(event->rank, &(struct trace_record){.op = computing ? TRACE_COMPUTE : TRACE_SLEEP,
+                                            .values = values,
+                                            .count = computing ? 3 : 1});
+}
+
+static void on_posix(const struct posix_event *event, void *context)
+{
+    (void)context;
+    struct trace_record *record = &tracer.spare;
+    trace_record_from_posix(record, event->call);
+    record->site = number_of_site(event->site);
+    set_times(record, event->start, event->end);
+    put(event->rank, record);
+}
+
+static void on_rank_end(const struct rank_end_event *event, void *context)
+{
+    (void)context;
+    put(event->rank,
+        &(struct trace_record){.op = TRACE_EXIT, .values = &(int64_t){event->status}, .count = 1});
+}
+
+static void set_number(const char *key, int value)
+{
+    g_autofree char *text = g_strdup_printf("%d", value);
+    trace_writer_set(tracer.writer, key, text);
+}
+
+/* One value for each run of ranks on consecutive cores of a host. */
+static void describe_places(const struct run_description *run)
+{
+    const struct place *places = run->places;
+    for (int first = 0, next = 1; first < run->ranks; first = next++) {
+        while (next < run->ranks && places[next].host == places[first].host &&
+               places[next].core == places[next - 1].core + 1)
+            next++;
+        g_autofree char *text =
+            g_strdup_printf("%d %d %d", places[first].host, places[first].core, next - first);
+        trace_writer_set(tracer.writer, "place", text);
+    }
+}
+
+static void describe_run(const struct run_description *run)
+{
+    struct trace_writer *writer = tracer.writer;
+    const char *xml = platform_xml(run->platform);
+    trace_writer_set(writer, "name", run->jobs[0].name);
+    trace_writer_set(writer, "compute", run->settings->compute_mode);
+    if (run->platform_option)
+        trace_writer_set(writer, "platform", run->platform_option);
+    if (xml)
+        trace_writer_set(writer, "platform_xml", xml);
+    for (const char *const *set = run->sets; *set; set++)
+        trace_writer_set(writer, "set", *set);
+    for (const char *const *hint = run->hints; *hint; hint++)
+        trace_writer_set(writer, "hint", *hint);
+    if (run->ranks_per_node)
+        set_number("ranks_per_node", run->ranks_per_node);
+    describe_places(run);
+}
+
+static bool start(const struct run_description *run, GError **error)
+{
+    if (!run->trace_path)
+        return true;
+    if (run->job_count > 1)
+        return error_set(error, "--trace takes one job, not %d", run->job_count);
+    if (!(tracer.output = output_open(run->trace_path, error)))
+        return false;
+    /* A child that the program forks must find nothing to flush. */
+    setvbuf(tracer.output->stream, NULL, _IONBF, 0);
+    tracer.run = run;
+    tracer.ops = trace_ops();
+    tracer.writer = trace_writer_new(tracer.output->stream);
+    tracer.ranks = g_new0(struct traced_rank, (size_t)run->ranks);
+    tracer.measured = g_str_equal(run->settings->compute_mode, "measured");
+    tracer.site_numbers = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    tracer.sites = g_array_new(FALSE, FALSE, sizeof(site_id));
+    describe_run(run);
+    call_begin_event_observe(on_call_begin, NULL);
+    call_end_event_observe(on_call_end, NULL);
+    inner_call_event_observe(on_inner_call, NULL);
+    io_note_event_observe(on_io_note, NULL);
+    rma_address_event_observe(on_rma_address, NULL);
+    burst_event_observe(on_burst, NULL);
+    posix_event_observe(on_posix, NULL);
+    rank_end_event_observe(on_rank_end, NULL);
+    return true;
+}
+
+/* The call that a rank was in when the run stopped shows what it waited for. */
+static void close_rank(int rank)
+{
+    struct traced_rank *traced = &tracer.ranks[rank];
+    struct open_call *open = traced->inner ? traced->inner : &traced->call;
+    if (open->kept && capture_abandon(&open->record))
+        put(rank, &open->record);
+    polls_flush(&traced->loop, sink_of(rank));
+}
+
+static bool finish(const struct run_description *run, struct run_result *result, GError **error)
+{
+    if (!run->trace_path)
+        return true;
+    for (int rank = 0; rank < run->ranks; rank++)
+        close_rank(rank);
+    for (unsigned i = 0; i < tracer.sites->len; i++)
+        trace_writer_add_site(tracer.writer,
+                              site_describe(g_array_index(tracer.sites, site_id, i)));
+    trace_writer_set(tracer.writer, "outcome", result->outcome);
+    const char *failure = trace_writer_finish(tracer.writer, run->ranks);
+    if (!failure)
+        return output_commit(tracer.output, error);
+    output_discard(tracer.output);
+    return error_set(error, "cannot write %s: %s", run->trace_path, failure);
+}
+
+OBSERVER(tracer, 60, start, finish);

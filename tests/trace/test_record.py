@@ -1,0 +1,50 @@
+"""Traces of runs on real MPICH."""
+
+import re
+
+import harness
+from tracing import Case
+
+MODES = ("plain", "polls", "objects", "windows", "files")
+
+
+def collectives(text):
+    """The records that name only predefined objects, without sites and times."""
+    return re.findall(r"^(\d MPI_(?:All|Bcast|Gather|Scatter|Reduce|Scan).*) site=", text, re.M)
+
+
+class Record(Case):
+    def record(self, *arguments, **how):
+        launcher = ["mpiexec.mpich", "-hosts", "127.0.0.1", "-n", 2]
+        return self.farside("record", "-o", "real run.trace", "--", *launcher,
+                            harness.program("traced_calls"), *arguments,
+                            env={"UCX_RCACHE_ENABLE": "n", "UCX_TLS": "self,sm"}, **how)
+
+    def test_a_recording_replays_as_the_program_runs(self):
+        self.record(*MODES[:4])
+        live = self.trace("traced_calls", *MODES[:4]).summary["predicted_seconds"]
+        recorded = self.text("real run.trace")
+        self.assertEqual(len(collectives(recorded)), 2 * 13)
+        self.assertEqual(collectives(recorded), collectives(self.text()))
+        self.assertIn("site=traced_calls.c:", recorded)
+        self.assert_close(self.seconds("real run.trace", "--set", "compute.mode=off"), live, 0.05)
+        self.assertGreater(self.seconds("real run.trace"), live)
+        self.assertEqual(list(self.folder.glob("*.ranks-*")), [])
+
+    def test_files_are_described(self):
+        self.record("files")
+        recorded = self.text("real run.trace")
+        self.assertIn('host="size 1000000\\n"', recorded)
+        self.assertRegex(recorded, "0 MPI_File_close.*\n(0 compute.*\n)?0 MPI_Finalize")
+        self.replay("real run.trace")
+
+    def test_a_crash_leaves_a_trace(self):
+        self.record("crash", ok=False)
+        self.assertIn("1 MPI_Barrier", self.text("real run.trace"))
+
+    def test_a_command_without_mpi_is_refused(self):
+        result = self.farside("record", "-o", "t", "--", "true", ok=False)
+        self.assertIn("no process called MPI_Init", result.stderr)
+
+
+harness.main()

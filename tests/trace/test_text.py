@@ -1,0 +1,61 @@
+"""The text form of a trace, and traces that do not add up."""
+
+import re
+
+import harness
+from tracing import ON_TREE, Case
+
+START = "farside-trace 1\nranks 2\n"
+
+
+class Text(Case):
+    def test_a_trace_survives_the_round_trip(self):
+        live = self.trace("traced_calls", "plain", "polls", "objects", "windows", "files", ranks=3,
+                          options=ON_TREE)
+        text = self.text()
+        self.write("copy.txt", text)
+        self.assertEqual(self.text("copy.txt"), text)
+        self.assertEqual(self.seconds("copy.txt"), live.summary["predicted_seconds"])
+
+    def test_times_add_up(self):
+        self.write("t.txt", START + "0 compute time=2ms\n* loop records=2 times=3\n"
+                                    "* sleep time=1ms\n0-1 compute flops=5e7\n")
+        self.assert_close(self.seconds("t.txt", *ON_TREE), 2e-3 + 3 * (1e-3 + 5e7 / 50e9))
+
+    def test_it_is_read_as_editors_save_it(self):
+        saved = "\ufeff# a note\r\n\r\nfarside-trace 1 \r\n ranks\t2\r\n1  sleep time=1ms # why"
+        (self.folder / "my trace.txt").write_bytes(saved.encode())
+        self.assertEqual(self.seconds("my trace.txt"), 1e-3)
+
+    def test_the_manual_s_example_runs(self):
+        manual = (harness.SOURCE / "docs" / "traces.md").read_text()
+        self.write("t.txt", re.search(r"```\n(farside-trace 1\n.*?)```", manual, re.S)[1])
+        self.assertGreater(self.seconds("t.txt"), 10 * 2e-3)
+
+    def test_faults_are_named_with_their_line(self):
+        faults = {
+            "0 MPI_Snd dest=1": "did you mean MPI_Send",
+            "0 MPI_Send to=1": 'no field "to"',
+            "2 MPI_Barrier": "no rank 2",
+            "0 MPI_Send dest=1 count=1.000": "not a whole number",
+            "0 MPI_Send dest=1 datatype=MPI_SUM": "cannot be MPI_SUM",
+            "0 MPI_Send dest=5": "rank 0, record 1 .*MPI_Send",
+            "0 MPI_Wait request=4": "request=4, which the rank has not created",
+            "0 MPI_Barrier comm=3": "comm=3, which the rank has not created",
+            "* MPI_Alltoallv sendcounts=1": "1 values in sendcounts, and needs 2",
+        }
+        for line, cause in faults.items():
+            with self.subTest(line):
+                self.write("t.txt", f"{START}{line}\n")
+                told = self.replay("t.txt", ok=False).stderr
+                self.assertRegex(told, cause)
+                self.assertIn("t.txt:3", told)
+
+    def test_calls_that_do_not_match_give_the_deadlock_report(self):
+        self.write("t.txt", START + "0 MPI_Send dest=1 tag=1\n1 MPI_Recv source=0 tag=2\n")
+        result = self.replay("t.txt", ok=False)
+        self.assertEqual(result.summary["outcome"], "deadlock")
+        self.assertIn("t.txt:4", result.stderr)
+
+
+harness.main()

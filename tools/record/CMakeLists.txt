@@ -1,0 +1,2 @@
+farside_command(LIBRARIES farside_replay)
+add_dependencies(farside farside_recorder)

@@ -1,0 +1,2 @@
+farside_command(LIBRARIES farside_replay)
+farside_link_simulator(farside)
