@@ -10,7 +10,7 @@ MODES = ("plain", "polls", "objects", "windows", "files")
 
 def collectives(text):
     """The records that name only predefined objects, without sites and times."""
-    return re.findall(r"^(\d MPI_(?:All|Bcast|Gather|Scatter|Reduce|Scan).*) site=", text, re.M)
+    return re.findall(r"^(\d MPI_(?:All[rgt]|Bcast|Gather|Scatter|Reduce|Scan).*) site=", text, re.M)
 
 
 class Record(Case):

@@ -217,9 +217,10 @@ bool archive_open(const struct run_description *run, const char *path, GError **
     otf2_catch_errors();
     archive.path = path;
     archive.ranks = run->ranks;
-    archive.otf2 =
-        OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-                          OTF2_CHUNK_SIZE_MAX, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    archive.otf2 = OTF2_Archive_Open(
+        folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+        MAX(OTF2_CHUNK_SIZE_MIN, MIN(10 * (uint64_t)run->ranks, OTF2_CHUNK_SIZE_MAX)),
+        OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive.otf2, &flushing, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive.otf2);
     if (!check(error))
@@ -243,6 +244,12 @@ bool archive_close(sim_time end, GError **error)
     for (int rank = 0; rank < archive.ranks; rank++)
         OTF2_Archive_CloseEvtWriter(archive.otf2, archive.events[rank]);
     OTF2_Archive_CloseEvtFiles(archive.otf2);
+    /* Readers expect each location to have definitions of its own, even if there are none. */
+    OTF2_Archive_OpenDefFiles(archive.otf2);
+    for (int rank = 0; rank < archive.ranks; rank++)
+        OTF2_Archive_CloseDefWriter(archive.otf2,
+                                    OTF2_Archive_GetDefWriter(archive.otf2, (uint64_t)rank));
+    OTF2_Archive_CloseDefFiles(archive.otf2);
     OTF2_GlobalDefWriter_WriteClockProperties(archive.definitions, TIME_SECOND, 0,
                                               (uint64_t)end + 1, OTF2_UNDEFINED_TIMESTAMP);
     OTF2_Archive_Close(archive.otf2);

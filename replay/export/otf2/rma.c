@@ -142,6 +142,9 @@ void events_rma_end(int rank, const struct call *call)
     bool flushes = g_str_has_prefix(name, "MPI_Win_flush");
     if (inspect(call, "rank") == MPI_PROC_NULL || !inspect_has(call, "win"))
         return;
+    if (flushes || call->id == CALL_Win_sync)
+        OTF2_EvtWriter_RmaSync(OTF2_NOW(rank), state->window, rank_or_all(call),
+                               OTF2_RMA_SYNC_TYPE_MEMORY);
     if (unlocks || flushes || call->id == CALL_Win_complete)
         complete_operations(rank, state, rank_or_all(call));
     if (is_collective(call)) {
@@ -152,9 +155,6 @@ void events_rma_end(int rank, const struct call *call)
         operation->details[1] = state->operations;
     } else if (unlocks) {
         OTF2_EvtWriter_RmaReleaseLock(OTF2_NOW(rank), state->window, rank_or_all(call), 0);
-    } else if (flushes || call->id == CALL_Win_sync) {
-        OTF2_EvtWriter_RmaSync(OTF2_NOW(rank), state->window, rank_or_all(call),
-                               OTF2_RMA_SYNC_TYPE_MEMORY);
     } else if (state->group != OTF2_UNDEFINED_GROUP &&
                (call->id != CALL_Win_test || *(const int *)inspect(call, "flag"))) {
         OTF2_EvtWriter_RmaGroupSync(OTF2_NOW(rank),

@@ -71,10 +71,15 @@ static void flush(struct translation *t, const struct otf2_event *event)
         t->flushed == (int64_t)event->object + 1 || *state_of(t, KEY_EPOCHS, event) < 2)
         return;
     t->flushed = outside ? 0 : (int64_t)event->object + 1;
-    IMPORT(t->import, strstr(t->region, "local") ? CALL_Win_flush_local_all : CALL_Win_flush_all,
-           WINDOW_OF(event));
+    bool local = strstr(t->region, "local");
+    if (event->kind == OTF2_WINDOW_SYNC && event->peer != OTF2_UNDEFINED_UINT32) {
+        IMPORT(t->import, local ? CALL_Win_flush_local : CALL_Win_flush, NUMBER(rank, event->peer),
+               WINDOW_OF(event));
+        return;
+    }
+    IMPORT(t->import, local ? CALL_Win_flush_local_all : CALL_Win_flush_all, WINDOW_OF(event));
     if (!g_str_has_suffix(t->region, "_all"))
-        import_assume(t->import, "a flush waits for all targets");
+        import_assume(t->import, "a flush that names no target waits for all");
 }
 
 static int with_request(int call)
