@@ -8,6 +8,9 @@ import harness
 
 SHIPPED = sorted(Path("/usr/lib").glob("*/open-coarrays/mpich/bin/OpenCoarrays-*-tests/*"))
 
+# With no synchronisation, image 1 reads a coarray that image 2 may not have initialised yet.
+RACY = {"increment_my_neighbor"}
+
 
 def expected(size):
     total = size * (size + 1) // 2
@@ -39,7 +42,8 @@ class Coarrays(harness.Case):
     def test_shipped_programs_pass_if_they_do_under_mpich(self):
         failed = [program for program in SHIPPED if not passes(self.simulate, program, 120)]
         print(f"{len(SHIPPED) - len(failed)} of {len(SHIPPED)} pass")
-        self.assertEqual([program.name for program in failed if passes(self.mpich, program, 10)], [])
+        suspects = [program for program in failed if program.name not in RACY]
+        self.assertEqual([one.name for one in suspects if passes(self.mpich, one, 10)], [])
 
 
 if __name__ == "__main__":

@@ -41,7 +41,8 @@ class State(harness.Case):
 
     def test_cxx(self):
         expected = ["0 prints 255", "2 prints ff"]
-        expected += [f"{r} destroys {what}" for r in range(3) for what in ("global", "thread-local")]
+        for what in "global", "thread-local":
+            expected += [f"{rank} destroys {what}" for rank in range(3)]
         self.assertEqual(lines(self.simulate("process_cxx", ranks=3).stdout), sorted(expected))
 
     def test_fortran_with_more_ranks_than_linux_has_keys(self):
