@@ -40,10 +40,11 @@ static char *plain_quantity(const xmlNode *element, const char *attribute, enum 
 static char *plain_value(const xmlNode *element, const struct attribute_rule *rule)
 {
     const char *value = element_get(element, rule->name);
-    if (!value || !*value)
-        return g_str_has_suffix(rule->name, "fix") ? g_strdup("") : NULL;
     if (g_str_has_prefix(rule->name, "loopback"))
         return NULL;
+    /* SimGrid needs a prefix, a suffix and a link's latency even where they are nothing. */
+    if ((!value || !*value) && rule->type != ATTRIBUTE_TIME)
+        return g_str_has_suffix(rule->name, "fix") ? g_strdup("") : NULL;
     switch (rule->type) {
     case ATTRIBUTE_BANDWIDTH:
         return plain_quantity(element, rule->name, UNIT_BANDWIDTH, "Bps");

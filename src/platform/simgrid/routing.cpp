@@ -28,6 +28,8 @@ const char *load(const char *path, int *line)
         return complaint.c_str();
     }
     for (const Link *each : engine().get_all_links()) {
+        if (each->get_name() == "__loopback__")
+            continue;
         link_indices[each] = link_count();
         links.push_back(each);
     }
