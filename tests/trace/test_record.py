@@ -10,7 +10,8 @@ MODES = ("plain", "polls", "objects", "windows", "files")
 
 def collectives(text):
     """The records that name only predefined objects, without sites and times."""
-    return re.findall(r"^(\d MPI_(?:All[rgt]|Bcast|Gather|Scatter|Reduce|Scan).*) site=", text, re.M)
+    names = "All[rgt]|Bcast|Gather|Scatter|Reduce|Scan"
+    return re.findall(rf"^(\d MPI_(?:{names}).*) site=", text, re.M)
 
 
 class Record(Case):

@@ -120,7 +120,7 @@ static void end_collective(int rank, const struct call *call, struct one_sided *
     OTF2_CollectiveOp op = OTF2_COLLECTIVE_OP_BARRIER;
     if (is_creation(call)) {
         const struct window *window = window_of(call);
-        state->window = archive_window(window->shared->id, window->comm);
+        state->window = archive_window(window->shared->id, inspect_comm(call));
         OTF2_EvtWriter_RmaWinCreate(OTF2_NOW(rank), state->window);
         op = OTF2_COLLECTIVE_OP_CREATE_HANDLE;
     } else if (call->id == CALL_Win_free) {
