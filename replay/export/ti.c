@@ -153,7 +153,7 @@ static void put_collective(int rank, const struct call *call)
     while (row < G_N_ELEMENTS(collectives) && collectives[row].call != id)
         row++;
     if (row == G_N_ELEMENTS(collectives) || !is_world(inspect_comm(call))) {
-        leave_out("neighbourhood collectives, or those of only some ranks");
+        leave_out("collectives that are persistent, of neighbours, or of only some ranks");
         return;
     }
     if (id != call->id)
