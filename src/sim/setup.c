@@ -146,6 +146,26 @@ static bool claim_output(const char *path, const char **claimed, GError **error)
     return !path || output_check(path, error);
 }
 
+static char *describe_command(const struct sim_request *request)
+{
+    const struct sim_options *given = request->options;
+    struct sim_options deciding = {.ranks = given->ranks,
+                                   .ranks_per_node = given->ranks_per_node,
+                                   .hostfile = given->hostfile,
+                                   .platform = request->platform_xml ? NULL : given->platform,
+                                   .sets = given->sets,
+                                   .hints = given->hints,
+                                   .smpi_placement = given->smpi_placement};
+    g_auto(GStrv) words = sim_options_to_words(&deciding);
+    GString *command = g_string_new(request->payload ? "farside run" : "farside replay");
+    for (char **word = words; *word; word++) {
+        bool plain = !(*word)[strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=.,:/+")];
+        g_autofree char *quoted = plain ? g_strdup(*word) : g_shell_quote(*word);
+        g_string_append_printf(command, " %s", quoted);
+    }
+    return g_string_free(command, FALSE);
+}
+
 bool sim_set_up(const struct sim_request *request, struct run_description *run, GError **error)
 {
     static const char *const none[] = {NULL};
@@ -158,6 +178,7 @@ bool sim_set_up(const struct sim_request *request, struct run_description *run, 
         .sets = options->sets ? (const char *const *)options->sets : none,
         .platform_option = options->platform,
         .ranks_per_node = options->ranks_per_node,
+        .command_start = describe_command(request),
         .check = options->check};
     if (!claim_output(options->trace, &run->trace_path, error) ||
         !claim_output(options->report, &run->report_path, error) ||

@@ -1,0 +1,59 @@
+"""The critical path, and each finding with its cure."""
+
+import shlex
+
+import harness
+
+LUSTRE = {"fs.type": "lustre", "fs.targets": 8, "io.data": "discard"}
+HABITS = {
+    "small_requests": LUSTRE,
+    "misaligned_requests": LUSTRE,
+    "lock_ping_pong": LUSTRE,
+    "idle_targets": LUSTRE,
+    "few_aggregators": LUSTRE,
+    "read_modify_write": LUSTRE,
+    "many_files": {"fs.type": "lustre"},
+    "hot_target": {},
+    "flush_per_operation": {},
+    "progress_waits": {"rma.progress": "target"},
+}
+APART = ["--ranks-per-node", 1]
+
+
+class Findings(harness.Case):
+    def habit(self, name, form):
+        return self.simulate("report_habits", name, form, ranks=8, options=APART, settings=HABITS[name])
+
+    def test_each_finding_goes_when_its_cause_is_mended(self):
+        for name in HABITS:
+            with self.subTest(name):
+                bad, mended = (self.habit(name, form).summary for form in ("bad", "mended"))
+                self.assertIn(name, [finding["id"] for finding in bad["findings"]])
+                self.assertNotIn(name, [finding["id"] for finding in mended["findings"]])
+                self.assertLess(mended["predicted_seconds"], bad["predicted_seconds"])
+
+    def test_the_suggested_command_runs_and_helps(self):
+        for name in ("few_aggregators", "progress_waits"):
+            result = self.habit(name, "bad")
+            step = result.summary["next_step"]
+            self.assertIn(f"finding: {step['evidence']}; try {step['options']}", result.stderr)
+            _, verb, *words = shlex.split(step["command"])
+            self.assertNotIn(step["evidence"], self.farside(verb, *words).stderr)
+
+    def test_the_path_adds_up_to_the_predicted_time(self):
+        for model in ("queue", "flow"):
+            for mode in ("halo", "gups", "counter", "bulk", "tile", "alltoall"):
+                how = dict(ranks=6, options=["--ranks-per-node", 2], settings={"network.model": model})
+                summary = self.simulate("workloads", mode, 8, **how).summary
+                path, whole = summary["critical_path"], summary["predicted_seconds"]
+                self.assert_close(sum(path["seconds_by_cause"].values()), whole, 1e-12)
+                self.assert_close(sum(line["seconds"] for line in path["lines"]), whole, 1e-12)
+                self.assertRegex(path["lines"][0]["line"], r"^workloads\.c:\d+$")
+
+    def test_the_path_follows_the_late_rank(self):
+        result = self.simulate("sim_endings", "late", ranks=3)
+        self.assertEqual(result.summary["critical_path"]["seconds_by_cause"]["compute"], 4)
+        self.assertIn("bound: compute, 100% of the critical path", result.stderr)
+
+
+harness.main()

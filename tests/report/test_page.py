@@ -1,0 +1,77 @@
+"""The HTML report, in headless Chromium."""
+
+import html
+import json
+import os
+import re
+import shutil
+import unittest
+
+import harness
+
+NASTY = "<script>window.hacked=1<\\x2fscript><img src=x onerror=hacked=1>.dat"
+BEFORE = "<script>const errors = []; addEventListener('error', (e) => errors.push(e.message))</script>"
+AFTER = """<script>
+const part = [...document.querySelectorAll('section')].find((s) => s.innerText.startsWith('Timeline'));
+const [canvas, shown] = [part.querySelector('canvas'), part.querySelector('output')];
+const views = [], note = () => views.push([shown.textContent, canvas.toDataURL()]);
+const box = canvas.getBoundingClientRect(), at = {clientX: box.left + 300, clientY: box.top + 2};
+note();
+part.querySelector('button').click();
+note();
+canvas.dispatchEvent(new WheelEvent('wheel', {deltaY: -1, ...at}));
+note();
+part.querySelectorAll('button')[2].click();
+note();
+canvas.dispatchEvent(new PointerEvent('pointermove', at));
+const text = document.body.innerText + [...document.querySelectorAll('option')].map((o) => o.text);
+const found = {errors, views, text, hacked: !!window.hacked, images: document.images.length};
+document.body.textContent = 'FOUND' + JSON.stringify(found) + 'END';
+</script>"""
+QUIET = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+--disable-component-update --disable-sync --enable-logging=stderr --window-size=1200,900"""
+
+
+@unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
+class Page(harness.Case):
+    def look_at(self, name):
+        page = (self.folder / name).read_text()
+        self.assertNotRegex(page, r"https?://")
+        probed = self.write("probed.html", page.replace("<body>", "<body>" + BEFORE) + AFTER)
+        flags = QUIET.split() + ["--no-sandbox"] * (os.geteuid() == 0)
+        profile = f"--user-data-dir={self.folder}/profile"
+        result = self.execute("chromium", *flags, profile, "--dump-dom", probed.as_uri())
+        self.assertNotIn(":CONSOLE", result.stderr)
+        found = json.loads(html.unescape(re.search(r"FOUND({.*})END", result.stdout)[1]))
+        self.assertEqual((found["errors"], found["hacked"], found["images"]), ([], False, 0))
+        return found
+
+    def checkpoint(self, *options):
+        settings = {"fs.type": "lustre", "io.data": "discard"}
+        options = ["--ranks-per-node", 4, *options]
+        return self.simulate("heat", 256, 2, NASTY, ranks=16, options=options, settings=settings)
+
+    def test_it_answers_zooms_and_keeps_names_as_text(self):
+        self.checkpoint("--report", "run.html")
+        found = self.look_at("run.html")
+        for words in ("bound by", "Next thing to try", "heat.c:", f"Write to {NASTY}", "rank 0: "):
+            self.assertIn(words, found["text"])
+        whole, closer, closest, again = found["views"]
+        self.assertEqual(whole, again)
+        for part in (0, 1):
+            self.assertEqual(len({whole[part], closer[part], closest[part]}), 3)
+
+    def test_a_trace_and_a_report_side_by_side(self):
+        slow = self.checkpoint("--trace", "run.trace").summary["predicted_seconds"]
+        faster = ["--set", "fs.stripe_count=4", "--summary", "fast.json"]
+        self.farside("report", "run.trace", *faster, "-o", "fast.html")
+        fast = json.loads((self.folder / "fast.json").read_text())["predicted_seconds"]
+        self.farside("report", "run.trace", "fast.html", "-o", "both.html")
+        self.assertIn(f"is {slow / fast:.2f} times as fast as", self.look_at("both.html")["text"])
+
+    def test_a_failed_run_has_a_report(self):
+        self.simulate("workloads", "tile", 4, "no/such.dat", options=["--report", "run.html"], ok=False)
+        self.assertIn("MPI_Abort with error code 2", self.look_at("run.html")["text"])
+
+
+harness.main()
