@@ -164,6 +164,12 @@ static void apply_info(struct hints *hints, const struct info *info, struct hint
         if (reason && occasion.reporting)
             hints_report_ignored(key, text, reason);
     }
+    /* romio_no_indep_rw wins over a "disable" beside it, and loses to a later one. */
+    bool disabled = hints->cb_read == HINT_DISABLE || hints->cb_write == HINT_DISABLE;
+    if (disabled && !info_get(info, "romio_no_indep_rw"))
+        hints->no_indep_rw = false;
+    if (hints->no_indep_rw)
+        hints->cb_read = hints->cb_write = HINT_ENABLE;
 }
 
 void hints_apply(struct hints *hints, const struct info *info, struct hint_occasion occasion)
@@ -171,10 +177,6 @@ void hints_apply(struct hints *hints, const struct info *info, struct hint_occas
     apply_info(hints, info, occasion);
     occasion.reporting &= occasion.opening;
     apply_info(hints, command_line, occasion);
-    if (hints->cb_read == HINT_DISABLE || hints->cb_write == HINT_DISABLE)
-        hints->no_indep_rw = false;
-    if (hints->no_indep_rw)
-        hints->cb_read = hints->cb_write = HINT_ENABLE;
 }
 
 const char *hints_difference(const struct hints *a, const struct hints *b)
