@@ -75,6 +75,15 @@ static int allocate_segments(struct window_shared *shared, struct joining **all)
     return MPI_SUCCESS;
 }
 
+static char *base_of(const struct window_shared *shared, const struct joining *member)
+{
+    if (!shared->memory)
+        return member->request->base;
+    /* An empty segment that stands alone has no address, as in MPICH. */
+    bool alone = shared->flavor == MPI_WIN_FLAVOR_SHARED && member->alignment > 1;
+    return alone && member->request->size == 0 ? NULL : (char *)shared->memory + member->offset;
+}
+
 static void assemble(void **contributions, int count)
 {
     static int windows_made;
@@ -100,7 +109,7 @@ static void assemble(void **contributions, int count)
         struct window *window = all[i]->window = &shared->members[i];
         *window = (struct window){
             .shared = shared,
-            .base = shared->memory ? (char *)shared->memory + all[i]->offset : request->base,
+            .base = base_of(shared, all[i]),
             .size = request->size,
             .unit = request->unit,
             .place = all[i]->place,

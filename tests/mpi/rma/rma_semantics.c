@@ -177,6 +177,15 @@ static void shared_segments_touch(void)
         EXPECT(first[other - 1] == 10 * other);
     MPI_Win_unlock_all(win);
     MPI_Win_free(&win);
+
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "alloc_shared_noncontig", "true");
+    MPI_Win_allocate_shared(me ? sizeof(int) : 0, sizeof(int), info, node, &mine, &win);
+    MPI_Win_shared_query(win, 0, &bytes, &unit, &first);
+    EXPECT(members == 1 || (bytes == 0 && first == NULL));
+    MPI_Info_free(&info);
+    MPI_Win_free(&win);
     MPI_Comm_free(&node);
 }
 

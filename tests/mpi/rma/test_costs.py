@@ -65,7 +65,8 @@ class Synchronisation(Case):
     def test_post_start_complete_wait(self):
         started = 10000 + INJECT + WAY
         self.assert_times([started, SMALL + INJECT, started + SMALL + INJECT + WAY],
-                          "0: start(1) time put(1,8) complete time", "1: sleep(10) post(0) wait time")
+                          "0: start(1) time put(1,8) complete time",
+                          "1: sleep(10) post(0) wait time")
         self.assert_times([0, 0, INJECT + WAY], "0: start(1,1024) time complete",
                           "1: post(0,1024) time wait time")
 
@@ -100,7 +101,8 @@ class Nic(Case):
         self.assert_alone([INJECT + 50, 2 * WAY + 1000, INJECT + BIG, INJECT + BIG, SMALL],
                           f"put(1,1000) flush_local(1) time flush(1) time "
                           f"put(1,{BIG}) flush_local(1) time flush(1) mark "
-                          f"rput(1,{BIG}) wait_request time flush(1) mark rget(1,8) wait_request time")
+                          f"rput(1,{BIG}) wait_request time flush(1) mark "
+                          "rget(1,8) wait_request time")
 
     def test_queue_depth(self):
         self.assert_alone([2 * INJECT + SMALL], "3*put(1,8) flush(1) time")
@@ -235,7 +237,8 @@ class Registration(Case):
 
 class Device(Case):
     def assert_device(self, expected, steps, *others, **how):
-        self.assert_alone(expected, steps, *others, window="allocate,farside_memory_kind=device", **how)
+        self.assert_alone(expected, steps, *others, **how,
+                          window="allocate,farside_memory_kind=device")
 
     def test_the_direct_path_overlaps_the_network(self):
         for name in "put", "get":
@@ -246,7 +249,8 @@ class Device(Case):
 
     def test_the_staged_path_follows_it(self):
         copy = 3000 + BIG / 4 + 500
-        staged = {"device_path": "staged", "device_bandwidth": "4GBps", "device_stage_overhead": "3us"}
+        staged = {"device_path": "staged", "device_bandwidth": "4GBps",
+                  "device_stage_overhead": "3us"}
         for name in "put", "get":
             steps = f"{name}(1,{BIG}) flush(1) time"
             self.assert_device([INJECT + 2 * WAY + BIG + n * copy for n in (1, 2)],
@@ -284,7 +288,8 @@ class Cache(Case):
     def test_what_invalidates(self):
         for between, others, hit in [("flush(1)", "", True), ("sync", "", False),
                                      ("recv(1)", "send(0)", False), ("send(1)", "recv(0)", True),
-                                     ("barrier", "barrier", False), ("peek(1,8,99) flush(1)", "", False),
+                                     ("barrier", "barrier", False),
+                                     ("peek(1,8,99) flush(1)", "", False),
                                      (f"{CLOSE} {OPEN}", "", False)]:
             self.assert_alone([self.miss(), self.HIT if hit else self.miss()],
                               f"{self.gets(0)} {between} mark {self.gets(0)}", f"1: {others}")

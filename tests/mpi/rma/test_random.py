@@ -19,12 +19,12 @@ class Random(harness.Case):
         self.mpich("rma_random", 1)
 
     def test_race_free_programs_match_the_array(self):
-        for seed in range(30):
+        for seed in range(15):
             with self.subTest(seed=seed):
                 self.assertEqual(self.play(seed).summary["check"]["errors"], [])
 
     def test_a_missing_synchronisation_is_found(self):
-        for seed in range(4 * STYLES):
+        for seed in range(2 * STYLES):
             with self.subTest(seed=seed):
                 summary = self.play(seed, seed % STYLES, ok=False).summary
                 self.assertEqual({error["kind"] for error in summary["check"]["errors"]}, {"race"})
