@@ -1,5 +1,7 @@
 """Random programs against an array, and --check on them with and without a synchronisation."""
 
+import json
+
 import harness
 from test_semantics import MODELS
 
@@ -22,6 +24,16 @@ class Random(harness.Case):
         for seed in range(15):
             with self.subTest(seed=seed):
                 self.assertEqual(self.play(seed).summary["check"]["errors"], [])
+
+    def test_caches_cost_the_same_in_a_replay(self):
+        settings = {"rma.cache": "on", "rma.eager_limit": "100B", "rma.register_page_time": "1us"}
+        for seed in range(3):  # one for each flavour of window
+            live = self.simulate("rma_random", seed, ranks=5, settings=settings,
+                                 options=["--ranks-per-node", 2, "--trace", "run.trace"]).summary
+            self.farside("replay", "--summary", "replay.json", "run.trace")
+            replayed = json.loads((self.folder / "replay.json").read_text())
+            for key in "predicted_seconds", "rma":
+                self.assertEqual(replayed[key], live[key])
 
     def test_a_missing_synchronisation_is_found(self):
         for seed in range(2 * STYLES):
