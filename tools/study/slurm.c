@@ -56,9 +56,13 @@ static char *submit(const struct study *study, GPtrArray *points, GError **error
     g_autofree char *array = study->jobs > 0
                                  ? g_strdup_printf("--array=0-%u%%%d", tasks - 1, study->jobs)
                                  : g_strdup_printf("--array=0-%u", tasks - 1);
+    /* Slurm expands patterns in the whole path of a log, the folder's part too. */
+    g_autoptr(GString) log = g_string_new(study->folder);
+    g_string_replace(log, "%", "%%", 0);
+    g_string_append(g_string_prepend(log, "--output="), "/slurm-%a.log");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "sbatch", "--parsable", "--job-name=farside", array, "--chdir",
-                            study->folder, "--output=slurm-%a.log", NULL);
+                            study->folder, log->str, NULL);
     if (study->slurm_options)
         g_strv_builder_addv(builder, (const char **)study->slurm_options);
     g_strv_builder_add(builder, path);

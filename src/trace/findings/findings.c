@@ -25,13 +25,14 @@ static const struct {
         {"Ranks queue at a target. Use shared locks, or spread the data over more targets.", NULL},
     [CAUSE_TARGET_PROGRESS] = {"Operations wait for their targets to call MPI.",
                                "--set rma.progress=thread"},
-    [CAUSE_EXCHANGE] =
-        {"Moving data to the aggregators bounds it. `farside tune` searches for better hints.",
-         NULL},
+    [CAUSE_EXCHANGE] = {"Moving data to the aggregators bounds it. The command farside tune "
+                        "searches for better hints.",
+                        NULL},
     [CAUSE_FILE_LOCK] = {"File locks bound it. Give each node whole stripes.",
                          "--hint romio_cb_write=enable"},
-    [CAUSE_STORAGE] =
-        {"The file system bounds it. `farside tune` searches for better stripes and hints.", NULL},
+    [CAUSE_STORAGE] = {"The file system bounds it. The command farside tune searches for better "
+                       "stripes and hints.",
+                       NULL},
     [CAUSE_METADATA] =
         {"Opening and creating files bounds it. Use fewer files, or open them on fewer ranks.",
          NULL},

@@ -109,7 +109,7 @@ static void find_idle_targets(struct findings *findings, JsonObject *system)
         findings,
         (struct finding){
             "idle_targets", "Idle storage targets", CAUSES_OF_IO,
-            "Stripe the file over more targets, with `lfs setstripe` or the striping_factor hint.",
+            "Stripe the file over more targets, with lfs setstripe or the striping_factor hint.",
             options, SITE_UNKNOWN},
         "%" PRId64 " of %" PRId64 " storage targets did all the work", used, targets);
 }

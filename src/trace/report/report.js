@@ -146,7 +146,7 @@ function usagePlot(title, { used, busiest }, whole) {
   return used > 0 && whole > 0 && make('div', {},
     make('h3', {}, used > rows.length ? `${title}: the busiest ${rows.length} of ${used} in use` : `${title}: ${used} in use`),
     zoomablePlot({
-      begin: 0, end: whole, format: formatTime, rowHeight: 14, left: 190,
+      begin: 0, end: whole, format: formatTime, rowHeight: 14, left: 220,
       names: busiest.map(({ name }) => (name.length > 28 ? `…${name.slice(-27)}` : name)),
       drawRow: (fill, row) => rows[row].forEach((busy, slot) =>
         fill(slot * busiest[row].slot_seconds, (slot + 1) * busiest[row].slot_seconds, shade(busy / 100))),
