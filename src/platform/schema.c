@@ -17,7 +17,7 @@
     { \
         name, ATTRIBUTE_CHOICE, false, choices \
     }
-#define ATTRIBUTES(...) ((const struct attribute_rule[]){__VA_ARGS__, {NULL}})
+#define ATTRIBUTES(...) ((const struct attribute_rule[]){__VA_ARGS__, {0}})
 #define HOST_NAMES MAY("prefix", TEXT), MAY("suffix", TEXT), NEEDS("radical", NAME)
 #define HOST_PROFILES MAY("speed_file", PROFILE), MAY("state_file", PROFILE)
 #define ENDS NEEDS("src", NAME), NEEDS("dst", NAME)

@@ -78,6 +78,45 @@ static bool is_network(xmlNode *element)
            !element_is(element, "config") && !element_is(element, "disk");
 }
 
+/* The member that stands for all those joined to `id` so far. */
+static const char *leader_of(GHashTable *joined, const char *id)
+{
+    const char *leader = id;
+    for (const char *next; (next = g_hash_table_lookup(joined, leader));)
+        leader = next;
+    if (leader != id)
+        g_hash_table_insert(joined, (char *)id, (char *)leader);
+    return leader;
+}
+
+/* Whether two-way routes join all the zone's members, and those are hosts and routers. */
+static bool is_one_network(xmlNode *zone)
+{
+    g_autoptr(GHashTable) joined = g_hash_table_new(g_str_hash, g_str_equal);
+    int islands = 0;
+    FOR_EACH_CHILD(child, zone)
+    {
+        if ((element_is(child, "zone") && is_network(child)) || element_is(child, "cluster"))
+            return false;
+        islands += element_is(child, "host") || element_is(child, "router");
+        if (!element_is(child, "route") || element_says(child, "symmetrical", "NO"))
+            continue;
+        const char *a = leader_of(joined, element_get(child, "src"));
+        const char *b = leader_of(joined, element_get(child, "dst"));
+        if (!g_str_equal(a, b))
+            islands -= g_hash_table_insert(joined, (char *)a, (char *)b);
+    }
+    return islands == 1;
+}
+
+/* SimGrid's Dijkstra crashes or loops on a missing route, and between the gateways of zones. Its
+ * Floyd also finds the routes with the fewest links, and does neither. */
+static const char *routing_of(xmlNode *zone)
+{
+    const char *routing = element_get(zone, "routing");
+    return g_str_has_prefix(routing, "Dijkstra") && !is_one_network(zone) ? "Floyd" : routing;
+}
+
 static bool check_zone(xmlNode *zone, GError **error)
 {
     int points = 0, zones = 0;
@@ -95,14 +134,14 @@ static bool check_zone(xmlNode *zone, GError **error)
                                  "a zone with routing=\"None\" has no routes; make it "
                                  "routing=\"Full\"");
     }
-    int most = element_says(zone, "routing", "Floyd")  ? MOST_IN_FLOYD_ZONE
+    int most = g_str_equal(routing_of(zone), "Floyd")  ? MOST_IN_FLOYD_ZONE
                : element_says(zone, "routing", "Full") ? MOST_IN_FULL_ZONE
                                                        : G_MAXINT;
     return points + zones <= most ||
            element_error(zone, error,
-                         "a zone with routing=\"%s\" has at most %d members; use "
-                         "\"DijkstraCache\" or a <cluster>",
-                         element_get(zone, "routing"), most);
+                         "this zone may have at most %d members; use a <cluster>, or "
+                         "routing=\"DijkstraCache\" with two-way routes that join all its hosts",
+                         most);
 }
 
 static bool copy_element(struct copy *copy, xmlNode *element, GError **error);
@@ -124,7 +163,8 @@ static bool copy_element(struct copy *copy, xmlNode *element, GError **error)
     const struct element_rule *rule = schema_element(element);
     g_string_append_printf(copy->text, "<%s", rule->name);
     for (const struct attribute_rule *each = rule->attributes; each->name; each++) {
-        g_autofree char *value = plain_value(element, each);
+        g_autofree char *value = g_str_equal(each->name, "routing") ? g_strdup(routing_of(element))
+                                                                    : plain_value(element, each);
         if (value)
             g_string_append_printf(copy->text, " %s=\"%s\"", each->name, value);
     }

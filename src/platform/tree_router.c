@@ -30,6 +30,19 @@ static void pass(const struct tree_router *tree, const struct level *level, int 
     g_array_append_val(links, link);
 }
 
+/* Among parallel cables, SimGrid takes the first whose port is past the one that it took on the
+ * level above. If there is none, the source decides. */
+static int port_down(const struct level *level, int from, int to, int port_above)
+{
+    if (level->cables == 1 && level->hosts_below == 1)
+        return 0;
+    int child = to / level->hosts_below % level->children;
+    int cable = port_above < child ? 0 : (port_above - child) / level->children + 1;
+    if (port_above < 0 || cable >= level->cables)
+        cable = from % level->cables;
+    return cable * level->children + child;
+}
+
 static bool route(const struct router *router, int from, int to, GArray *links, sim_time *latency)
 {
     const struct tree_router *tree = (const struct tree_router *)router;
@@ -49,12 +62,13 @@ static bool route(const struct router *router, int from, int to, GArray *links, 
         g_array_append_val(links, tree->backbone);
         *latency += tree->backbone_link.latency;
     }
-    for (int i = (int)(level - tree->levels); i >= 0; i--) {
+    for (int i = (int)(level - tree->levels), port = -1; i >= 0; i--) {
         level = &tree->levels[i];
+        port = port_down(level, from, to, port);
         int parent = twin / level->twins;
         twin %= level->twins;
         pass(tree, level, twin + to / level->hosts_below * level->twins, parent,
-             from % level->cables, true, links);
+             port / level->children, true, links);
     }
     return true;
 }

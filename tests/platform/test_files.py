@@ -90,6 +90,15 @@ class Files(harness.Case):
             self.assertIn("no route from a to b",
                           self.check(f'<zone id="z" routing="{routing}">{HOSTS}</zone>').stderr)
 
+    def test_shortest_path_zones(self):
+        third = '<host id="c" speed="1Gf"/>'
+        onward = ROUTE.replace('"a"', '"c"')
+        island = '<host id="d" speed="1Gf"/>' + onward.replace('"b"', '"d"')
+        for routing in ("Floyd", "Dijkstra", "DijkstraCache"):
+            zone = f'<zone id="z" routing="{routing}">{HOSTS}{third}{ROUTE}%s</zone>'
+            self.assertEqual(self.check(zone % onward).stderr, "")
+            self.assertIn("8 of the 12 pairs", self.check(zone % island).stderr)
+
     def test_external_entities_are_not_read(self):
         self.write("part.xml", CLUSTER)
         prologue = '<!DOCTYPE platform [<!ENTITY part SYSTEM "part.xml">]>'

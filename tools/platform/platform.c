@@ -150,7 +150,7 @@ int command_platform(int argc, char **argv)
         {"links", 0, 0, G_OPTION_ARG_NONE, &options.links, "show: list every link", NULL},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
          "upgrade: write here, and not to standard output", "FILE"},
-        {NULL}};
+        G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser =
         command_parser("platform", "list | show [NAME|FILE] | check NAME|FILE | upgrade NAME|FILE",
                        "farside platform show fat-tree-lustre --svg machine.svg", false);

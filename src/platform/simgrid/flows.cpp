@@ -6,6 +6,7 @@
 #include <simgrid/kernel/resource/NetworkModelIntf.hpp>
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
 
+#include <cmath>
 #include <unordered_map>
 
 namespace farside
@@ -102,7 +103,7 @@ void flow_start(const simgrid_flow *flow)
 {
     zone->prepare(flow);
     comms.push_back(s4u::Comm::sendto_async(zone->source, zone->sink,
-                                            static_cast<uint64_t>(flow->bytes + 0.5)));
+                                            static_cast<uint64_t>(std::round(flow->bytes))));
     tags.push_back(flow->tag);
 }
 

@@ -67,8 +67,8 @@ int route(int from, int to, const int **found, double *latency)
         return -1;
     }
     for (const Link *each : passed)
-        if (auto index = link_indices.find(each); index != link_indices.end())
-            indices.push_back(index->second);
+        if (link_indices.count(each) > 0)
+            indices.push_back(link_indices[each]);
     *found = indices.data();
     return indices.empty() && *latency == 0 ? -1 : static_cast<int>(indices.size());
 }

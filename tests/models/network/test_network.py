@@ -18,8 +18,8 @@ class Probe(harness.Case):
 
     def probe(self, mode, shape, settings=None, servers=0, **how):
         self.write("p.xml", f"""<platform version="4.1"><zone id="w" routing="Full">
-            <cluster id="c" prefix="n" suffix="" speed="1Gf" core="8" bw="1GBps" lat="10us" {shape}/>
-            </zone></platform>""")
+            <cluster id="c" prefix="n" suffix="" speed="1Gf" core="8" bw="1GBps" lat="10us"
+            {shape}/></zone></platform>""")
         chosen = {"network.envelope": 0, **(settings or {})}
         words = [f"{key}={value}" for key, value in chosen.items()]
         return self.execute(harness.program("network_probe"), mode, "p.xml", servers, *words, **how)
@@ -47,7 +47,8 @@ class Probe(harness.Case):
     def expect(self, seconds, transfers, shape=FLAT, tolerance=1e-3, **settings):
         for model in MODELS:
             with self.subTest(model=model):
-                self.assert_close(self.last(transfers, shape, model, **settings), seconds, tolerance)
+                actual = self.last(transfers, shape, model, **settings)
+                self.assert_close(actual, seconds, tolerance)
 
 
 class ClosedForms(Probe):
@@ -78,7 +79,8 @@ class ClosedForms(Probe):
         self.expect(20e-6 + 7e-6, burst, network_message_rate=1e6)
 
     def test_factors_and_window(self):
-        factors = {"network_latency_factor": "0:2;1000:3", "network_bandwidth_factor": "1000:0.5;0:1"}
+        factors = {"network_latency_factor": "0:2;1000:3",
+                   "network_bandwidth_factor": "1000:0.5;0:1"}
         self.expect(40e-6 + 1e-6, [(0, 0, 1, 1000)], **factors)
         self.expect(60e-6 + 2.002e-6, [(0, 0, 1, 1001)], **factors)
         self.expect(20e-6 + MB / (4000 / 40e-6), [(0, 0, 1, MB)], network_tcp_window=4000)
@@ -176,7 +178,8 @@ class Properties(Probe):
 class Routes(Probe):
     def test_arithmetic_gives_simgrids_routes(self):
         trees = [("1;6;1;1", 6), ("2;4,4;1,2;1,1", 16), ("2;4,3;1,2;1,2", 12),
-                 ("3;2,3,4;1,2,3;1,1,1", 24), ("2;3,4;2,2;1,1", 12)]
+                 ("3;2,3,4;1,2,3;1,1,1", 24), ("2;3,4;2,2;1,1", 12),
+                 ("2;4,4;1,2;2,2", 16), ("3;2,2,4;1,2,2;1,2,2", 16), ("3;3,2,3;2,1,2;3,2,2", 18)]
         shapes = [f'radical="0-{hosts - 1}" topology="FAT_TREE" topo_parameters="{tree}"'
                   for tree, hosts in trees]
         shapes += ['radical="3,5-8"', FLAT + ' bb_bw="1GBps" bb_lat="1us" sharing_policy="SHARED"']
