@@ -105,9 +105,11 @@ static bool follow(struct poll_loop **held, const struct trace_record *record,
 
 void polls_add(struct poll_loop **loop, const struct trace_record *record, struct record_sink sink)
 {
-    if (*loop && follow(loop, record, sink))
-        return;
-    polls_flush(loop, sink);
+    if (*loop) {
+        if (follow(loop, record, sink))
+            return;
+        polls_flush(loop, sink);
+    }
     if (!trace_record_is_miss(record)) {
         sink.put(record, sink.context);
         return;

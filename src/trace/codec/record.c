@@ -85,7 +85,7 @@ void trace_record_encode(const struct trace_record *record, uint32_t number, int
                          struct bytes *out)
 {
     bool timed = record->start != 0 || record->duration != 0;
-    uint8_t *at = bytes_room(out, (record->count + 4) * VARINT_MOST_BYTES);
+    uint8_t *at = bytes_room(out, trace_record_room(record));
     at = varint_put(at, (uint64_t)number << 2 | (uint64_t)timed << 1 | record->failed);
     at = varint_put(at, record->site);
     if (timed) {
@@ -93,8 +93,8 @@ void trace_record_encode(const struct trace_record *record, uint32_t number, int
         at = varint_put(at, (uint64_t)record->duration);
         *clock = (int64_t)((uint64_t)record->start + (uint64_t)record->duration);
     }
-    for (size_t i = 0; i < record->count; i++)
-        at = varint_put(at, zigzag(record->values[i]));
+    for (const int64_t *value = record->values, *end = value + record->count; value < end; value++)
+        at = varint_put(at, zigzag(*value));
     out->size = (size_t)(at - out->data);
 }
 

@@ -51,6 +51,12 @@ const int64_t *trace_record_role(const struct trace_record *record, enum trace_r
 /* Whether it is a poll that found nothing. */
 bool trace_record_is_miss(const struct trace_record *record);
 
+/* The most bytes that it can take. */
+static inline size_t trace_record_room(const struct trace_record *record)
+{
+    return (record->count + 4) * VARINT_MOST_BYTES;
+}
+
 /* `number` is the operation's in the file. Times are stored against `*clock`, the end of the rank's
  * previous record, which is then moved on. */
 void trace_record_encode(const struct trace_record *record, uint32_t number, int64_t *clock,

@@ -1,6 +1,7 @@
 #include "trace/codec/schema.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* clang-format off */
@@ -120,6 +121,8 @@ static void add_fields(enum call_id id, bool inputs)
     }
 }
 
+static atomic_bool described;
+
 static void describe_calls(void)
 {
     for (enum call_id id = 0; id < CALL_ID_COUNT; id++) {
@@ -134,12 +137,14 @@ static void describe_calls(void)
             op->fields[op->field_count++] = (struct trace_field){
                 .name = "host", .type = TRACE_TEXT, .role = TRACE_HOST, .parameter = -1};
     }
+    described = true;
 }
 
 const struct trace_op *trace_ops(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, describe_calls);
+    if (!atomic_load_explicit(&described, memory_order_acquire))
+        pthread_once(&once, describe_calls);
     return ops;
 }
 

@@ -138,10 +138,15 @@ void trace_writer_add(struct trace_writer *writer, int rank, const struct trace_
                                      sizeof *writer->streams);
     }
     struct stream *stream = &writer->streams[rank];
+    size_t before = stream->held.size;
+    /* Encoding asks for the most room that it could need, which only a large stream has spare. */
+    bool roomy = stream->held.capacity - before >= trace_record_room(record);
     writer->encoded.size = 0;
-    trace_record_encode(record, number_of(writer, record->op), &stream->clock, &writer->encoded);
-    bytes_append(&stream->held, writer->encoded.data, writer->encoded.size);
-    writer->held += writer->encoded.size;
+    trace_record_encode(record, number_of(writer, record->op), &stream->clock,
+                        roomy ? &stream->held : &writer->encoded);
+    if (!roomy)
+        bytes_append(&stream->held, writer->encoded.data, writer->encoded.size);
+    writer->held += stream->held.size - before;
     if (stream->held.size >= BLOCK_SIZE)
         move_to_block(writer, (size_t)rank);
     else if (writer->held >= trace_batch_size(writer->ranks))
