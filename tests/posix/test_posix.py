@@ -3,6 +3,8 @@
 import csv
 import json
 import os
+import tempfile
+from pathlib import Path
 
 import harness
 
@@ -28,9 +30,10 @@ class Meaning(harness.Case):
         self.check_left_open(4)
 
     def test_65536_open_files(self):
-        steps = ["open:file-%", "time", "write:1:1:0:0", "close", "unlink:file-%"]
-        run = self.simulate("storage_script", *steps, ranks=65536)
-        self.assertEqual(run.summary["file_systems"][0]["bytes_written"], 65536)
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as in_memory:
+            self.folder = Path(in_memory)
+            run = self.simulate("posix_calls", 4096, ranks=16)
+        self.assertGreater(run.summary["file_systems"][0]["files"], 65536)
 
 
 class Timing(harness.Case):

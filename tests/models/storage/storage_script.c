@@ -2,6 +2,7 @@
  *
  *   open:PATH[:direct]       "%" in a path stands for the rank
  *   write:BYTES:COUNT:FIRST:STRIDE, read:...   at FIRST x rank, and then every STRIDE bytes
+ *   base:OFFSET              is added to the offsets that follow
  *   sync, close, unlink:PATH, stat:PATH, sleep:MICROSECONDS
  *   only:RANK, all           who makes the calls that follow
  *   time                     a barrier, and the longest time since the last one */
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 static int rank, fd;
+static long base;
 
 static long next_number(void)
 {
@@ -38,7 +40,7 @@ static void transfer(int writing)
     long stride = next_number();
     char *buffer = malloc((size_t)bytes);
     for (long i = 0; i < count; i++) {
-        off_t offset = first + i * stride;
+        off_t offset = base + first + i * stride;
         ssize_t moved = writing ? pwrite(fd, buffer, (size_t)bytes, offset)
                                 : pread(fd, buffer, (size_t)bytes, offset);
         if (moved < 0 && errno == ENOSPC) {
@@ -58,6 +60,8 @@ static void make_call(const char *name)
         EXPECT((fd = open(path, O_CREAT | O_RDWR | (strtok(NULL, ":") ? O_DIRECT : 0), 0600)) >= 0);
     } else if (strcmp(name, "write") == 0 || strcmp(name, "read") == 0) {
         transfer(*name == 'w');
+    } else if (strcmp(name, "base") == 0) {
+        base = next_number();
     } else if (strcmp(name, "sync") == 0) {
         EXPECT(fsync(fd) == 0);
     } else if (strcmp(name, "close") == 0) {

@@ -7,6 +7,12 @@ LUSTRE = {"type": "lustre", "targets": 16, "target_bandwidth": "100MBps"}
 TARGET = 100e6
 
 
+def turns(count, call):
+    """Two ranks make the call in turn."""
+    steps = [step for turn in range(count) for step in (f"only:{turn % 2}", call, "time")]
+    return ["open:file", *steps]
+
+
 class Timed(Case):
     def seconds(self, *steps, path="file", **how):
         """The time of the steps and a sync, on a new file."""
@@ -25,8 +31,8 @@ class Stripes(Timed):
     def test_or_until_the_servers_links_do(self):
         for stripes, bandwidth in ((2, 200e6), (4, 400e6), (16, 600e6)):
             seconds = self.seconds(write(MIB, 2048), **LUSTRE, stripe_count=stripes, servers=2,
-                                   server_bandwidth="300MBps")
-            self.assert_close(2048 * MIB / seconds, bandwidth, 0.04)
+                                   server_bandwidth="300MBps", rpc_size="1MiB")
+            self.assert_close(2048 * MIB / seconds, bandwidth, 0.02)
 
     def test_one_stripe_is_flat_however_many_write(self):
         for ranks in (1, 4, 32):
@@ -48,16 +54,26 @@ class Stripes(Timed):
 class Locks(Timed):
     def test_aligned_writers_keep_their_locks_and_others_trade_them(self):
         how = {"ranks": 4, "stripe_count": 4, **LUSTRE, "revoke_time": "5ms"}
-        aligned = self.seconds(write(MIB, 32, MIB, 4 * MIB), **how)
+
+        def rounds(piece):
+            """32 rounds of 4 MiB in step, as in a collective write."""
+            (self.folder / "file").unlink(missing_ok=True)
+            steps = []
+            for base in range(0, 128 * MIB, 4 * MIB):
+                steps += [f"base:{base}", write(piece, MIB // piece, piece, 4 * piece), "time"]
+            run = self.script("open:file", *steps, "sync", "time", **how)
+            return sum(run.times), run.used["/"]["lock_revocations"]
+
+        aligned, revocations = rounds(MIB)
         self.assert_close(aligned, 32 * MIB / TARGET, 0.03)
-        self.assertEqual(self.last.used["/"]["lock_revocations"], 0)
-        shared = self.seconds(write(256 * KIB, 128, 256 * KIB, MIB), **how)
-        self.assertGreater(self.last.used["/"]["lock_revocations"], 128)
-        self.assertGreater(shared, 1.5 * aligned)
+        self.assertEqual(revocations, 0)
+        # Four nodes write each stripe, and its lock changes hands at least once for each round.
+        shared, revocations = rounds(256 * KIB)
+        self.assertGreaterEqual(revocations, 32 * 4)
+        self.assertGreater(shared, 32 * (MIB / TARGET + 5e-3))
 
     def test_each_change_of_hands_costs_a_flush_and_a_revocation(self):
-        turns = [step for turn in range(21) for step in (f"only:{turn % 2}", write(MIB, 1, 0), "time")]
-        run = self.script("open:file", *turns, ranks=2, **LUSTRE, revoke_time="5ms")
+        run = self.script(*turns(21, write(MIB, 1, 0)), ranks=2, **LUSTRE, revoke_time="5ms")
         self.assertEqual(run.used["/"]["lock_revocations"], 20)
         self.assertEqual(run.used["/"]["lock_flushed_bytes"], 20 * MIB)
         self.assert_close(sum(run.times[1:]), 20 * (MIB / TARGET + 5e-3 + MIB / 2e9), 0.03)
@@ -72,17 +88,14 @@ class Locks(Timed):
         self.assertEqual(run.used["/"]["lock_revocations"], 0)
 
     def test_a_token_is_split_where_an_extent_lock_is_lost(self):
-        steps = ["open:file"]
-        for turn in range(6):
-            steps += [f"only:{turn % 2}", write(MIB, 1, 64 * MIB), "time"]
+        steps = turns(6, write(MIB, 1, 64 * MIB))
         for kind, revocations in (("gpfs", 1), ("lustre", 5), ("beegfs", 0)):
             run = self.script(*steps, ranks=2, type=kind, targets=1)
             self.assertEqual(run.used["/"]["lock_revocations"], revocations, kind)
 
     def test_tokens_cover_whole_blocks(self):
-        steps = [step for turn in range(6) for step in (f"only:{turn % 2}", write(MIB, 1), "time")]
         for block, revocations in (("1MiB", 1), ("4MiB", 5)):
-            run = self.script("open:file", *steps, ranks=2, type="gpfs", stripe_size=block)
+            run = self.script(*turns(6, write(MIB, 1)), ranks=2, type="gpfs", stripe_size=block)
             self.assertEqual(run.used["/"]["lock_revocations"], revocations)
 
 
@@ -193,10 +206,11 @@ class Devices(Timed):
 class BurstBuffers(Timed):
     def check_fills(self, **kind):
         zones = zone("bb", mount="/bb", targets=1, target_bandwidth="4GBps", drain_to="/scratch",
-                     target_capacity="256MiB", process_bandwidth="unlimited", **kind)
+                     target_capacity="256MiB", process_bandwidth="unlimited", rpc_size="1MiB",
+                     target_read_bandwidth="400GBps", server_bandwidth="100GBps", **kind)
         zones += zone("scratch", mount="/scratch", **{**LUSTRE, "targets": 1})
         fits = self.seconds(write(32 * MIB, 8), zones=zones)
-        self.assert_close(fits, 256 * MIB / 4e9, 0.2)
+        self.assert_close(fits, 256 * MIB / 4e9, 0.03)
         self.assertFalse(self.last.used["/bb"]["buffer_filled"])
         overflows = self.seconds(write(32 * MIB, 32), zones=zones)
         self.assert_close(overflows, (1024 - 256) * MIB / TARGET, 0.01)
