@@ -79,6 +79,30 @@ static double interleave_factor(struct device *device, int client)
     return 1 + penalty * log2(g_hash_table_size(recent->counts));
 }
 
+static sim_time draw(GRand *random, sim_time mean)
+{
+    return 1 + time_from_seconds(-time_to_seconds(mean) * log(1 - g_rand_double(random)));
+}
+
+/* Books the pauses that begin before the target could start on another request. */
+static void take_stalls(struct device *device)
+{
+    const struct settings *settings = device->volume->settings;
+    if (settings->fs_stall_time == 0)
+        return;
+    if (!device->stalls) {
+        device->stalls = g_rand_new_with_seed_array(
+            (guint32[]){(guint32)settings->fs_seed, (guint32)device->id}, 2);
+        device->next_stall = draw(device->stalls, settings->fs_stall_interval);
+    }
+    while (device->next_stall <= MAX(engine_now(), device->free_at) &&
+           device->free_at < TIME_LIMIT) {
+        sim_time length = draw(device->stalls, settings->fs_stall_time);
+        device->free_at = MAX(device->free_at, device->next_stall) + length;
+        device->next_stall += length + draw(device->stalls, settings->fs_stall_interval);
+    }
+}
+
 void device_serve(struct device *device, const struct device_request *request, struct callback done)
 {
     const struct settings *settings = device->volume->settings;
@@ -93,6 +117,7 @@ void device_serve(struct device *device, const struct device_request *request, s
         (double)request->bytes / bandwidth * interleave_factor(device, request->client) +
         time_to_seconds(settings->fs_request_time) +
         time_to_seconds(settings->fs_seek_time) * seeks;
+    take_stalls(device);
     sim_time start =
         book_turn(&device->free_at, volume_service_time(device->volume, seconds, device->speed));
     device_use_event_emit(&(struct device_use_event){device->id, device->facts.name, write,

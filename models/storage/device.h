@@ -17,6 +17,8 @@ struct device {
     const void *last_object;
     int64_t last_end;
     struct recent_clients *recent;
+    GRand *stalls; /* its own, so that they do not depend on other targets' requests */
+    sim_time next_stall;
     struct drain *drain; /* made when a burst buffer's target is first written */
 };
 

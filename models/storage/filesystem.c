@@ -52,6 +52,8 @@ static bool check_limits(const struct settings *settings, GError **error)
                          "fs.background_load=%g would leave the run no time; it is a fraction "
                          "below 1, such as 0.3",
                          settings->fs_background_load);
+    if (settings->fs_stall_interval < 10 * TIME_MICROSECOND)
+        return error_set(error, "fs.stall_interval must be at least 10us");
     if (settings->fs_stripe_size < LEAST_PIECE || settings->fs_rpc_size < LEAST_PIECE)
         return error_set(error,
                          "fs.stripe_size and fs.rpc_size must be at least %d bytes; is a unit "

@@ -188,6 +188,11 @@ class Devices(Timed):
         seconds = self.seconds(write(MIB, 128), **LUSTRE, background_load=0.75)
         self.assert_close(seconds, 4 * 128 * MIB / TARGET, 0.01)
 
+    def test_stalls(self):
+        how = {**LUSTRE, "stall_time": "10ms", "stall_interval": "30ms"}
+        seconds = self.seconds(write(4 * MIB, 1024), **how)
+        self.assert_close(seconds, 4096 * MIB / TARGET * 40 / 30, 0.03)
+
     def test_variation_is_seeded(self):
         first, again, other = (
             self.seconds(write(4 * MIB, 1024), **LUSTRE, variation=0.5, seed=seed)

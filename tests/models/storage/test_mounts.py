@@ -92,6 +92,7 @@ class Mounts(Case):
             ({"slow_targets": "0=2"}, "not a fraction"),
             ({"background_load": 30}, "fraction below 1"),
             ({"type": "lustre", "stripe_size": 4}, "is a unit such as MiB missing"),
+            ({"stall_interval": 0}, "at least 10us"),
             ({"targets": 10**9}, "at most 65536"),
             ({"mount": "scratch"}, "must begin with /"),
         ):

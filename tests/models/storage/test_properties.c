@@ -113,6 +113,7 @@ static void choose_settings(struct settings *settings)
     choose(settings, "fs.client_dirty_limit", "200kB 1GiB");
     choose(settings, "fs.read_cache", "0 10kB 1MiB 1GiB");
     choose(settings, "fs.read_ahead", "0 2MiB");
+    choose(settings, "fs.stall_time", "0 300ms");
     choose(settings, "fs.variation", "0 0.5");
     choose(settings, "fs.interleave_penalty", "0 0.1");
 }
