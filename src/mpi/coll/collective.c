@@ -12,12 +12,15 @@ static int describe(const void *request, GString *text)
 
 static int finish(struct request *request)
 {
-    return ((struct collective *)request)->error;
+    struct collective *collective = (struct collective *)request;
+    coll_order_apply(g_steal_pointer(&collective->order));
+    return collective->error;
 }
 
 static void destroy(struct request *request)
 {
     struct collective *collective = (struct collective *)request;
+    coll_order_free(collective->order);
     blocks_clear(&collective->send);
     blocks_clear(&collective->receive);
     comm_release(collective->comm);
@@ -74,6 +77,7 @@ static void end(void *arg)
         collective->seat->contribution = leave_copy(collective);
     }
     collective->request.peers_ready = meeting->last_join;
+    collective->order = coll_order_of(collective);
     collective->seat = NULL;
     callback_run(collective->ended);
     request_complete(&collective->request);
@@ -83,7 +87,6 @@ void collective_join(struct collective *collective, struct agenda *agenda)
 {
     agenda->all_joined = deliver_to_all;
     agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
-    agenda->listens = collective->sources.count > 0 || collective->neighbours.source_count > 0;
     collective->seat =
         meeting_join(collective->comm, agenda, collective, CALLBACK(end, collective));
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "mpi/coll/blocks.h"
-#include "mpi/coll/meeting.h"
+#include "mpi/coll/order.h"
 #include "mpi/datatype/op.h"
 #include "mpi/p2p/request.h"
 
@@ -19,6 +19,7 @@ struct collective {
     struct request request;
     struct comm *comm;
     struct seat *seat; /* NULL once it is done */
+    struct coll_order *order;
     bool delivered;
     int error;
     struct callback ended; /* just before its request is complete */

@@ -1,7 +1,7 @@
 #include "mpi/coll/meeting.h"
 
 #include "base/message.h"
-#include "event/sync.h"
+#include "mpi/coll/order.h"
 #include "mpi/coll/player.h"
 #include "mpi/core/describe.h"
 
@@ -70,6 +70,7 @@ void meeting_release(struct meeting *meeting)
 {
     if (--meeting->references > 0)
         return;
+    coll_order_forget(meeting);
     for (int member = 0; member < meeting->group->size; member++) {
         player_forget(meeting->seats[member]);
         pool_give(&seats, meeting->seats[member]);
@@ -112,20 +113,11 @@ static void check_agreement(const struct meeting *meeting, const struct comm *co
                   site_describe(meeting->first_site), describe_agenda(first, same_call));
 }
 
-static void emit_order(const struct seat *seat, int step)
-{
-    if (sync_event_wanted())
-        sync_event_emit(&(struct sync_event){step, group_at(seat->meeting->group, seat->member),
-                                             seat->meeting});
-}
-
 static void leave(void *arg)
 {
     struct seat *seat = arg;
     if (seat->listens)
-        emit_order(seat, SYNC_ACQUIRE);
-    if (++seat->meeting->left == seat->meeting->group->size)
-        emit_order(seat, SYNC_FORGET);
+        coll_order_listen(seat);
     callback_run(seat->done);
     meeting_release(seat->meeting);
 }
@@ -165,7 +157,7 @@ struct seat *meeting_join(struct comm *comm, const struct agenda *agenda, void *
     seat->done = done;
     seat->listens = agenda->listens;
     if (agenda->speaks)
-        emit_order(seat, SYNC_RELEASE);
+        coll_order_speak(seat);
     meeting->last_join = engine_now();
     if (++meeting->joined == meeting->group->size)
         close_meeting(meeting);

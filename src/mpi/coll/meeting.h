@@ -49,7 +49,7 @@ struct meeting {
     struct group *group;
     const struct node_map *nodes; /* NULL unless it runs in two levels */
     site_id first_site;
-    int joined, left, first_missing;
+    int joined, first_missing;
     int references; /* members that are not done, and messages under way */
     sim_time last_join;
     struct result {

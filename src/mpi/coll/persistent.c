@@ -5,6 +5,7 @@ struct persistent {
     struct persistent_plan plan;
     struct comm *comm; /* its own, since ranks may start their requests in any order */
     struct collective *running;
+    struct coll_order *order;
     int error;
 };
 
@@ -50,6 +51,7 @@ static int describe(const void *request, GString *text)
 static void end(void *arg)
 {
     struct persistent *persistent = arg;
+    persistent->order = g_steal_pointer(&persistent->running->order);
     persistent->error = persistent->running->error;
     persistent->request.peers_ready = persistent->running->request.peers_ready;
     request_complete(&persistent->request);
@@ -77,13 +79,16 @@ static int start(struct request *request)
 
 static int finish(struct request *request)
 {
-    return ((struct persistent *)request)->error;
+    struct persistent *persistent = (struct persistent *)request;
+    coll_order_apply(g_steal_pointer(&persistent->order));
+    return persistent->error;
 }
 
 static void destroy(struct request *request)
 {
     struct persistent *persistent = (struct persistent *)request;
     struct request *model = &persistent->plan.model->request;
+    coll_order_free(persistent->order);
     model->type->destroy(model);
     comm_release(persistent->comm);
     g_free(persistent);

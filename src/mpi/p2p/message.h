@@ -31,6 +31,7 @@ struct operation {
     struct link posted;        /* of a receive that waits for a match */
     uint64_t post_order;
     sim_time post_time;
+    void *receipt; /* until it passes to the message */
 };
 
 struct message {
@@ -42,6 +43,7 @@ struct message {
     bool eager, cancelled;
     bool copied; /* `data` is the simulator's own, and not the sender's buffer */
     struct process *sender;
+    void *receipt; /* a sync token for the start of the receive, or NULL if nobody listens */
     struct buffer data;
     int64_t bytes;
     sim_time send_time, arrival_time;
@@ -101,3 +103,9 @@ void operation_complete(struct operation *operation);
 /* Phrases for the deadlock report, as in struct process_wait. */
 int describe_wanted(const struct process *receiver, struct p2p_peer source, GString *text);
 int describe_unreceived(const struct message *message, GString *text);
+
+/* A synchronous send ends after its receive has started. A receive cannot know which kind it will
+ * match, so each leaves a receipt when it starts. The sender takes it when it sees its send end. */
+void protocol_leave_receipt(struct operation *receive);
+void protocol_take_receipt(const struct message *message);
+void protocol_drop_receipt(void **receipt);

@@ -59,6 +59,8 @@ static int finish_operation(struct request *request)
 {
     struct operation *receive = (struct operation *)request;
     const struct message *message = receive->message;
+    if (receive->part.mode != P2P_RECEIVE && message)
+        protocol_take_receipt(message);
     if (receive->part.mode != P2P_RECEIVE || !message)
         return MPI_SUCCESS;
     int64_t room = buffer_size(&receive->part.buffer), bytes = MIN(message->bytes, room);
@@ -79,6 +81,7 @@ static void post_receive(struct operation *receive)
 {
     struct envelope wanted = envelope_wanted(receive->part.peer);
     struct message *message = match_find_message(wanted);
+    protocol_leave_receipt(receive);
     if (message) {
         match_remove_message(message);
         protocol_accept(message, receive);
@@ -127,6 +130,7 @@ static void destroy_operation(struct request *request)
     struct operation *operation = (struct operation *)request;
     if (operation->message)
         message_release(operation->message);
+    protocol_drop_receipt(&operation->receipt);
     datatype_release(operation->part.buffer.type);
     comm_release(operation->part.peer.comm);
     pool_give(&operations, operation);
@@ -146,6 +150,7 @@ static struct operation *operation_new(const struct p2p_part *part, const struct
     operation->part = *part;
     operation->message = NULL;
     operation->exchange = NULL;
+    operation->receipt = NULL;
     datatype_hold(part->buffer.type);
     comm_hold(part->peer.comm);
     return operation;
@@ -187,6 +192,7 @@ int p2p_receive_claimed(const struct buffer *buffer, MPI_Message *claimed, MPI_R
     struct operation *receive = operation_new(&part, &single);
     comm_release(message->claimed_in);
     receive->post_time = engine_now();
+    protocol_leave_receipt(receive);
     protocol_accept(message, receive);
     return request_publish_or_wait(&receive->request, request, status);
 }

@@ -25,11 +25,34 @@ static struct process *receiver_of(const struct message *message)
     return process_at(message->envelope.receiver);
 }
 
-static void emit_sync(int step, const struct process *process, const struct message *message)
+static void emit_sync(int step, const struct process *process, const void *token)
 {
     if (sync_event_wanted())
         sync_event_emit(&(struct sync_event){
-            .step = (unsigned)step, .rank = process->rank->place.rank, .token = message});
+            .step = (unsigned)step, .rank = process->rank->place.rank, .token = token});
+}
+
+void protocol_drop_receipt(void **receipt)
+{
+    if (!*receipt)
+        return;
+    sync_event_emit(&(struct sync_event){SYNC_FORGET, -1, *receipt});
+    g_clear_pointer(receipt, g_free);
+}
+
+void protocol_leave_receipt(struct operation *receive)
+{
+    if (!sync_event_wanted())
+        return;
+    protocol_drop_receipt(&receive->receipt);
+    receive->receipt = g_malloc(1);
+    emit_sync(SYNC_RELEASE, receive->request.owner, receive->receipt);
+}
+
+void protocol_take_receipt(const struct message *message)
+{
+    if (message->mode == P2P_SYNCHRONOUS && message->receipt)
+        emit_sync(SYNC_ACQUIRE, message->sender, message->receipt);
 }
 
 static void drop_data(struct message *message)
@@ -43,6 +66,7 @@ void message_release(struct message *message)
     if (--message->references > 0)
         return;
     emit_sync(SYNC_FORGET, receiver_of(message), message);
+    protocol_drop_receipt(&message->receipt);
     drop_data(message);
     pool_give(&messages, message);
 }
@@ -144,6 +168,7 @@ void protocol_accept(struct message *message, struct operation *receive)
 {
     message->stage = MESSAGE_MATCHED;
     message->receive = receive;
+    message->receipt = g_steal_pointer(&receive->receipt);
     receive->message = message;
     receive->request.peers_ready = message->send_time;
     if (!message->eager || message->mode == P2P_SYNCHRONOUS) {

@@ -1,0 +1,81 @@
+#include "mpi/coll/order.h"
+
+#include "event/sync.h"
+#include "mpi/coll/collective.h"
+
+struct coll_order {
+    const struct seat *seat; /* its meeting is held, so that the tokens stay unique */
+    GPtrArray *tokens;
+};
+
+/* Where members hear from different others, each speaks into a token of its own: its seat. */
+static bool is_selective(const struct meeting *meeting)
+{
+    return meeting->agenda.script || meeting->agenda.cost.pattern == COLL_SCAN;
+}
+
+static void emit(int step, const struct seat *seat, const void *token)
+{
+    sync_event_emit(
+        &(struct sync_event){step, group_at(seat->meeting->group, seat->member), token});
+}
+
+void coll_order_speak(const struct seat *seat)
+{
+    if (sync_event_wanted())
+        emit(SYNC_RELEASE, seat, is_selective(seat->meeting) ? (const void *)seat : seat->meeting);
+}
+
+void coll_order_listen(const struct seat *seat)
+{
+    if (sync_event_wanted())
+        emit(SYNC_ACQUIRE, seat, seat->meeting);
+}
+
+static void add_source(GPtrArray *tokens, const struct collective *collective, int member,
+                       int block)
+{
+    if (member != MPI_PROC_NULL && blocks_size_at(&collective->receive, block) > 0)
+        g_ptr_array_add(tokens, meeting_seat(collective->seat->meeting, member));
+}
+
+struct coll_order *coll_order_of(const struct collective *collective)
+{
+    if (!sync_event_wanted())
+        return NULL;
+    struct meeting *meeting = collective->seat->meeting;
+    GPtrArray *tokens = g_ptr_array_new();
+    if (!is_selective(meeting) && collective->sources.count > 0)
+        g_ptr_array_add(tokens, meeting);
+    for (int i = 0; is_selective(meeting) && i < collective->sources.count; i++)
+        add_source(tokens, collective, collective->sources.first + i, i);
+    for (int i = 0; i < collective->neighbours.source_count; i++)
+        add_source(tokens, collective, collective->neighbours.sources[i], i);
+    meeting->references++;
+    return g_memdup2(&(struct coll_order){collective->seat, tokens}, sizeof(struct coll_order));
+}
+
+void coll_order_apply(struct coll_order *order)
+{
+    for (unsigned i = 0; order && i < order->tokens->len; i++)
+        emit(SYNC_ACQUIRE, order->seat, order->tokens->pdata[i]);
+    coll_order_free(order);
+}
+
+void coll_order_free(struct coll_order *order)
+{
+    if (!order)
+        return;
+    g_ptr_array_unref(order->tokens);
+    meeting_release(order->seat->meeting);
+    g_free(order);
+}
+
+void coll_order_forget(const struct meeting *meeting)
+{
+    if (!sync_event_wanted())
+        return;
+    emit(SYNC_FORGET, meeting->seats[0], meeting);
+    for (int member = 0; is_selective(meeting) && member < meeting->group->size; member++)
+        emit(SYNC_FORGET, meeting->seats[member], meeting->seats[member]);
+}
