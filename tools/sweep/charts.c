@@ -152,7 +152,8 @@ void chart_curves(GString *html, const struct sweep *sweep, unsigned base, int a
     unsigned stride = stride_for(sweep, series, MOST_SERIES);
     for (unsigned row = 0; row < length_of(sweep, series); row += stride)
         draw_curve(html, &plane, row, top, colours[row / stride]);
-    g_string_append(html, "</svg><p class='legend'>");
+    html_append(html, "</svg><p class='legend'><small>%s</small>",
+                series == NO_AXIS ? "" : key_of(sweep, series));
     for (unsigned row = 0; series != NO_AXIS && row < length_of(sweep, series); row += stride)
         html_append(html, "<span><i style='background:%s'></i>%s</span>", colours[row / stride],
                     label_of(sweep, series, row));
