@@ -7,10 +7,17 @@
 
 #define CALLER __builtin_return_address(0)
 
+/* GCC wants an alias to repeat its target's attributes, and Clang has no way to say so. */
+#if __has_attribute(copy)
+#define ATTRIBUTES_OF(name) __attribute__((copy(name)))
+#else
+#define ATTRIBUTES_OF(name)
+#endif
+
 /* Exports `name` under another of glibc's names for it. */
 #define ALSO_NAMED(name, other) \
     INTERPOSE extern __typeof__(name) name##_as_##other __asm__(#other) \
-        __attribute__((alias(#name), copy(name)))
+        __attribute__((alias(#name))) ATTRIBUTES_OF(name)
 
 struct visit {
     const void *caller;
