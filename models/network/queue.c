@@ -65,6 +65,7 @@ static void move_message(void *arg)
         if (turn > engine.now) {
             engine_at(turn, passage_cause(passage, CAUSE_CONTENTION),
                       CALLBACK(move_message, passage));
+            engine_expect(route);
             return;
         }
         if (route->pipe_count > 0)
@@ -73,6 +74,7 @@ static void move_message(void *arg)
             after_turn(passage, turn, 0, passage->transfer.sent);
     } while (++passage->next_pipe < route->pipe_count);
     after_turn(passage, turn, passage->latency, CALLBACK(passage_arrive, passage));
+    engine_expect(passage->transfer.arrived.arg);
 }
 
 static void start_chunk(struct passage *passage);

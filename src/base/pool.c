@@ -1,14 +1,33 @@
 #include "base/pool.h"
 
 #include <glib.h>
+#include <sys/mman.h>
 
-enum { SLAB_BYTES = 32 * 1024 };
+enum { CACHE_LINE = 64, SLAB_BYTES = 32 << 10, HUGE_PAGE = 2 << 20 };
+
+/* Records are used in no order, so small pages would miss the TLB all the time. */
+static char *slab_new(size_t size)
+{
+    static char *next;
+    static size_t left;
+    size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    if (size > left) {
+        left = MAX(size, HUGE_PAGE);
+        next = g_aligned_alloc(1, left, HUGE_PAGE);
+        madvise(next, left, MADV_HUGEPAGE);
+    }
+    next += size;
+    left -= size;
+    return next - size;
+}
 
 void pool_grow(struct pool *pool)
 {
-    size_t size = (pool->size + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
+    /* A larger record starts on a cache line, so that it lies in as few as it can. */
+    size_t unit = pool->size > CACHE_LINE ? CACHE_LINE : sizeof(void *);
+    size_t size = (pool->size + unit - 1) / unit * unit;
     size_t count = MAX(SLAB_BYTES / size, 1);
-    char *slab = g_malloc_n(count, size);
+    char *slab = slab_new(count * size);
     while (count-- > 0)
         pool_give(pool, slab + count * size);
 }

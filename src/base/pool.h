@@ -22,6 +22,7 @@ static inline void *pool_take(struct pool *pool)
         pool_grow(pool);
     void *item = pool->free;
     pool->free = *(void **)item;
+    __builtin_prefetch(pool->free);
     return item;
 }
 

@@ -10,20 +10,24 @@ enum { HEARTBEAT_EVENTS = 256 };
 struct engine engine;
 
 static struct event_queue queue;
-static struct pool events = POOL_OF(struct queued_event);
+static struct queued_event *newest;
 static const struct engine_partner *partner;
 static void (*heartbeat)(void);
 static volatile sig_atomic_t stopping;
 
-static void schedule(sim_time when, struct path *path, struct callback callback)
+static inline void schedule(sim_time when, struct path *path, struct callback callback)
 {
-    struct queued_event *event = pool_take(&events);
-    *event = (struct queued_event){NULL, when, callback, path, engine.site};
-    event_queue_add(&queue, event);
+    newest = event_queue_add(&queue, when);
+    *newest = (struct queued_event){when, callback, path, NULL, engine.site};
     engine.events_pending++;
 }
 
-static struct path *add_delay(struct path *path, sim_time *when, struct delay delay)
+void engine_expect(const void *memory)
+{
+    newest->expected = memory;
+}
+
+static inline struct path *add_delay(struct path *path, sim_time *when, struct delay delay)
 {
     if (delay.duration == 0)
         return path;
@@ -99,18 +103,16 @@ void engine_run(void)
     while (!stopping) {
         if (partner && advance_partner())
             continue;
-        struct queued_event *event = event_queue_take(&queue);
-        if (!event)
+        struct queued_event event;
+        if (!event_queue_take(&queue, &event))
             break;
         path_release(engine.path);
-        engine.now = event->time;
-        engine.path = event->path;
-        engine.site = event->site;
+        engine.now = event.time;
+        engine.path = event.path;
+        engine.site = event.site;
         engine.events_run++;
         engine.events_pending--;
-        struct callback callback = event->callback;
-        pool_give(&events, event);
-        callback_run(callback);
+        callback_run(event.callback);
         if (heartbeat && engine.events_run % HEARTBEAT_EVENTS == 0)
             heartbeat();
     }
@@ -124,10 +126,8 @@ void engine_stop(void)
 
 void engine_reset(void)
 {
-    for (struct queued_event *event; (event = event_queue_take(&queue));) {
-        path_release(event->path);
-        pool_give(&events, event);
-    }
+    for (struct queued_event event; event_queue_take(&queue, &event);)
+        path_release(event.path);
     path_release(engine.path);
     queue.last = 0;
     engine = (struct engine){0};

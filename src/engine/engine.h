@@ -44,6 +44,10 @@ struct delay {
 /* Runs `callback` after the sum of the parts. */
 void engine_after_parts(const struct delay *parts, int count, struct callback callback);
 
+/* Called right after scheduling an event, names memory besides its argument that it will work on.
+ * That is fetched ahead of time. It is only a hint, and any address will do. */
+void engine_expect(const void *memory);
+
 /* Later events, and those that they schedule, work on behalf of this call. */
 static inline void engine_set_site(site_id site)
 {

@@ -1,59 +1,108 @@
 #include "event/path.h"
 
-enum { LEAST_MERGE_INTERVAL = 64, MERGE_SLOTS = 256 };
+enum { LEAST_MERGE_INTERVAL = 8 };
 
 static struct pool steps = POOL_OF(struct path);
 
-void path_release(struct path *path)
+void path_free(struct path *path)
 {
-    while (path && --path->references == 0) {
+    do {
         struct path *before = path->before;
         pool_give(&steps, path);
         path = before;
+    } while (path && --path->references == 0);
+}
+
+/* Where a key's total was first seen, in the stretch with that number. */
+struct sighting {
+    sim_time *total;
+    uint64_t stretch;
+};
+
+static struct sighting *sighting_of(uint32_t key)
+{
+    static GArray *sightings;
+    if (!sightings)
+        sightings = g_array_new(FALSE, TRUE, sizeof(struct sighting));
+    if (key >= sightings->len)
+        g_array_set_size(sightings, key + 1);
+    return &g_array_index(sightings, struct sighting, key);
+}
+
+static void give_up_seen_totals(struct path *step, uint64_t stretch)
+{
+    for (unsigned i = 0; i < step->count;) {
+        struct sighting *seen = sighting_of(step->keys[i]);
+        if (seen->stretch != stretch) {
+            *seen = (struct sighting){&step->totals[i++], stretch};
+            continue;
+        }
+        *seen->total += step->totals[i];
+        step->count--;
+        step->keys[i] = step->keys[step->count];
+        step->totals[i] = step->totals[step->count];
     }
 }
 
-/* Merges like steps wherever no other path can tell: between the points at which paths part.
- * Returns how many steps remain. */
-static uint32_t merge_like_steps(struct path *path)
+/* Merges like totals wherever no other path can tell: in the stretches between the points at which
+ * paths part. */
+static void merge(struct path *path)
 {
-    struct slot {
-        struct path *step;
-        uint32_t stretch;
-    } slots[MERGE_SLOTS] = {{NULL, 0}};
-    uint32_t stretch = 1, remaining = 0;
-    for (struct path **link = &path, *step; (step = *link);) {
+    static uint64_t stretch;
+    stretch++;
+    path->until_merge = LEAST_MERGE_INTERVAL;
+    for (struct path *first = path, **link = &first, *step; (step = *link);) {
         stretch += step->references > 1;
-        struct slot *slot = &slots[(step->site * CAUSE_COUNT + step->cause) % MERGE_SLOTS];
-        if (slot->stretch == stretch && slot->step->site == step->site &&
-            slot->step->cause == step->cause) {
-            slot->step->duration += step->duration;
+        give_up_seen_totals(step, stretch);
+        if (step->count == 0) {
             *link = step->before;
             pool_give(&steps, step);
         } else {
-            *slot = (struct slot){step, stretch};
             link = &step->before;
-            remaining++;
+            path->until_merge++;
         }
     }
-    return remaining;
 }
 
-/* Renews the allowance of every step, or each branch from an old one would merge again at once. */
-static void merge(struct path *path)
-{
-    uint32_t allowance = merge_like_steps(path) + LEAST_MERGE_INTERVAL;
-    for (; path; path = path->before)
-        path->until_merge = allowance;
-}
-
-struct path *path_extend(struct path *before, enum cause cause, site_id site, sim_time duration)
+static struct path *add_step(struct path *before)
 {
     if (before && before->until_merge == 0)
         merge(before);
     struct path *path = pool_take(&steps);
-    uint32_t until_merge = before ? before->until_merge - 1 : LEAST_MERGE_INTERVAL;
-    *path = (struct path){before, duration, 1, site, until_merge, cause};
+    *path = (struct path){.before = before, .references = 1, .until_merge = LEAST_MERGE_INTERVAL};
+    if (before) {
+        path->until_merge = before->until_merge;
+        path->until_merge--;
+    }
+    return path;
+}
+
+/* The same path, with a newest step that no other shares. */
+static struct path *own_copy(struct path *path)
+{
+    if (path->references == 1)
+        return path;
+    path->references--;
+    struct path *copy = pool_take(&steps);
+    *copy = *path;
+    copy->references = 1;
+    path_hold(copy->before);
+    return copy;
+}
+
+struct path *path_extend(struct path *before, enum cause cause, site_id site, sim_time duration)
+{
+    uint32_t key = site * CAUSE_COUNT + cause;
+    unsigned index = 0, count = before ? before->count : 0;
+    while (index < count && before->keys[index] != key)
+        index++;
+    struct path *path = before && index < PATH_TOTALS ? own_copy(before) : add_step(before);
+    if (index == count) {
+        index = path->count++;
+        path->keys[index] = key;
+        path->totals[index] = 0;
+    }
+    path->totals[index] += duration;
     return path;
 }
 
@@ -75,7 +124,11 @@ GArray *path_parts(const struct path *path)
 {
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct path_part));
     for (; path; path = path->before)
-        g_array_append_vals(parts, &(struct path_part){path->cause, path->site, path->duration}, 1);
+        for (unsigned i = 0; i < path->count; i++) {
+            uint32_t key = path->keys[i];
+            struct path_part part = {key % CAUSE_COUNT, key / CAUSE_COUNT, path->totals[i]};
+            g_array_append_val(parts, part);
+        }
     g_array_sort(parts, by_site_and_cause);
     struct path_part *part = (struct path_part *)parts->data;
     unsigned kept = 0;

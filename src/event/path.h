@@ -14,13 +14,16 @@
 
 #include <glib.h>
 
+enum { PATH_TOTALS = 9 };
+
+/* The newest totals, in two cache lines. A delay copies them, so it touches no older step. */
 struct path {
     struct path *before;
-    sim_time duration;
     uint32_t references;
-    site_id site;
-    uint32_t until_merge; /* steps that may follow before like steps are merged */
-    enum cause cause;
+    uint32_t count : 4;
+    uint32_t until_merge : 28;  /* steps that may follow before like totals are merged */
+    uint32_t keys[PATH_TOTALS]; /* each a site and a cause */
+    sim_time totals[PATH_TOTALS];
 };
 
 struct path_part {
@@ -36,7 +39,14 @@ static inline struct path *path_hold(struct path *path)
     return path;
 }
 
-void path_release(struct path *path);
+/* For path_release only. */
+void path_free(struct path *path);
+
+static inline void path_release(struct path *path)
+{
+    if (path && --path->references == 0)
+        path_free(path);
+}
 
 /* A new path: `before`, whose reference it takes over, and one more delay. */
 struct path *path_extend(struct path *before, enum cause cause, site_id site, sim_time duration);
