@@ -99,10 +99,12 @@ void network_send(const struct transfer *transfer)
         turn = MAX(turn, network.nic_free[from]);
         network.nic_free[from] = turn + network.message_gap;
     }
-    if (turn > engine.now)
-        engine_at(turn, passage_cause(passage, CAUSE_CONTENTION), CALLBACK(leave_nic, passage));
-    else
+    if (turn == engine.now) {
         leave_nic(passage);
+        return;
+    }
+    engine_at(turn, passage_cause(passage, CAUSE_CONTENTION), CALLBACK(leave_nic, passage));
+    engine_expect(route);
 }
 
 static void charge(struct engine_mark *mark, sim_time duration, enum cause cause)

@@ -75,6 +75,7 @@ static void move_message(void *arg)
     } while (++passage->next_pipe < route->pipe_count);
     after_turn(passage, turn, passage->latency, CALLBACK(passage_arrive, passage));
     engine_expect(passage->transfer.arrived.arg);
+    engine_expect(passage->transfer.expected);
 }
 
 static void start_chunk(struct passage *passage);

@@ -18,13 +18,13 @@ static volatile sig_atomic_t stopping;
 static inline void schedule(sim_time when, struct path *path, struct callback callback)
 {
     newest = event_queue_add(&queue, when);
-    *newest = (struct queued_event){when, callback, path, NULL, engine.site};
+    *newest = (struct queued_event){when, callback, path, {NULL, NULL}, engine.site};
     engine.events_pending++;
 }
 
 void engine_expect(const void *memory)
 {
-    newest->expected = memory;
+    newest->expected[newest->expected[0] != NULL] = memory;
 }
 
 static inline struct path *add_delay(struct path *path, sim_time *when, struct delay delay)
@@ -66,11 +66,6 @@ void engine_mark_resume(struct engine_mark mark, enum cause waited_for)
     engine.site = mark.site;
     struct delay wait = {engine.now - mark.time, waited_for};
     engine.path = add_delay(mark.path, &mark.time, wait);
-}
-
-void engine_mark_drop(struct engine_mark mark)
-{
-    path_release(mark.path);
 }
 
 void engine_set_partner(const struct engine_partner *new_partner)

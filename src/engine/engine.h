@@ -45,7 +45,7 @@ struct delay {
 void engine_after_parts(const struct delay *parts, int count, struct callback callback);
 
 /* Called right after scheduling an event, names memory besides its argument that it will work on.
- * That is fetched ahead of time. It is only a hint, and any address will do. */
+ * That is fetched ahead of time. It is only a hint: any address will do, and two are kept. */
 void engine_expect(const void *memory);
 
 /* Later events, and those that they schedule, work on behalf of this call. */
@@ -57,7 +57,7 @@ static inline void engine_set_site(site_id site)
 /* Something that waits in a queue of its own is resumed by whichever event frees it, so the
  * critical path would lead into that event. To charge the wait itself, to a lock for example, take
  * a mark when it begins and resume the mark when it ends: events scheduled after that follow from
- * the mark. Each mark is resumed or dropped exactly once. */
+ * the mark. Each mark is resumed exactly once. */
 struct engine_mark {
     struct path *path;
     sim_time time;
@@ -65,7 +65,6 @@ struct engine_mark {
 };
 struct engine_mark engine_mark(void);
 void engine_mark_resume(struct engine_mark mark, enum cause waited_for);
-void engine_mark_drop(struct engine_mark mark);
 
 /* A model with a clock of its own, as SimGrid's solver has. Before the clock moves, `advance` is
  * called with the time of the next event, or TIME_NEVER. It returns that time, or an earlier one

@@ -1,11 +1,11 @@
 #include "engine/queue.h"
 
 enum {
-    BLOCK_EVENTS = 21,    /* which fill 1 KiB */
-    MOST_WARM_BLOCKS = 6, /* what more events work on would leave the cache before they run */
+    BLOCK_EVENTS = 18,    /* which fill 1 KiB */
+    MOST_WARM_BLOCKS = 8, /* what more events work on would leave the cache before they run */
     CACHE_LINE = 64,
     ARGUMENT_LINES = 3,
-    EXPECTED_LINES = 4,
+    EXPECTED_LINES = 3,
 };
 
 struct queue_block {
@@ -76,8 +76,9 @@ __attribute__((always_inline)) static inline void warm(const struct queued_event
 {
     warm_lines(event->path, sizeof(struct path) / CACHE_LINE);
     warm_lines(event->callback.arg, ARGUMENT_LINES);
-    if (event->expected)
-        warm_lines(event->expected, EXPECTED_LINES);
+    for (size_t i = 0; i < G_N_ELEMENTS(event->expected); i++)
+        if (event->expected[i])
+            warm_lines(event->expected[i], EXPECTED_LINES);
 }
 
 static bool is_small(const struct queue_bucket *bucket)

@@ -15,7 +15,7 @@ struct queued_event {
     sim_time time;
     struct callback callback;
     struct path *path;
-    const void *expected; /* see engine_expect */
+    const void *expected[2]; /* see engine_expect */
     site_id site;
 };
 

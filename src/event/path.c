@@ -4,12 +4,38 @@ enum { LEAST_MERGE_INTERVAL = 8 };
 
 static struct pool steps = POOL_OF(struct path);
 
+/* References to one step that are not in its count yet. A copy's original is usually freed right
+ * away, and then the step before both is never touched. Until then the original keeps it alive. */
+static struct {
+    struct path *step;
+    uint32_t references;
+} uncounted;
+
+static void count_references(void)
+{
+    if (uncounted.references > 0)
+        uncounted.step->references += uncounted.references;
+    uncounted.references = 0;
+}
+
+static void hold_lazily(struct path *step)
+{
+    if (step != uncounted.step)
+        count_references();
+    uncounted.step = step;
+    uncounted.references++;
+}
+
 void path_free(struct path *path)
 {
     do {
         struct path *before = path->before;
         pool_give(&steps, path);
         path = before;
+        if (path == uncounted.step && uncounted.references > 0) {
+            uncounted.references--;
+            return;
+        }
     } while (path && --path->references == 0);
 }
 
@@ -50,6 +76,7 @@ static void merge(struct path *path)
 {
     static uint64_t stretch;
     stretch++;
+    count_references();
     path->until_merge = LEAST_MERGE_INTERVAL;
     for (struct path *first = path, **link = &first, *step; (step = *link);) {
         stretch += step->references > 1;
@@ -86,7 +113,8 @@ static struct path *own_copy(struct path *path)
     struct path *copy = pool_take(&steps);
     *copy = *path;
     copy->references = 1;
-    path_hold(copy->before);
+    if (copy->before)
+        hold_lazily(copy->before);
     return copy;
 }
 

@@ -7,7 +7,7 @@
 #include <errno.h>
 
 /* A resumed rank returns through about this much of its stack. */
-enum { CACHE_LINE = 64, WARM_LINES = 8 };
+enum { CACHE_LINE = 64, WARM_LINES = 16 };
 
 struct rank *rank_current;
 
@@ -141,11 +141,13 @@ void rank_wake(struct rank *rank)
         return;
     rank->state = RANK_BUSY;
     engine_soon(CALLBACK(resume, rank));
+    engine_expect(rank->fiber.context);
 }
 
 void rank_delay(sim_time duration, enum cause cause)
 {
     engine_after(duration, cause, CALLBACK(resume, rank_current));
+    engine_expect(__builtin_frame_address(0));
     suspend();
 }
 

@@ -1,7 +1,7 @@
 #include "engine/engine.h"
 #include "engine/fiber.h"
 
-enum { EVENTS = 200000, SITES = 5 };
+enum { EVENTS = 200000, SITES = 5, MANY_SITES = 500 };
 
 /* An event that knows by itself when it should run, and what its path should add up to. */
 struct probe {
@@ -53,11 +53,14 @@ static void run_probe(void *arg)
         schedule_probe(probe);
 }
 
-static void random_events_keep_order_and_paths(void)
+static void random_events_keep_order_and_paths(const void *first_events)
 {
     engine_reset();
     dice = g_rand_new_with_seed(1);
-    schedule_probe(&(struct probe){0});
+    scheduled = ran = 0;
+    last = (struct probe){0};
+    while (scheduled < GPOINTER_TO_INT(first_events))
+        schedule_probe(&(struct probe){0});
     engine_run();
     g_assert_cmpint(ran, ==, EVENTS);
     g_rand_free(dice);
@@ -66,6 +69,7 @@ static void random_events_keep_order_and_paths(void)
 static void tick(void *arg)
 {
     int *left = arg;
+    engine_set_site((site_id)(*left / 2 % MANY_SITES));
     if (--*left > 0)
         engine_after(7, *left % 2 ? CAUSE_LATENCY : CAUSE_COMPUTE, CALLBACK(tick, left));
 }
@@ -79,7 +83,11 @@ static void a_long_path_stays_short(void)
     g_assert_cmpint(engine_now(), ==, 7000000);
     for (const struct path *step = engine.path; step; step = step->before)
         steps++;
-    g_assert_cmpint(steps, <, 200);
+    g_assert_cmpint(steps, <, MANY_SITES);
+    g_autoptr(GArray) parts = path_parts(engine.path);
+    g_assert_cmpuint(parts->len, ==, 2 * MANY_SITES);
+    for (unsigned i = 0; i < parts->len; i++)
+        g_assert_cmpint(g_array_index(parts, struct path_part, i).duration, ==, 7000);
 }
 
 static void resume(void *arg)
@@ -120,8 +128,10 @@ static void a_fiber_keeps_its_place(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/engine/random-events-keep-order-and-paths",
-                    random_events_keep_order_and_paths);
+    g_test_add_data_func("/engine/few-random-events-keep-order-and-paths", GINT_TO_POINTER(1),
+                         random_events_keep_order_and_paths);
+    g_test_add_data_func("/engine/many-random-events-keep-order-and-paths", GINT_TO_POINTER(20000),
+                         random_events_keep_order_and_paths);
     g_test_add_func("/engine/a-long-path-stays-short", a_long_path_stays_short);
     g_test_add_func("/engine/a-mark-charges-the-wait", a_mark_charges_the_wait);
     g_test_add_func("/engine/a-fiber-keeps-its-place", a_fiber_keeps_its_place);

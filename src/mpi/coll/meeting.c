@@ -125,9 +125,11 @@ static void leave(void *arg)
 void meeting_schedule_ended(struct seat *seat)
 {
     seat->gated = seat->meeting->agenda.gate && !meeting_is_full(seat->meeting);
-    if (!seat->gated)
-        engine_at(MAX(seat->busy_until, engine_now()), player_cause(seat->meeting),
-                  CALLBACK(leave, seat));
+    if (seat->gated)
+        return;
+    engine_at(MAX(seat->busy_until, engine_now()), player_cause(seat->meeting),
+              CALLBACK(leave, seat));
+    engine_expect(seat->done.arg);
 }
 
 static void close_meeting(struct meeting *meeting)

@@ -10,6 +10,9 @@ struct message {
     int64_t bytes;
     int64_t round;
     sim_time receive_time; /* of the receiver's processor */
+    /* What the seats could tell too, but only after a cache miss each. */
+    struct meeting *meeting;
+    const struct place *source, *sink;
 };
 
 /* What has come for a round that the receiver has not reached. */
@@ -42,22 +45,25 @@ static void occupy(struct seat *seat, sim_time duration)
     seat->busy_until = MAX(seat->busy_until, engine_now()) + duration;
 }
 
-static void transmit(const struct seat *from, const struct seat *to, int64_t bytes,
-                     struct callback sent, struct callback arrived)
+enum direction { TO_RECEIVER, TO_SENDER };
+
+static void transmit(struct message *message, enum direction direction, int64_t bytes,
+                     struct callback sent, void (*arrived)(void *message))
 {
-    const struct meeting *meeting = from->meeting;
-    network_send(&(struct transfer){.from = rank_at(group_at(meeting->group, from->member))->place,
-                                    .to = rank_at(group_at(meeting->group, to->member))->place,
-                                    .bytes = bytes,
-                                    .traffic = meeting->agenda.cost.for_io ? TRAFFIC_EXCHANGE
-                                                                           : TRAFFIC_COLLECTIVE,
-                                    .sent = sent,
-                                    .arrived = arrived});
+    bool for_io = message->meeting->agenda.cost.for_io;
+    network_send(
+        &(struct transfer){.from = direction == TO_SENDER ? *message->sink : *message->source,
+                           .to = direction == TO_SENDER ? *message->source : *message->sink,
+                           .bytes = bytes,
+                           .traffic = for_io ? TRAFFIC_EXCHANGE : TRAFFIC_COLLECTIVE,
+                           .sent = sent,
+                           .arrived = CALLBACK(arrived, message),
+                           .expected = direction == TO_SENDER ? message->from : message->to});
 }
 
 static void drop(struct message *message)
 {
-    struct meeting *meeting = message->to->meeting;
+    struct meeting *meeting = message->meeting;
     pool_give(&messages, message);
     meeting_release(meeting);
 }
@@ -112,13 +118,13 @@ static void data_arrived(void *arg)
 static void acceptance_arrived(void *arg)
 {
     struct message *message = arg;
-    transmit(message->from, message->to, message->bytes, CALLBACK(count_off, message->from),
-             CALLBACK(data_arrived, message));
+    transmit(message, TO_RECEIVER, message->bytes, CALLBACK(count_off, message->from),
+             data_arrived);
 }
 
 static void accept_offer(struct message *message)
 {
-    transmit(message->to, message->from, 0, NO_CALLBACK, CALLBACK(acceptance_arrived, message));
+    transmit(message, TO_SENDER, 0, NO_CALLBACK, acceptance_arrived);
 }
 
 static void offer_arrived(void *arg)
@@ -142,8 +148,8 @@ static void launch(void *arg)
 {
     struct message *message = arg;
     bool eager = is_eager(message->bytes);
-    transmit(message->from, message->to, eager ? message->bytes : 0, NO_CALLBACK,
-             CALLBACK(eager ? data_arrived : offer_arrived, message));
+    transmit(message, TO_RECEIVER, eager ? message->bytes : 0, NO_CALLBACK,
+             eager ? data_arrived : offer_arrived);
 }
 
 static void send_message(struct round *round, int to, int64_t bytes, bool combined)
@@ -154,9 +160,17 @@ static void send_message(struct round *round, int to, int64_t bytes, bool combin
     if (combined)
         receive_time += time_for_bytes(bytes, mpi.settings->coll_reduce_bandwidth);
     struct message *message = pool_take(&messages);
-    *message =
-        (struct message){NULL,  seat,           meeting_seat(meeting, stage_member(seat, to)),
-                         bytes, round_of(seat), receive_time};
+    int member = stage_member(seat, to);
+    *message = (struct message){.from = seat,
+                                .to = meeting_seat(meeting, member),
+                                .bytes = bytes,
+                                .round = round_of(seat),
+                                .receive_time = receive_time,
+                                .meeting = meeting,
+                                .source = &rank_at(group_at(meeting->group, seat->member))->place,
+                                .sink = &rank_at(group_at(meeting->group, member))->place};
+    __builtin_prefetch(message->source);
+    __builtin_prefetch(message->sink);
     meeting->references++;
     seat->awaited += !is_eager(bytes);
     occupy(seat, network_send_overhead(bytes, false));

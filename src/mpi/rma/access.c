@@ -183,6 +183,7 @@ static void launch(struct window *window, const struct access *access,
 int access_start(struct window *window, const struct access *access)
 {
     struct resolved resolved = {0};
+    __builtin_prefetch(peers_home(&window->peers, access->target.rank));
     MPI_TRY(resolve_buffers(access, &resolved));
     MPI_TRY(window_check_rank(window, access->target.rank));
     if (access->target.rank != MPI_PROC_NULL) {

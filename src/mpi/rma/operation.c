@@ -27,6 +27,13 @@ struct operation *operation_new(enum rma_kind kind, struct window *origin, int t
 
 enum direction { TO_TARGET, TO_ORIGIN };
 
+static const void *needed_at_target(const struct operation *operation)
+{
+    if (operation->ordered || operation->needs_lock)
+        return peers_home(&operation->origin->peers, window_rank(operation->target));
+    return operation->target;
+}
+
 static void transmit(struct operation *operation, enum direction direction, int64_t bytes,
                      void (*sent)(void *), void (*arrived)(void *))
 {
@@ -39,6 +46,8 @@ static void transmit(struct operation *operation, enum direction direction, int6
         .through_nic = operation->route == ROUTE_NIC,
         .sent = CALLBACK(sent, operation),
         .arrived = CALLBACK(arrived, operation),
+        .expected =
+            direction == TO_TARGET ? needed_at_target(operation) : &operation->origin->operations,
     });
 }
 

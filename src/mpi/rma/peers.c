@@ -31,6 +31,11 @@ struct peer *peers_find(const struct peers *peers, int rank)
     return peer->key ? peer : NULL;
 }
 
+const void *peers_home(const struct peers *peers, int rank)
+{
+    return peers->slots ? &peers->slots[home_of(peers, rank + 1)] : NULL;
+}
+
 static void grow(struct peers *peers)
 {
     struct peers old = *peers;

@@ -28,6 +28,9 @@ struct peers {
 /* NULL if there is none. */
 struct peer *peers_find(const struct peers *peers, int rank);
 
+/* Where the search for it starts, for fetching that memory early. */
+const void *peers_home(const struct peers *peers, int rank);
+
 /* Adds it if there is none. */
 struct peer *peers_get(struct peers *peers, int rank);
 

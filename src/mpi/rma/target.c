@@ -75,6 +75,8 @@ static void serve(struct operation *operation)
     target->busy_until = start + service;
     const struct delay parts[] = {{start - now, CAUSE_LOCK_WAIT}, {service, CAUSE_SOFTWARE}};
     engine_after_parts(parts, G_N_ELEMENTS(parts), CALLBACK(take_effect, operation));
+    engine_expect(&operation->source);
+    engine_expect(operation->remote.base);
 }
 
 /* Returns the next accumulate of the same origin, if it has arrived and waits for this one. */

@@ -1,0 +1,81 @@
+"""Large and long runs, one at a time. All of them need minutes, and 12 GiB of memory."""
+
+import filecmp
+import os
+import sys
+from functools import partial
+from typing import Callable
+
+from . import runs
+
+
+def add(table: runs.Table, label: str, run: runs.Run, remark: str = "") -> runs.Run:
+    table.row(label, *run.cost_cells(), remark)
+    return run
+
+
+def cpu_ratio(run: runs.Run, reference: runs.Run) -> str:
+    return f"{run.cpu_seconds / reference.cpu_seconds:.2f} x the CPU time"
+
+
+def growth(workload: str, bench: runs.Bench, table: runs.Table) -> None:
+    small = bench.run(runs.on_fat_tree(4096, 64), "workloads", workload)
+    add(table, f"{workload}, 4,096 ranks", small)
+    large = bench.run(runs.on_fat_tree(65536, 64), "workloads", workload)
+    add(table, f"{workload}, 65,536 ranks", large, cpu_ratio(large, small))
+
+
+def million(bench: runs.Bench, table: runs.Table) -> None:
+    add(table, "counter 1, 1,048,576 ranks", bench.run(["-n", 1 << 20], "workloads", "counter", 1))
+
+
+def checkpoint(bench: runs.Bench, table: runs.Table) -> None:
+    options = [*runs.on_fat_tree(9216, 36), "--set", "fs.type=lustre", "--set", "fs.targets=14",
+               "--set", "fs.stripe_count=14", "--set", "io.data=discard"]
+    run = bench.run(options, "measured", "checkpoint", 256, 16, 24, 24, "checkpoint.dat")
+    add(table, "1.1 TiB checkpoint, 9,216 ranks", run)
+
+
+def write(bench: runs.Bench, table: runs.Table) -> None:
+    """The rows of two cubes of 406^3 doubles take turns in the file."""
+    cubes = ["checkpoint", 406, 2, 1, 1]
+    files = [bench.folder / "real.dat", bench.folder / "simulated.dat"]
+    real = bench.measure("mpiexec.mpich", "-n", 2, bench.compile("measured"), *cubes, files[0],
+                         environment={**os.environ, "UCX_RCACHE_ENABLE": "n"})
+    add(table, "1 GiB write, real MPICH", runs.check_result(real, "checkpoint", 2))
+    ours = bench.run(["-n", 2, "--set", "io.data=store"], "measured", *cubes, files[1])
+    if not filecmp.cmp(*files, shallow=False):
+        sys.exit("bench: Farside and MPICH wrote different files")
+    add(table, "1 GiB write, Farside", ours,
+        f"{ours.wall_seconds / real.wall_seconds:.2f} x the wall time")
+    for file in files:
+        file.unlink()
+
+
+def replay(bench: runs.Bench, table: runs.Table) -> None:
+    machine = runs.on_fat_tree(256)
+    for workload, length in (("halo", 50), ("halo", 500), ("gups", 256), ("gups", 2560)):
+        label = f"{workload} {length}, 256 ranks"
+        live = add(table, label, bench.run(machine, "workloads", workload, length))
+        bench.run([*machine, "--trace", "run.trace"], "workloads", workload, length)
+        replayed = bench.simulate("replay", "run.trace")
+        if replayed.summary["predicted_seconds"] != live.summary["predicted_seconds"]:
+            sys.exit(f"bench: the replay of {label} predicts another time than the live run")
+        add(table, f"{label}, replayed", replayed, cpu_ratio(replayed, live))
+
+
+CASES: dict[str, Callable[[runs.Bench, runs.Table], None]] = {
+    **{workload: partial(growth, workload) for workload in ("halo", "gups", "counter")},
+    **{case.__name__: case for case in (million, checkpoint, write, replay)},
+}
+
+
+def main(arguments: list[str]) -> int:
+    parser = runs.make_parser("scale", __doc__, repeats=1)
+    parser.add_argument("--cases", nargs="+", choices=list(CASES), default=list(CASES))
+    options = parser.parse_args(arguments)
+    with runs.open_bench(options) as bench:
+        table = runs.Table("Case", *runs.COST_COLUMNS, "Against the row above")
+        for case in options.cases:
+            CASES[case](bench, table)
+    return 0
