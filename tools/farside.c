@@ -1,7 +1,9 @@
 /* `farside`: picks the command. */
+#include "base/message.h"
 #include "base/text.h"
 #include "command.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +31,15 @@ static int print_help(void)
     return EXIT_SUCCESS;
 }
 
+/* A command whose output was lost has not succeeded. */
+static int flush_output(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    message_print("cannot write the standard output: %s", g_strerror(errno));
+    return EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     /* Only the character set: numbers keep their decimal point. */
@@ -45,7 +56,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         names[i] = commands[i].name;
         if (commands[i].run && g_str_equal(argv[1], names[i]))
-            return commands[i].run(argc - 1, argv + 1);
+            return flush_output(commands[i].run(argc - 1, argv + 1));
     }
     const char *nearest = text_nearest(argv[1], names);
     if (nearest)

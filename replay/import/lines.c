@@ -55,10 +55,28 @@ char *lines_read(line_reader *lines, GError **error)
     return byte == EOF && line->len == 0 ? NULL : g_strstrip(line->str);
 }
 
+/* The bytes of the space at `at`, if any. Text pasted from a web page has no-break spaces. */
+static size_t space_at(const char *at)
+{
+    return at[0] == '\xC2' && at[1] == '\xA0' ? 2 : g_ascii_isspace(*at);
+}
+
+static char *skip_spaces(char *at)
+{
+    for (size_t size; (size = space_at(at));)
+        at += size;
+    return at;
+}
+
+static bool says_nothing(const char *rest)
+{
+    return !*rest || *rest == '#';
+}
+
 char *lines_next(line_reader *lines, GError **error)
 {
     char *line;
-    while ((line = lines_read(lines, error)) && (!*line || *line == '#'))
+    while ((line = lines_read(lines, error)) && says_nothing(skip_spaces(line)))
         continue;
     return line;
 }
@@ -66,15 +84,16 @@ char *lines_next(line_reader *lines, GError **error)
 unsigned lines_split(line_reader *lines)
 {
     g_ptr_array_set_size(lines->words, 0);
-    for (char *at = lines->line->str; *at && *at != '#';) {
+    for (char *at = skip_spaces(lines->line->str); !says_nothing(at);) {
         g_ptr_array_add(lines->words, at);
-        for (bool quoted = false; *at && (quoted || !g_ascii_isspace(*at)); at++)
+        for (bool quoted = false; *at && (quoted || !space_at(at)); at++)
             if (*at == '"')
                 quoted = !quoted;
             else if (quoted && *at == '\\' && at[1])
                 at++;
-        while (g_ascii_isspace(*at))
-            *at++ = '\0';
+        char *end = at;
+        at = skip_spaces(end);
+        *end = '\0';
     }
     return lines->words->len;
 }

@@ -1,5 +1,5 @@
-# The library that `farside record` preloads. It needs only MPI and zstd, and builds alone too:
-#   CC=mpicc cmake -S replay/recorder -B DIR && cmake --build DIR
+#The library that `farside record` preloads.It needs only MPI and zstd, and builds alone too:
+#CC = mpicc cmake - S replay / recorder - B DIR && cmake-- build DIR
 cmake_minimum_required(VERSION 3.13...3.25)
 if(NOT TARGET real_mpich)
   project(FarsideRecorder LANGUAGES C)
@@ -18,6 +18,7 @@ if(TARGET real_mpich)
   # A folder of its own, since Farside's holds a libmpich that must not be found first.
   set_target_properties(farside_recorder PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FARSIDE_LIB_DIR}/recorder)
+  install(TARGETS farside_recorder LIBRARY DESTINATION ${FARSIDE_LIB_DIR}/recorder)
 else()
   target_compile_definitions(farside_recorder PRIVATE _GNU_SOURCE)
   target_compile_options(farside_recorder PRIVATE -O2 -fvisibility=hidden)

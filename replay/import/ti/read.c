@@ -168,7 +168,8 @@ static void read_line(struct ti *ti, line_reader *lines, bool survey)
     int64_t index;
     if (count < 2 || !lines_parse_integer(words[0], &index) || index < 0 ||
         index >= (survey ? TRACE_MOST_RANKS : (int64_t)ti->ranks->len)) {
-        error_set(ti->error, "expected a rank and an action, as in \"0 barrier\"");
+        error_set(ti->error, "expected a rank below %d and an action, as in \"0 barrier\"",
+                  TRACE_MOST_RANKS);
         return;
     }
     if (index >= ti->ranks->len)

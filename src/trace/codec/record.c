@@ -93,8 +93,9 @@ void trace_record_encode(const struct trace_record *record, uint32_t number, int
         at = varint_put(at, (uint64_t)record->duration);
         *clock = (int64_t)((uint64_t)record->start + (uint64_t)record->duration);
     }
-    for (const int64_t *value = record->values, *end = value + record->count; value < end; value++)
-        at = varint_put(at, zigzag(*value));
+    const int64_t *values = record->values; /* may be NULL if there are none */
+    for (size_t i = 0, count = record->count; i < count; i++)
+        at = varint_put(at, zigzag(values[i]));
     out->size = (size_t)(at - out->data);
 }
 
