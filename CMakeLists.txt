@@ -4,6 +4,7 @@ project(Farside VERSION 0.1.0 LANGUAGES C CXX
 
 option(FARSIDE_STRICT "Treat compiler warnings in the sources as errors" OFF)
 option(FARSIDE_TESTS "Build the tests" OFF)
+option(FARSIDE_SANITIZE "Build for tools/sanitize and tools/fuzz; needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -17,6 +18,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(FARSIDE_BIN_DIR bin)
 set(FARSIDE_LIB_DIR lib/farside)
 set(FARSIDE_DATA_DIR share/farside)
+# SimGrid has commands of the same names, so SMPI's are installed apart. See cmake/Install.cmake.
+set(FARSIDE_SMPI_BIN_DIR ${FARSIDE_LIB_DIR}/bin)
+
+if(FARSIDE_SANITIZE)
+  string(APPEND CMAKE_C_FLAGS
+         " -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all")
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
@@ -24,10 +32,9 @@ include(cmake/Layers.cmake)
 # Bottom to top. A layer sees only the headers of the layers that it names in USES.
 foreach(folder src/base src/event src/engine src/platform models src/rank src/check src/trace
                src/mpi src/abi src/sim src/preload replay tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
+include(cmake/Install.cmake)
 
 if(FARSIDE_TESTS)
   enable_testing()

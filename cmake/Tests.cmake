@@ -2,6 +2,7 @@
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(FARSIDE_TEST_PROGRAMS ${PROJECT_BINARY_DIR}/tests/programs)
+add_custom_target(unit_tests)
 
 function(farside_test_name out file)
   cmake_path(GET file STEM stem)
@@ -19,6 +20,7 @@ function(farside_unit_tests layer)
     target_compile_definitions(unit.${name} PRIVATE _GNU_SOURCE)
     target_link_libraries(unit.${name} PRIVATE farside_${layer})
     target_include_directories(unit.${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    add_dependencies(unit_tests unit.${name})
     add_test(NAME ${name} COMMAND unit.${name})
     set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120
                          ENVIRONMENT G_TEST_SRCDIR=${CMAKE_CURRENT_SOURCE_DIR})

@@ -4,6 +4,7 @@ add_executable(farside farside.c command.c)
 target_include_directories(farside PRIVATE .)
 target_link_libraries(farside PRIVATE farside_base)
 farside_source_settings(farside)
+install(TARGETS farside RUNTIME DESTINATION ${FARSIDE_BIN_DIR})
 
 # farside_command([LIBRARIES libraries...]): adds the C files of the current folder to `farside`.
 function(farside_command)

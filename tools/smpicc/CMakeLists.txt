@@ -10,13 +10,13 @@ foreach(command smpicc smpicxx smpif90)
     FARSIDE_INCLUDE_DIR="${include_dir}" MPICH_HEADERS="${mpich_headers}"
     MPICH_LIBRARIES="${mpich_libraries}")
   add_dependencies(${command} farside_preload)
-  install(TARGETS ${command} RUNTIME DESTINATION ${FARSIDE_BIN_DIR})
+  install(TARGETS ${command} RUNTIME DESTINATION ${FARSIDE_SMPI_BIN_DIR})
 endforeach()
 
 # SMPI's other name for its Fortran compiler.
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK smpif90 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smpiff SYMBOLIC)
-install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smpiff DESTINATION ${FARSIDE_BIN_DIR})
+install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smpiff DESTINATION ${FARSIDE_SMPI_BIN_DIR})
 
 foreach(header mpi.h smpi/mpi.h smpi/smpi.h smpi/extensions.h)
   configure_file(${PROJECT_SOURCE_DIR}/include/${header}

@@ -1,0 +1,37 @@
+# Writes each command's --help as a manual page: cmake -DBIN=... -DOUT=... -DVERSION=... -P this.
+set(ENV{LC_ALL} C.UTF-8)
+
+function(write_page folder name summary)
+  execute_process(COMMAND ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "\n${text}")
+  string(REPLACE "…" "..." text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  string(REGEX REPLACE "\nUsage:\n  (([^\n]+\n)+)\n" ".SH SYNOPSIS\n\\1.SH DESCRIPTION\n"
+         text "${text}")
+  string(REGEX REPLACE "\n\nHelp Options:" "\n.SH OPTIONS" text "${text}")
+  string(REPLACE "\n\nApplication Options:" "" text "${text}")
+  string(REPLACE "\n\nOptions:" "\n.SH OPTIONS" text "${text}")
+  string(REPLACE "\n\nCommands:" "\n.SH COMMANDS" text "${text}")
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)  +" "\n.TP\n.B \\1\n" text "${text}")
+  string(REPLACE "\n\nExample:" "\n.SH EXAMPLE\n.nf" text "${text}")
+  string(REGEX REPLACE "\n +" "\n" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n.PP\n" text "${text}")
+  string(REGEX REPLACE "(\n.PP)?\n$" "" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(TOUPPER ${name} title)
+  file(WRITE ${OUT}/${folder}/${name}.1
+       ".TH ${title} 1 \"\" \"Farside ${VERSION}\"\n.SH NAME\n${name} \\- ${summary}\n${text}\n")
+endfunction()
+
+execute_process(COMMAND ${BIN}/farside --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "\n  [a-z]+  +[^\n]+" rows "${help}")
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "([a-z]+) +(.*)" row "${row}")
+  write_page(farside farside-${CMAKE_MATCH_1} "${CMAKE_MATCH_2}" ${BIN}/farside ${CMAKE_MATCH_1})
+endforeach()
+
+write_page(smpi smpirun "Simulate an MPI program, with SMPI's command line" ${BIN}/smpirun)
+foreach(name smpicc smpicxx smpif90 smpiff)
+  write_page(smpi ${name} "Compile an MPI program for Farside" ${BIN}/${name})
+endforeach()
+write_page(farside farside "Simulate MPI programs on a modelled machine" ${BIN}/farside)

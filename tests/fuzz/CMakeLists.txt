@@ -1,0 +1,12 @@
+add_library(farside_parsers STATIC parsers.c ${PROJECT_SOURCE_DIR}/tools/sweep/axis.c)
+target_compile_definitions(farside_parsers PUBLIC _GNU_SOURCE)
+target_include_directories(farside_parsers PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(farside_parsers PUBLIC farside_replay)
+target_link_options(farside_parsers INTERFACE LINKER:--wrap=simgrid_router_new)
+farside_unit_tests(parsers test_inputs.c)
+
+if(FARSIDE_SANITIZE)
+  add_executable(fuzzer fuzzer.c)
+  target_link_libraries(fuzzer PRIVATE farside_parsers)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,1 @@
+farside_script_tests(test_help.py test_install.py test_clone.py)
