@@ -26,8 +26,6 @@
     { \
         struct abi_frame frame; \
         frame.call = (struct call){CALL_##Name, is_large, SITE_UNKNOWN, words}; \
-        if (!abi_##name) \
-            abi_fail_unmodelled("MPI_" #Name, __builtin_return_address(0)); \
         int code = abi_enter(&frame, __builtin_return_address(0)); \
         return abi_leave(&frame, code == MPI_SUCCESS ? abi_##name arguments : code); \
     }
@@ -36,11 +34,6 @@
     ABI_EXPORT int P##symbol(CALL_EACH(form, __VA_ARGS__)) \
         BODY(Name, name, is_large, ((const intptr_t[]){CALL_EACH(WORD, __VA_ARGS__)}), \
              (CALL_EACH(CONVERTED, __VA_ARGS__))) ABI_ALIAS(symbol);
-
-#define CALL_VOID(Name, name, ...) __typeof__(abi_##name) abi_##name __attribute__((weak));
-#define CALL CALL_VOID
-#define CALL_C CALL_VOID
-#include "event/calls/all.def"
 
 #define CALL_VOID(Name, name, class) \
     ABI_EXPORT int PMPI_##Name(void) BODY(Name, name, false, NULL, ()) ABI_ALIAS(MPI_##Name);
