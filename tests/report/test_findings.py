@@ -22,7 +22,8 @@ APART = ["--ranks-per-node", 1]
 
 class Findings(harness.Case):
     def habit(self, name, form):
-        return self.simulate("report_habits", name, form, ranks=8, options=APART, settings=HABITS[name])
+        how = dict(ranks=8, options=APART, settings=HABITS[name])
+        return self.simulate("report_habits", name, form, **how)
 
     def test_each_finding_goes_when_its_cause_is_mended(self):
         for name in HABITS:
@@ -43,7 +44,8 @@ class Findings(harness.Case):
     def test_the_path_adds_up_to_the_predicted_time(self):
         for model in ("queue", "flow"):
             for mode in ("halo", "gups", "counter", "bulk", "tile", "alltoall"):
-                how = dict(ranks=6, options=["--ranks-per-node", 2], settings={"network.model": model})
+                settings = {"network.model": model}
+                how = dict(ranks=6, options=["--ranks-per-node", 2], settings=settings)
                 summary = self.simulate("workloads", mode, 8, **how).summary
                 path, whole = summary["critical_path"], summary["predicted_seconds"]
                 self.assert_close(sum(path["seconds_by_cause"].values()), whole, 1e-12)

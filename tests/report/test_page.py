@@ -10,9 +10,13 @@ import unittest
 import harness
 
 NASTY = "<script>window.hacked=1<\\x2fscript><img src=x onerror=hacked=1>.dat"
-BEFORE = "<script>const errors = []; addEventListener('error', (e) => errors.push(e.message))</script>"
+BEFORE = """<script>
+const errors = [];
+addEventListener('error', (e) => errors.push(e.message));
+</script>"""
 AFTER = """<script>
-const part = [...document.querySelectorAll('section')].find((s) => s.innerText.startsWith('Timeline'));
+const sections = [...document.querySelectorAll('section')];
+const part = sections.find((s) => s.innerText.startsWith('Timeline'));
 const [canvas, shown] = [part.querySelector('canvas'), part.querySelector('output')];
 const views = [], note = () => views.push([shown.textContent, canvas.toDataURL()]);
 const box = canvas.getBoundingClientRect(), at = {clientX: box.left + 300, clientY: box.top + 2};
@@ -70,7 +74,8 @@ class Page(harness.Case):
         self.assertIn(f"is {slow / fast:.2f} times as fast as", self.look_at("both.html")["text"])
 
     def test_a_failed_run_has_a_report(self):
-        self.simulate("workloads", "tile", 4, "no/such.dat", options=["--report", "run.html"], ok=False)
+        options = ["--report", "run.html"]
+        self.simulate("workloads", "tile", 4, "no/such.dat", options=options, ok=False)
         self.assertIn("MPI_Abort with error code 2", self.look_at("run.html")["text"])
 
 

@@ -96,7 +96,8 @@ class Slurm(harness.Case):
         self.folder = self.folder / "it's $(a) %j folder"
         self.folder.mkdir()
         axes = ["--vary", "ranks=4,8", "--vary", "fs.stripe_count=1,4"]
-        settings = harness.set_options({"compute.mode": "off", "fs.type": "lustre", "fs.targets": 4})
+        lustre = {"fs.type": "lustre", "fs.targets": 4}
+        settings = harness.set_options({"compute.mode": "off", **lustre})
         command = ["--", "run", *settings, harness.program("workloads"), "tile", 512]
         local = self.farside("sweep", *axes, "-o", "local.csv", *command)
         words = ["sweep", *axes, "--runner", "slurm", "-o", "slurm.csv"]

@@ -38,12 +38,14 @@ class Sweep(harness.Case):
         command = ["run", *EXACT, *fixed, harness.program("workloads"), "tile"]
         table = self.farside("sweep", *words, "-o", "out.csv", "--", *command).stdout
         rows = self.rows()
-        self.assertEqual(list(rows[0])[:4], ["ranks", "tree:bw", "hint.cb_nodes", "predicted_seconds"])
+        columns = ["ranks", "tree:bw", "hint.cb_nodes", "predicted_seconds"]
+        self.assertEqual(list(rows[0])[:4], columns)
         self.assertEqual((len(rows), len(table.splitlines())), (8, 9))
         self.assertEqual([path.name for path in self.folder.iterdir()], ["out.csv"])
         for row in rows:
             (self.folder / "tile.dat").unlink(missing_ok=True)
-            options = ["--set", f"tree:bw={row['tree:bw']}", "--hint", f"cb_nodes={row['hint.cb_nodes']}"]
+            options = ["--set", f"tree:bw={row['tree:bw']}"]
+            options += ["--hint", f"cb_nodes={row['hint.cb_nodes']}"]
             alone = self.simulate("workloads", "tile", ranks=row["ranks"], options=fixed + options)
             self.assertEqual(float(row["predicted_seconds"]), alone.summary["predicted_seconds"])
 

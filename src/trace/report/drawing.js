@@ -69,7 +69,8 @@ function plot(heightFor, draw, explain) {
     pen.textBaseline = 'middle';
     draw(pen, width);
   };
-  canvas.onpointermove = (event) => showTip(event, explain(event.offsetX, event.offsetY, canvas.clientWidth));
+  canvas.onpointermove = (event) =>
+    showTip(event, explain(event.offsetX, event.offsetY, canvas.clientWidth));
   canvas.onpointerleave = (event) => showTip(event, '');
   return canvas;
 }
@@ -77,8 +78,10 @@ function plot(heightFor, draw, explain) {
 function drawAxis(pen, view, format, width, top) {
   const rough = (view.to - view.from) / Math.max(2, width / 130);
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = format === formatBytes ? 2 ** Math.ceil(Math.log2(rough))
-    : power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const step =
+    format === formatBytes
+      ? 2 ** Math.ceil(Math.log2(rough))
+      : power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const digits = Math.min(15, Math.max(4, 2 + Math.ceil(Math.log10(view.to / step))));
   for (let tick = Math.ceil(view.from / step); tick * step <= view.to; tick++) {
     const x = view.x(tick * step);
@@ -101,15 +104,28 @@ function enableZoom(canvas, view, update) {
     zoom(event.deltaY < 0 ? 0.8 : 1.25, view.at(event.offsetX));
   });
   canvas.addEventListener('pointermove', (event) => {
-    if (event.buttons) move(view.from - (view.at(event.movementX) - view.at(0)), view.to - view.from);
+    if (event.buttons)
+      move(view.from - (view.at(event.movementX) - view.at(0)), view.to - view.from);
   });
-  return [['Zoom in', 0.5], ['Zoom out', 2], ['Show all', 1e12]]
-    .map(([label, factor]) => make('button', { onclick: () => zoom(factor) }, label));
+  return [
+    ['Zoom in', 0.5],
+    ['Zoom out', 2],
+    ['Show all', 1e12],
+  ].map(([label, factor]) => make('button', { onclick: () => zoom(factor) }, label));
 }
 
 /* Rows over one axis. `drawRow(fill, row, view)` calls fill(from, to, colour) in the axis's units,
  * and `explain(row, position)` gives the text for a point. */
-function zoomablePlot({ begin, end, format, names, rowHeight, drawRow, explain, left = PLOT.left }) {
+function zoomablePlot({
+  begin,
+  end,
+  format,
+  names,
+  rowHeight,
+  drawRow,
+  explain,
+  left = PLOT.left,
+}) {
   const view = { begin, end, from: begin, to: end, pixels: 1 };
   view.x = (value) => left + ((value - view.from) / (view.to - view.from)) * view.pixels;
   view.at = (x) => view.from + ((x - left) / view.pixels) * (view.to - view.from);
@@ -121,17 +137,33 @@ function zoomablePlot({ begin, end, format, names, rowHeight, drawRow, explain, 
       const top = row * rowHeight;
       if (row % Math.ceil(13 / rowHeight) === 0)
         drawLabel(pen, name, left - 6, Math.max(6, top + rowHeight / 2), 'right');
-      drawRow((from, to, colour) => {
-        if (to <= view.from || from >= view.to) return;
-        const x = Math.round(view.x(Math.max(from, view.from)));
-        pen.fillStyle = colour;
-        pen.fillRect(x, top, Math.round(view.x(Math.min(to, view.to))) - x, rowHeight - (rowHeight > 4));
-      }, row, view);
+      drawRow(
+        (from, to, colour) => {
+          if (to <= view.from || from >= view.to) return;
+          const x = Math.round(view.x(Math.max(from, view.from)));
+          pen.fillStyle = colour;
+          pen.fillRect(
+            x,
+            top,
+            Math.round(view.x(Math.min(to, view.to))) - x,
+            rowHeight - (rowHeight > 4),
+          );
+        },
+        row,
+        view,
+      );
     });
     drawAxis(pen, view, format, width, names.length * rowHeight);
   };
-  const canvas = plot(() => names.length * rowHeight + PLOT.axis, draw, (x, y) =>
-    x >= left && y >= 0 && y < names.length * rowHeight && explain(Math.floor(y / rowHeight), view.at(x)));
+  const canvas = plot(
+    () => names.length * rowHeight + PLOT.axis,
+    draw,
+    (x, y) =>
+      x >= left &&
+      y >= 0 &&
+      y < names.length * rowHeight &&
+      explain(Math.floor(y / rowHeight), view.at(x)),
+  );
   canvas.className = 'zoomable';
   return make('div', {}, enableZoom(canvas, view, canvas.redraw), shown, canvas);
 }

@@ -15,74 +15,158 @@ const CAUSES = {
   storage: ['storage', '#e8843a'],
   metadata: ['metadata', '#8a6240'],
 };
-const ACTIVITIES = [['compute', '#3f9d6b'], ['RMA', '#2f7fc4'], ['I/O', '#e8843a'],
-  ['other MPI', '#8d5fc0'], ['waiting', '#d3d8e0']];
+const ACTIVITIES = [
+  ['compute', '#3f9d6b'],
+  ['RMA', '#2f7fc4'],
+  ['I/O', '#e8843a'],
+  ['other MPI', '#8d5fc0'],
+  ['waiting', '#d3d8e0'],
+];
 const SPLIT_KEYS = ['compute', 'rma', 'io', 'other_mpi', 'waiting'];
 
 function section(title, note, ...content) {
-  return make('section', {}, make('h2', {}, title), make('p', { className: 'note' }, note), ...content);
+  return make(
+    'section',
+    {},
+    make('h2', {}, title),
+    make('p', { className: 'note' }, note),
+    ...content,
+  );
 }
 
 function legend(entries) {
-  return make('p', { className: 'legend' }, entries.map(([label, colour]) =>
-    make('span', {}, make('i', { style: `background:${colour}` }), label)));
+  return make(
+    'p',
+    { className: 'legend' },
+    entries.map(([label, colour]) =>
+      make('span', {}, make('i', { style: `background:${colour}` }), label),
+    ),
+  );
 }
 
 function table(heads, rows) {
-  const row = (tag, cells) => make('tr', {}, cells.map((cell) => make(tag, {}, cell)));
-  return make('table', {}, row('th', heads), rows.map((cells) => row('td', cells)));
+  const row = (tag, cells) =>
+    make(
+      'tr',
+      {},
+      cells.map((cell) => make(tag, {}, cell)),
+    );
+  return make(
+    'table',
+    {},
+    row('th', heads),
+    rows.map((cells) => row('td', cells)),
+  );
 }
 
 function causesOf(secondsByCause) {
-  return Object.keys(CAUSES).filter((cause) => secondsByCause[cause] > 0)
+  return Object.keys(CAUSES)
+    .filter((cause) => secondsByCause[cause] > 0)
     .map((cause) => [...CAUSES[cause], secondsByCause[cause]]);
 }
 
 function stackedBar(parts, whole) {
   const total = parts.reduce((sum, part) => sum + part[2], 0);
-  return make('div', { className: 'bar', style: `width:${(100 * total) / whole}%` },
-    parts.map(([label, colour, seconds]) => make('div', {
-      title: `${label}: ${formatTime(seconds)}`, style: `flex:${(100 * seconds) / total};background:${colour}` })));
+  return make(
+    'div',
+    { className: 'bar', style: `width:${(100 * total) / whole}%` },
+    parts.map(([label, colour, seconds]) =>
+      make('div', {
+        title: `${label}: ${formatTime(seconds)}`,
+        style: `flex:${(100 * seconds) / total};background:${colour}`,
+      }),
+    ),
+  );
 }
 
 function advice(step) {
-  return [make('p', {}, step.remedy), step.options && make('code', {}, step.command || step.options)];
+  return [
+    make('p', {}, step.remedy),
+    step.options && make('code', {}, step.command || step.options),
+  ];
 }
 
 function answer({ summary, command_start: start }) {
   const seconds = summary.predicted_seconds;
   const bound = summary.bound && summary.critical_path.seconds_by_cause[summary.bound];
-  const headline = summary.outcome !== 'ok' ? `Outcome: ${summary.outcome}, after ${formatTime(seconds)}`
-    : `${formatTime(seconds)}${bound ? `, bound by ${CAUSES[summary.bound][0]} (${percent(bound, seconds)})` : ''}`;
+  const headline =
+    summary.outcome !== 'ok'
+      ? `Outcome: ${summary.outcome}, after ${formatTime(seconds)}`
+      : `${formatTime(seconds)}${bound ? `, bound by ${CAUSES[summary.bound][0]} (${percent(bound, seconds)})` : ''}`;
   const step = summary.next_step;
-  return make('header', {},
-    make('p', { className: 'note' }, `Predicted time of ${summary.ranks} ranks on ${summary.nodes} nodes of ${summary.platform}`),
+  return make(
+    'header',
+    {},
+    make(
+      'p',
+      { className: 'note' },
+      `Predicted time of ${summary.ranks} ranks on ${summary.nodes} nodes of ${summary.platform}`,
+    ),
     make('h1', {}, headline),
     make('p', { className: 'note' }, [start, ...summary.jobs.map((job) => job.name)].join(' ')),
     summary.error && make('p', { className: 'trouble' }, summary.error),
-    step && make('div', { className: 'next' },
-      make('strong', {}, step.evidence ? `Next thing to try, as ${step.evidence}` : 'Next thing to try'), advice(step)));
+    step &&
+      make(
+        'div',
+        { className: 'next' },
+        make(
+          'strong',
+          {},
+          step.evidence ? `Next thing to try, as ${step.evidence}` : 'Next thing to try',
+        ),
+        advice(step),
+      ),
+  );
 }
 
 function criticalPath({ summary }) {
   const { seconds_by_cause: byCause, lines } = summary.critical_path;
   const whole = summary.predicted_seconds;
-  return section('Critical path',
+  return section(
+    'Critical path',
     'The chain of waits that ends the run. Its parts add up to the predicted time. Computing counts towards the call that follows it.',
     stackedBar(causesOf(byCause), whole),
-    legend(causesOf(byCause).sort((a, b) => b[2] - a[2]).filter((part) => part[2] >= whole / 200)
-      .map(([label, colour, seconds]) => [`${label} ${percent(seconds, whole)}`, colour])),
-    table(['Line', 'Time', 'Share', 'Causes'], lines.filter((line) => line.seconds >= whole / 200).slice(0, 12).map((line) =>
-      [line.line, formatTime(line.seconds), percent(line.seconds, whole), stackedBar(causesOf(line.seconds_by_cause), lines[0].seconds)])));
+    legend(
+      causesOf(byCause)
+        .sort((a, b) => b[2] - a[2])
+        .filter((part) => part[2] >= whole / 200)
+        .map(([label, colour, seconds]) => [`${label} ${percent(seconds, whole)}`, colour]),
+    ),
+    table(
+      ['Line', 'Time', 'Share', 'Causes'],
+      lines
+        .filter((line) => line.seconds >= whole / 200)
+        .slice(0, 12)
+        .map((line) => [
+          line.line,
+          formatTime(line.seconds),
+          percent(line.seconds, whole),
+          stackedBar(causesOf(line.seconds_by_cause), lines[0].seconds),
+        ]),
+    ),
+  );
 }
 
 function findings({ summary }) {
-  return section('Findings',
-    summary.findings.length ? 'Known ways to lose time, the weightiest first.' : 'None of the known ways to lose time matters in this run.',
-    summary.findings.map((finding) => make('div', {},
-      make('h3', {}, finding.title),
-      make('p', {}, `At ${finding.line}: ${finding.evidence}. This concerns ${percent(finding.concerns_seconds, summary.predicted_seconds)} of the critical path.`),
-      advice(finding))));
+  return section(
+    'Findings',
+    summary.findings.length
+      ? 'Known ways to lose time, the weightiest first.'
+      : 'None of the known ways to lose time matters in this run.',
+    summary.findings.map((finding) =>
+      make(
+        'div',
+        {},
+        make('h3', {}, finding.title),
+        make(
+          'p',
+          {},
+          `At ${finding.line}: ${finding.evidence}. This concerns ${percent(finding.concerns_seconds, summary.predicted_seconds)} of the critical path.`,
+        ),
+        advice(finding),
+      ),
+    ),
+  );
 }
 
 function timelineRow(text) {
@@ -99,17 +183,32 @@ function timeline({ summary, timeline: { stride, labels, rows: texts } }) {
   const activity = (span) => ACTIVITIES[labels[span.label][0]];
   const explain = (row, time) => {
     const span = rows[row].find(({ from, to }) => from <= time && time < to);
-    return span && `rank ${row * stride}: ${activity(span)[0]}, ${formatTime(span.to - span.from)}\n${labels[span.label].slice(2)}`;
+    return (
+      span &&
+      `rank ${row * stride}: ${activity(span)[0]}, ${formatTime(span.to - span.from)}\n${labels[span.label].slice(2)}`
+    );
   };
-  return section('Timeline',
+  return section(
+    'Timeline',
     `${stride > 1 ? `One rank in ${stride}. ` : ''}Scroll to zoom, and drag to move. In a long run the shortest spans are merged. Shares are means over all ranks.`,
-    legend(ACTIVITIES.map(([label, colour], i) => [`${label} ${percent(summary.time_split_seconds[SPLIT_KEYS[i]], whole || 1)}`, colour])),
-    whole > 0 && zoomablePlot({
-      begin: 0, end: whole, format: formatTime, explain,
-      names: rows.map((_, row) => `rank ${row * stride}`),
-      rowHeight: Math.max(3, Math.min(20, Math.floor(400 / rows.length))),
-      drawRow: (fill, row) => rows[row].forEach((span) => fill(span.from, span.to, activity(span)[1])),
-    }));
+    legend(
+      ACTIVITIES.map(([label, colour], i) => [
+        `${label} ${percent(summary.time_split_seconds[SPLIT_KEYS[i]], whole || 1)}`,
+        colour,
+      ]),
+    ),
+    whole > 0 &&
+      zoomablePlot({
+        begin: 0,
+        end: whole,
+        format: formatTime,
+        explain,
+        names: rows.map((_, row) => `rank ${row * stride}`),
+        rowHeight: Math.max(3, Math.min(20, Math.floor(400 / rows.length))),
+        drawRow: (fill, row) =>
+          rows[row].forEach((span) => fill(span.from, span.to, activity(span)[1])),
+      }),
+  );
 }
 
 function traffic({ summary, traffic: { block, size, bytes: text } }) {
@@ -118,60 +217,116 @@ function traffic({ summary, traffic: { block, size, bytes: text } }) {
   if (!most) return section('Traffic', 'No rank sent another any data.');
   const margin = 52;
   const cellOf = (width) => (width - margin) / size;
-  const ranks = (i) => (block > 1 ? `ranks ${i * block}-${Math.min((i + 1) * block, summary.ranks) - 1}` : `rank ${i}`);
+  const ranks = (i) =>
+    block > 1 ? `ranks ${i * block}-${Math.min((i + 1) * block, summary.ranks) - 1}` : `rank ${i}`;
   const draw = (pen, width) => {
     const edge = (i) => Math.round(i * cellOf(width));
     bytes.forEach((value, cell) => {
       const [row, column] = [Math.floor(cell / size), cell % size];
       pen.fillStyle = value ? shade(0.12 + 0.88 * Math.sqrt(value / most)) : '#f7f8fa';
-      pen.fillRect(margin + edge(column), edge(row), edge(column + 1) - edge(column), edge(row + 1) - edge(row));
+      pen.fillRect(
+        margin + edge(column),
+        edge(row),
+        edge(column + 1) - edge(column),
+        edge(row + 1) - edge(row),
+      );
     });
     for (let i = 0; i < size; i += Math.ceil(size / 8)) {
       drawLabel(pen, i * block, margin - 6, Math.max(6, edge(i + 0.5)), 'right');
       drawLabel(pen, i * block, margin + edge(i + 0.5), edge(size) + 12, 'center');
     }
   };
-  const canvas = plot((width) => width - margin + 22, draw, (x, y, width) => {
-    const [row, column] = [y, x - margin].map((at) => Math.floor(at / cellOf(width)));
-    return Math.min(row, column) >= 0 && Math.max(row, column) < size &&
-      `${ranks(row)} to ${ranks(column)}: ${formatBytes(bytes[row * size + column])}`;
-  });
+  const canvas = plot(
+    (width) => width - margin + 22,
+    draw,
+    (x, y, width) => {
+      const [row, column] = [y, x - margin].map((at) => Math.floor(at / cellOf(width)));
+      return (
+        Math.min(row, column) >= 0 &&
+        Math.max(row, column) < size &&
+        `${ranks(row)} to ${ranks(column)}: ${formatBytes(bytes[row * size + column])}`
+      );
+    },
+  );
   canvas.className = 'square';
-  return section('Traffic',
-    `Bytes from the rank of each row to the rank of each column${block > 1 ? `, in blocks of ${block}` : ''}. The darkest cell is ${formatBytes(most)}.`, canvas);
+  return section(
+    'Traffic',
+    `Bytes from the rank of each row to the rank of each column${block > 1 ? `, in blocks of ${block}` : ''}. The darkest cell is ${formatBytes(most)}.`,
+    canvas,
+  );
 }
 
 function usagePlot(title, { used, busiest }, whole) {
   const rows = busiest.map((series) => numbers(series.percents));
-  return used > 0 && whole > 0 && make('div', {},
-    make('h3', {}, used > rows.length ? `${title}: the busiest ${rows.length} of ${used} in use` : `${title}: ${used} in use`),
-    zoomablePlot({
-      begin: 0, end: whole, format: formatTime, rowHeight: 14, left: 220,
-      names: busiest.map(({ name }) => (name.length > 28 ? `…${name.slice(-27)}` : name)),
-      drawRow: (fill, row) => rows[row].forEach((busy, slot) =>
-        fill(slot * busiest[row].slot_seconds, (slot + 1) * busiest[row].slot_seconds, shade(busy / 100))),
-      explain: (row, time) => `${busiest[row].name}: ${rows[row][Math.floor(time / busiest[row].slot_seconds)] || 0}% busy`,
-    }));
+  return (
+    used > 0 &&
+    whole > 0 &&
+    make(
+      'div',
+      {},
+      make(
+        'h3',
+        {},
+        used > rows.length
+          ? `${title}: the busiest ${rows.length} of ${used} in use`
+          : `${title}: ${used} in use`,
+      ),
+      zoomablePlot({
+        begin: 0,
+        end: whole,
+        format: formatTime,
+        rowHeight: 14,
+        left: 220,
+        names: busiest.map(({ name }) => (name.length > 28 ? `…${name.slice(-27)}` : name)),
+        drawRow: (fill, row) =>
+          rows[row].forEach((busy, slot) =>
+            fill(
+              slot * busiest[row].slot_seconds,
+              (slot + 1) * busiest[row].slot_seconds,
+              shade(busy / 100),
+            ),
+          ),
+        explain: (row, time) =>
+          `${busiest[row].name}: ${rows[row][Math.floor(time / busiest[row].slot_seconds)] || 0}% busy`,
+      }),
+    )
+  );
 }
 
 function usage({ summary, usage: { links, targets } }) {
-  return section('Links and storage', links.used + targets.used ? 'How busy each is over time.' : 'The run used no link and no storage target.',
-    links.used + targets.used > 0 && legend([0, 50, 100].map((busy) => [`${busy}% busy`, shade(busy / 100)])),
+  return section(
+    'Links and storage',
+    links.used + targets.used
+      ? 'How busy each is over time.'
+      : 'The run used no link and no storage target.',
+    links.used + targets.used > 0 &&
+      legend([0, 50, 100].map((busy) => [`${busy}% busy`, shade(busy / 100)])),
     usagePlot('Storage targets', targets, summary.predicted_seconds),
-    usagePlot('Links', links, summary.predicted_seconds));
+    usagePlot('Links', links, summary.predicted_seconds),
+  );
 }
 
 function inGroups(values, size) {
-  return Array.from({ length: values.length / size }, (_, i) => values.slice(i * size, (i + 1) * size));
+  return Array.from({ length: values.length / size }, (_, i) =>
+    values.slice(i * size, (i + 1) * size),
+  );
 }
 
 /* Each stripe has the colour of its storage target. Stripes too narrow to see are one colour. */
 function fillByStripe(fill, call, view, from, to) {
   const size = call.stripe_size;
   if (!size || (view.to - view.from) / size > view.pixels / 2) return fill(from, to, '#7c93b2');
-  for (let stripe = Math.floor(Math.max(from, view.from) / size); stripe * size < Math.min(to, view.to); stripe++) {
+  for (
+    let stripe = Math.floor(Math.max(from, view.from) / size);
+    stripe * size < Math.min(to, view.to);
+    stripe++
+  ) {
     const hue = 25 + (360 * (stripe % call.stripe_count)) / call.stripe_count;
-    fill(Math.max(from, stripe * size), Math.min(to, (stripe + 1) * size), `hsl(${hue}, 62%, ${stripe % 2 ? 66 : 54}%)`);
+    fill(
+      Math.max(from, stripe * size),
+      Math.min(to, (stripe + 1) * size),
+      `hsl(${hue}, 62%, ${stripe % 2 ? 66 : 54}%)`,
+    );
   }
 }
 
@@ -180,27 +335,55 @@ function fileMap(call) {
   const domains = inGroups(numbers(call.domains), 3);
   const drawAggregator = (fill, index, view) => {
     const [, begin, end] = aggregators[index];
-    const paint = (from, to) => fillByStripe(fill, call, view, Math.max(from, begin), Math.min(to, end));
+    const paint = (from, to) =>
+      fillByStripe(fill, call, view, Math.max(from, begin), Math.min(to, end));
     const period = call.cycle * call.aggregator_count;
-    if (!call.cycle) return domains.filter(([owner]) => owner === index).forEach(([, from, to]) => paint(from, to));
+    if (!call.cycle)
+      return domains
+        .filter(([owner]) => owner === index)
+        .forEach(([, from, to]) => paint(from, to));
     if ((view.to - view.from) / call.cycle > view.pixels) return fill(begin, end, '#c3cedd');
-    for (let at = Math.floor(view.from / period) * period + index * call.stride * call.cycle; at < view.to; at += period)
+    for (
+      let at = Math.floor(view.from / period) * period + index * call.stride * call.cycle;
+      at < view.to;
+      at += period
+    )
       if (at + call.cycle > begin && at < end) paint(at, at + call.cycle);
   };
-  const stripes = call.stripe_size ? `${formatBytes(call.stripe_size)} stripes, stripe count ${call.stripe_count}` : 'no stripes';
-  const explain = (row, offset) => [
-    row > 0 && `rank ${aggregators[row - 1][0]} moves ${formatBytes(aggregators[row - 1][3])}`,
-    `offset ${Math.floor(offset)}`,
-    call.stripe_size && `stripe ${Math.floor(offset / call.stripe_size)}, on the file's target ${Math.floor(offset / call.stripe_size) % call.stripe_count}`,
-  ].filter((line) => line).join('\n');
-  return make('div', {},
-    make('p', { className: 'note' }, `Strategy ${call.strategy}; aggregators: ${call.aggregator_count}${call.stride > 1 ? `, one in ${call.stride} shown` : ''}; ${stripes}.`),
-    call.end > call.begin && zoomablePlot({
-      begin: call.begin, end: call.end, format: formatBytes, explain,
-      names: ['the file', ...aggregators.map(([rank]) => `rank ${rank}`)],
-      rowHeight: aggregators.length > 24 ? 6 : 16,
-      drawRow: (fill, row, view) => (row ? drawAggregator(fill, row - 1, view) : fillByStripe(fill, call, view, call.begin, call.end)),
-    }));
+  const stripes = call.stripe_size
+    ? `${formatBytes(call.stripe_size)} stripes, stripe count ${call.stripe_count}`
+    : 'no stripes';
+  const explain = (row, offset) =>
+    [
+      row > 0 && `rank ${aggregators[row - 1][0]} moves ${formatBytes(aggregators[row - 1][3])}`,
+      `offset ${Math.floor(offset)}`,
+      call.stripe_size &&
+        `stripe ${Math.floor(offset / call.stripe_size)}, on the file's target ${Math.floor(offset / call.stripe_size) % call.stripe_count}`,
+    ]
+      .filter((line) => line)
+      .join('\n');
+  return make(
+    'div',
+    {},
+    make(
+      'p',
+      { className: 'note' },
+      `Strategy ${call.strategy}; aggregators: ${call.aggregator_count}${call.stride > 1 ? `, one in ${call.stride} shown` : ''}; ${stripes}.`,
+    ),
+    call.end > call.begin &&
+      zoomablePlot({
+        begin: call.begin,
+        end: call.end,
+        format: formatBytes,
+        explain,
+        names: ['the file', ...aggregators.map(([rank]) => `rank ${rank}`)],
+        rowHeight: aggregators.length > 24 ? 6 : 16,
+        drawRow: (fill, row, view) =>
+          row
+            ? drawAggregator(fill, row - 1, view)
+            : fillByStripe(fill, call, view, call.begin, call.end),
+      }),
+  );
 }
 
 function redrawAll(within) {
@@ -210,37 +393,76 @@ function redrawAll(within) {
 function fileMaps({ file_maps: { count, calls } }) {
   if (!count) return section('Collective I/O', 'No call went through aggregators.');
   const holder = make('div', {}, fileMap(calls[0]));
-  const choice = make('select', { ariaLabel: 'Collective call' }, calls.map((call) =>
-    make('option', {}, `${call.write ? 'Write to' : 'Read from'} ${call.path}, ${call.line}, at ${formatTime(call.seconds)}`)));
+  const choice = make(
+    'select',
+    { ariaLabel: 'Collective call' },
+    calls.map((call) =>
+      make(
+        'option',
+        {},
+        `${call.write ? 'Write to' : 'Read from'} ${call.path}, ${call.line}, at ${formatTime(call.seconds)}`,
+      ),
+    ),
+  );
   choice.onchange = () => {
     holder.replaceChildren(fileMap(calls[choice.selectedIndex]));
     redrawAll(holder);
   };
-  return section('Collective I/O',
+  return section(
+    'Collective I/O',
     `The part of the file that each aggregator moves, coloured by storage target once stripes are wide enough to see.${count > calls.length ? ` The first ${calls.length} of ${count} calls.` : ''}`,
-    choice, holder);
+    choice,
+    holder,
+  );
 }
 
 function comparison(runs) {
   const summaries = runs.map((run) => run.summary);
   const [first, second] = summaries.map((summary) => summary.predicted_seconds);
   const longest = Math.max(...summaries.map((summary) => summary.predicted_seconds));
-  const verdict = first === second ? 'takes as long as'
-    : `is ${(Math.max(first, second) / Math.min(first, second)).toFixed(2)} times ${second < first ? 'as fast as' : 'as slow as'}`;
+  const verdict =
+    first === second
+      ? 'takes as long as'
+      : `is ${(Math.max(first, second) / Math.min(first, second)).toFixed(2)} times ${second < first ? 'as fast as' : 'as slow as'}`;
   const causes = Object.keys(CAUSES).filter((cause) =>
-    summaries.some((summary) => summary.critical_path.seconds_by_cause[cause] >= longest / 200));
-  return make('header', { className: 'across' },
+    summaries.some((summary) => summary.critical_path.seconds_by_cause[cause] >= longest / 200),
+  );
+  return make(
+    'header',
+    { className: 'across' },
     make('h1', {}, `The second run ${verdict} the first`),
-    table(['Run', 'Predicted', 'Critical path'], summaries.map((summary, i) => [String(i + 1), formatTime(summary.predicted_seconds),
-      stackedBar(causesOf(summary.critical_path.seconds_by_cause), longest)])),
-    legend(causes.map((cause) => [`${CAUSES[cause][0]}: ${summaries.map((summary) =>
-      formatTime(summary.critical_path.seconds_by_cause[cause], 3)).join(' → ')}`, CAUSES[cause][1]])));
+    table(
+      ['Run', 'Predicted', 'Critical path'],
+      summaries.map((summary, i) => [
+        String(i + 1),
+        formatTime(summary.predicted_seconds),
+        stackedBar(causesOf(summary.critical_path.seconds_by_cause), longest),
+      ]),
+    ),
+    legend(
+      causes.map((cause) => [
+        `${CAUSES[cause][0]}: ${summaries
+          .map((summary) => formatTime(summary.critical_path.seconds_by_cause[cause], 3))
+          .join(' → ')}`,
+        CAUSES[cause][1],
+      ]),
+    ),
+  );
 }
 
 const runs = JSON.parse(document.getElementById('runs').textContent);
-document.body.append(make('main',
-  { className: runs.length > 1 ? 'several' : '', style: `grid-template-columns:repeat(${runs.length},minmax(0,1fr))` },
-  runs.length > 1 && comparison(runs),
-  [answer, criticalPath, findings, timeline, usage, fileMaps, traffic].flatMap((part) => runs.map(part))));
+document.body.append(
+  make(
+    'main',
+    {
+      className: runs.length > 1 ? 'several' : '',
+      style: `grid-template-columns:repeat(${runs.length},minmax(0,1fr))`,
+    },
+    runs.length > 1 && comparison(runs),
+    [answer, criticalPath, findings, timeline, usage, fileMaps, traffic].flatMap((part) =>
+      runs.map(part),
+    ),
+  ),
+);
 redrawAll(document);
 addEventListener('resize', () => redrawAll(document));

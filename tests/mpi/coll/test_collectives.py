@@ -37,7 +37,8 @@ class Collectives(harness.Case):
         self.assert_close(self.microseconds("barrier", 0, 8, **overheads), 3 * 1.5)
 
     def test_two_levels(self):
-        self.assert_close(self.microseconds("barrier", 0, 16, per_node=4), 2 * 0.1 + 2 + 2 * 0.1, 1e-5)
+        took = self.microseconds("barrier", 0, 16, per_node=4)
+        self.assert_close(took, 2 * 0.1 + 2 + 2 * 0.1, 1e-5)
 
     def test_recursive_doubling(self):
         self.assert_close(self.microseconds("allreduce", 8, 8), 3 * (1 + 0.008 + 0.016))
@@ -52,7 +53,8 @@ class Collectives(harness.Case):
 
     def test_a_mismatch_names_both_calls(self):
         told = self.simulate("coll_timed", "mismatch", 1, ok=False).stderr
-        self.assertRegex(told, r"called MPI_Bcast\n  rank 0, at coll_timed.c:\d+, called MPI_Barrier")
+        both = r"called MPI_Bcast\n  rank 0, at coll_timed.c:\d+, called MPI_Barrier"
+        self.assertRegex(told, both)
 
 
 harness.main()

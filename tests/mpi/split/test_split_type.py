@@ -15,7 +15,8 @@ def lstopo_xml():
     """Two sockets of two cores, with a NIC and a GPU on the second."""
 
     def node(kind, cpus, inside="", more=""):
-        sets = f'cpuset="{cpus:#x}" complete_cpuset="{cpus:#x}" nodeset="0x1" complete_nodeset="0x1"'
+        sets = f'cpuset="{cpus:#x}" complete_cpuset="{cpus:#x}"'
+        sets += ' nodeset="0x1" complete_nodeset="0x1"'
         return f'<object type="{kind}" {more} {sets}>{inside}</object>'
 
     def device(bus, name, kind):
@@ -25,7 +26,8 @@ def lstopo_xml():
 
     cores = [node("Core", 1 << i, node("PU", 1 << i, more=f'os_index="{i}"')) for i in range(4)]
     devices = device("81", "ib0", 2) + device("82", "card0", 1)
-    sockets = node("Package", 3, "".join(cores[:2])) + node("Package", 12, "".join(cores[2:]) + devices)
+    sockets = node("Package", 3, "".join(cores[:2]))
+    sockets += node("Package", 12, "".join(cores[2:]) + devices)
     machine = node("Machine", 15, node("NUMANode", 15, more='os_index="0"') + sockets)
     return f'<?xml version="1.0"?>\n<topology version="2.0">{machine}</topology>\n'
 
@@ -34,7 +36,8 @@ class SplitType(harness.Case):
     def parts(self, *words, cluster='core="4"', ranks=8, ok=True, **settings):
         options = ["--platform", self.write("p.xml", CLUSTER.format(cluster))]
         settings = {key.replace("_", ".", 1): value for key, value in settings.items()}
-        result = self.simulate("split_parts", *words, ranks=ranks, options=options, settings=settings, ok=ok)
+        how = dict(ranks=ranks, options=options, settings=settings, ok=ok)
+        result = self.simulate("split_parts", *words, **how)
         return result.stdout.strip() if ok else result.stderr
 
     def test_shared_memory(self):
@@ -49,8 +52,9 @@ class SplitType(harness.Case):
         self.assertEqual(self.parts(SHARED, "shmem_topo", "socket", "core"), "0 0 0 0 4 4 6 6")
 
     def test_binding(self):
-        self.assertEqual(self.parts(SHARED, "shmem_topo", "core", ranks=4, node_binding="socket"), "0 0 0 0")
-        self.assertEqual(self.parts(SHARED, "shmem_topo", "bindset", ranks=4, node_binding="socket"), "0 0 2 2")
+        how = dict(ranks=4, node_binding="socket")
+        self.assertEqual(self.parts(SHARED, "shmem_topo", "core", **how), "0 0 0 0")
+        self.assertEqual(self.parts(SHARED, "shmem_topo", "bindset", **how), "0 0 2 2")
         self.assertEqual(self.parts(UNGUIDED, ranks=4, node_binding="none"), "- - - -")
 
     def test_guided(self):
@@ -64,7 +68,8 @@ class SplitType(harness.Case):
     def test_unguided(self):
         self.assertEqual(self.parts(UNGUIDED, ranks=5), "0 0 0 0 4 node")
         self.assertEqual(self.parts(UNGUIDED, ranks=4), "0 0 2 2 package")
-        self.assertEqual(self.parts(UNGUIDED, ranks=4, node_topology="pack:1 numa:2 core:2 pu:2"), "0 0 2 2 numanode")
+        layout = "pack:1 numa:2 core:2 pu:2"
+        self.assertEqual(self.parts(UNGUIDED, ranks=4, node_topology=layout), "0 0 2 2 numanode")
         self.assertEqual(self.parts(UNGUIDED, ranks=2), "0 1 cpu")
 
     def test_devices(self):
@@ -73,7 +78,8 @@ class SplitType(harness.Case):
         self.assertEqual(self.parts(SHARED, "shmem_topo", "gpu1", **four), "0 1 0 0")
         xml = self.write("node.xml", lstopo_xml())
         for name in ("ib", "ib0", "gpu0", "pci:0000:81:00.0"):
-            self.assertEqual(self.parts(GUIDED, RESOURCE, name, ranks=4, node_topology=xml), "0 0 2 2", name)
+            parts = self.parts(GUIDED, RESOURCE, name, ranks=4, node_topology=xml)
+            self.assertEqual(parts, "0 0 2 2", name)
         self.assertEqual(self.parts(GUIDED, RESOURCE, "eth", ranks=4, node_topology=xml), "- - - -")
 
     def test_network(self):
@@ -87,7 +93,8 @@ class SplitType(harness.Case):
             (TORUS, "torus_dimension:1", "0 1 2 3 0 1 2 3"),
         ]
         for cluster, hint, expected in cases:
-            self.assertEqual(self.parts(NEIGHBOURHOOD, "network_topo", hint, cluster=cluster), expected, hint)
+            parts = self.parts(NEIGHBOURHOOD, "network_topo", hint, cluster=cluster)
+            self.assertEqual(parts, expected, hint)
         differing = "network_topo", "switch_level:1", "switch_level:2"
         self.assertEqual(self.parts(NEIGHBOURHOOD, *differing, cluster=TREE, ranks=2), "- -")
 
