@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/network/network.h"
-#include "models/network/pipe.h"
+#include "models/pipe.h"
 
 /* The share of a transfer that its acknowledgements put on the way back. */
 #define CROSS_TRAFFIC_SHARE 0.05

@@ -1,7 +1,7 @@
 /* The pipes between two hosts, remembered for the pairs in recent use. */
 #pragma once
 
-#include "models/network/pipe.h"
+#include "models/pipe.h"
 #include "platform/platform.h"
 
 bool routes_init(const struct platform *platform, const struct settings *settings, GError **error);

@@ -1,8 +1,9 @@
 #include "models/node/node.h"
 
 #include "base/message.h"
-#include "models/network/pipe.h"
 #include "models/node/hardware.h"
+#include "models/pipe.h"
+#include "platform/overrides.h"
 
 enum { MOST_SOCKETS = 64 };
 
@@ -39,20 +40,13 @@ static bool is_of_kind(const struct platform_host *host, const struct node_kind 
            kind->example->properties == host->properties;
 }
 
-/* The platform has checked the values. */
-static void apply_property(void *key, void *value, void *settings)
-{
-    if (g_str_has_prefix(key, "node."))
-        settings_set(settings, key, value, SETTING_FROM_PLATFORM, NULL);
-}
-
 static struct node_kind *kind_new(const struct platform_host *host, const struct settings *settings,
                                   GError **error)
 {
     g_autofree struct node_kind *kind = g_new(struct node_kind, 1);
     *kind = (struct node_kind){.example = host, .settings = *settings};
-    if (host->properties)
-        g_hash_table_foreach(host->properties, apply_property, &kind->settings);
+    if (!overrides_from_properties(host->properties, "node.", &kind->settings, error))
+        return NULL;
     kind->sockets = (int)CLAMP(host->cores, 1, kind->settings.node_sockets);
     if (host->cores > 0 && (*kind->settings.node_topology || *kind->settings.node_devices)) {
         kind->hardware = hardware_new(&kind->settings, host->cores, kind->sockets, error);
@@ -91,7 +85,7 @@ sim_time node_copy_time(int64_t bytes, int64_t pieces)
                              (double)MAX(pieces - 1, 0) * time_to_seconds(model.piece_time));
 }
 
-int node_socket_of(struct place place)
+static int socket_of(struct place place)
 {
     const struct node_kind *kind = model.kind_of[place.host];
     return place.core <= 0
@@ -102,7 +96,7 @@ int node_socket_of(struct place place)
 int node_resource_of(struct place place, const char *name)
 {
     struct node_kind *kind = model.kind_of[place.host];
-    int cores = kind->example->cores, socket = node_socket_of(place);
+    int cores = kind->example->cores, socket = socket_of(place);
     g_autoptr(GError) error = NULL;
     if (!kind->hardware &&
         !(kind->hardware = hardware_new(&kind->settings, cores, kind->sockets, &error)))
@@ -170,7 +164,7 @@ struct route *node_route(struct place from, struct place to)
     struct node **node = &model.nodes[from.host];
     if (!*node)
         *node = node_new(from.host);
-    int source = node_socket_of(from), sink = node_socket_of(to);
+    int source = socket_of(from), sink = socket_of(to);
     struct route **route = &(*node)->routes[source * model.kind_of[from.host]->sockets + sink];
     if (!*route)
         *route = route_within(from.host, source, sink);

@@ -9,8 +9,6 @@ bool node_init(struct platform *platform, const struct settings *settings, GErro
 /* The time that one core takes to copy `bytes` in `pieces` runs, as when packing a datatype. */
 sim_time node_copy_time(int64_t bytes, int64_t pieces);
 
-int node_socket_of(struct place place);
-
 /* Equal for the ranks of a node that share the resource of that name, as hardware.h describes. */
 int node_resource_of(struct place place, const char *name);
 

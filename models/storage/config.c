@@ -1,6 +1,7 @@
 #include "models/storage/config.h"
 
 #include "base/text.h"
+#include "platform/overrides.h"
 
 static bool platform_configures_storage(const struct settings *settings)
 {
@@ -57,7 +58,7 @@ static bool declare_zones(struct storage_config *config, const struct platform *
         struct settings own = common;
         if (config->declared->len == 0)
             filesystem_settings_copy(&own, settings, SETTING_FROM_USER);
-        if (!filesystem_settings_apply(&own, zone->properties, error) ||
+        if (!overrides_from_properties(zone->properties, "fs.", &own, error) ||
             !declare(config, zone->id, &own, error))
             return error_prefix(error, "%s: zone %s: ", platform_name(platform), zone->id);
     }

@@ -50,9 +50,6 @@ int filesystem_server_count(const struct filesystem *filesystem);
 void filesystem_settings_copy(struct settings *to, const struct settings *from,
                               enum setting_origin origin);
 
-/* Applies those of `properties`, which may be NULL, that are fs settings. */
-bool filesystem_settings_apply(struct settings *settings, GHashTable *properties, GError **error);
-
 /* Adds the platform's <disk>s and their mounts. `user` holds for each of them, and may be NULL. */
 bool disks_read(struct storage_config *config, const struct platform *platform,
                 const struct settings *user, GError **error);

@@ -1,5 +1,6 @@
 /* SimGrid's <disk> elements, with their "size" and "mount", and hosts' "remote_disk". */
 #include "models/storage/config.h"
+#include "platform/overrides.h"
 
 static const char *property(GHashTable *properties, const char *key)
 {
@@ -30,7 +31,7 @@ static struct filesystem *read_disk(const char *name, const struct platform_disk
     settings.fs_target_bandwidth = disk->write_bandwidth;
     if (size && !settings_set(&settings, "fs.target_capacity", size, SETTING_FROM_PLATFORM, error))
         return NULL;
-    if (!filesystem_settings_apply(&settings, disk->properties, error))
+    if (!overrides_from_properties(disk->properties, "fs.", &settings, error))
         return NULL;
     if (user)
         filesystem_settings_copy(&settings, user, SETTING_FROM_USER);

@@ -68,9 +68,9 @@ static struct storage_file *lay_out(struct volume *volume, struct file_name *nam
     int step = layout.stripe_count == volume->target_count ? 1 : layout.stripe_count;
     volume->next_target = (first + step) % volume->target_count;
     add_to_name(file);
-    file_layout_event_emit(&(struct file_layout_event){
-        name->path, volume->filesystem->mount, layout.type, layout.stripe_size, layout.stripe_count,
-        volume->targets[0].id, first, volume->target_count});
+    file_layout_event_emit(&(struct file_layout_event){name->path, volume->filesystem->mount,
+                                                       layout.type, layout.stripe_size,
+                                                       layout.stripe_count});
     return file;
 }
 

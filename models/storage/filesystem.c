@@ -27,19 +27,6 @@ void filesystem_settings_copy(struct settings *to, const struct settings *from,
             settings_set(to, setting_rows[id].key, from->text[id], origin, NULL);
 }
 
-bool filesystem_settings_apply(struct settings *settings, GHashTable *properties, GError **error)
-{
-    if (!properties)
-        return true;
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, properties);
-    for (void *key, *value; g_hash_table_iter_next(&all, &key, &value);)
-        if (g_str_has_prefix(key, "fs.") &&
-            !settings_set(settings, key, value, SETTING_FROM_PLATFORM, error))
-            return false;
-    return true;
-}
-
 static bool check_limits(const struct settings *settings, GError **error)
 {
     if (settings->fs_mount[0] != '/')

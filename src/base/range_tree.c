@@ -1,4 +1,5 @@
-/* A treap, in which each node also knows how far its subtree reaches. */
+/* A treap, in which each node also knows how far its subtree reaches. A GTree cannot keep that
+ * up to date, and so cannot search ranges that overlap. */
 #include "base/range_tree.h"
 
 #include <glib.h>

@@ -27,14 +27,12 @@ struct device_use_event {
 };
 EVENT_CHANNEL(device_use);
 
-/* A file has been laid out. Stripe i is on device first_device + (first_target + i % stripe_count)
- * % targets. */
+/* A file has been laid out. */
 struct file_layout_event {
     const char *path;
     const char *mount, *type;
     int64_t stripe_size; /* 0 if it is not striped */
     int stripe_count;
-    int first_device, first_target, targets;
 };
 EVENT_CHANNEL(file_layout);
 
@@ -58,7 +56,6 @@ enum metadata_op {
     METADATA_UNLINK,
     METADATA_RENAME,
     METADATA_LOCK, /* an fcntl lock or unlock */
-    METADATA_OP_COUNT
 };
 
 /* A metadata server is booked from `start` to `end`, which may lie in the future. */

@@ -32,3 +32,10 @@ struct element_rule {
 /* Each returns NULL for a name that the format does not have. */
 const struct element_rule *schema_element(const xmlNode *element);
 const struct attribute_rule *schema_attribute(const struct element_rule *rule, const char *name);
+
+/* Checks the name and the value of an attribute that `element` has. */
+bool schema_check_attribute(xmlNode *element, const struct element_rule *rule, const char *name,
+                            GError **error);
+
+/* Says that the element has no attribute `name`, and which it has. Returns false. */
+bool schema_refuse_attribute(const struct element_rule *rule, const char *name, GError **error);

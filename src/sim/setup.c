@@ -2,31 +2,15 @@
 
 #include "base/message.h"
 #include "base/output.h"
-#include "base/text.h"
 #include "models/network/network.h"
 #include "models/node/node.h"
 #include "models/storage/storage.h"
 #include "mpi/io/io.h"
 #include "mpi/rma/rma.h"
+#include "platform/overrides.h"
 #include "platform/placement.h"
 
 #include <string.h>
-
-/* Settings go into `settings`, and what edits the platform's XML into `edits`. */
-static bool apply_sets(char **sets, struct settings *settings, GPtrArray *edits, GError **error)
-{
-    for (; sets && *sets; sets++) {
-        g_autofree char *key = NULL, *value = NULL;
-        if (!text_split_assignment(*sets, &key, &value, error))
-            return error_prefix(error, "--set: ");
-        if (strchr(key, ':'))
-            g_ptr_array_add(edits, g_strconcat(key, "=", value, NULL));
-        else if (!settings_set(settings, key, value, SETTING_FROM_USER, error))
-            return error_prefix(error, "--set: ");
-    }
-    g_ptr_array_add(edits, NULL);
-    return true;
-}
 
 /* Gives the fewest ranks that the machine must hold; a hostfile may add more. */
 static bool count_ranks(const struct sim_request *request, int *total, GError **error)
@@ -51,14 +35,17 @@ static struct platform *load_platform(const struct sim_request *request, struct 
                                       GError **error)
 {
     const struct sim_options *options = request->options;
-    g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) edits = overrides_from_user(options->sets, settings, error);
+    if (!edits) {
+        error_prefix(error, "--set: ");
+        return NULL;
+    }
     struct platform_request wanted = {.name = options->platform,
                                       .xml = request->platform_xml,
                                       .ranks_per_node = options->ranks_per_node};
-    if (!apply_sets(options->sets, settings, edits, error) ||
-        !count_ranks(request, &wanted.ranks, error))
+    if (!count_ranks(request, &wanted.ranks, error))
         return NULL;
-    wanted.edits = (const char *const *)edits->pdata;
+    wanted.edits = (const char *const *)edits;
     return platform_load(&wanted, settings, error);
 }
 

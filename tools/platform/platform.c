@@ -3,11 +3,11 @@
 #include "views.h"
 
 #include "base/output.h"
-#include "base/text.h"
 #include "models/network/network.h"
 #include "models/node/node.h"
 #include "models/storage/storage.h"
 #include "platform/document.h"
+#include "platform/overrides.h"
 
 struct options {
     const char *name; /* NULL for the built-in cluster */
@@ -25,19 +25,11 @@ static bool print(const char *text, GError **error)
 static struct platform *load(const struct options *options, struct settings *settings,
                              GError **error)
 {
-    g_autoptr(GPtrArray) edits = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     settings_init(settings);
-    for (char **set = options->sets; set && *set; set++) {
-        g_autofree char *key = NULL, *value = NULL;
-        if (!text_split_assignment(*set, &key, &value, error))
-            return NULL;
-        if (strchr(key, ':'))
-            g_ptr_array_add(edits, *set);
-        else if (!settings_set(settings, key, value, SETTING_FROM_USER, error))
-            return NULL;
-    }
-    struct platform_request request = {.name = options->name,
-                                       .edits = (const char *const *)edits->pdata};
+    g_auto(GStrv) edits = overrides_from_user(options->sets, settings, error);
+    if (!edits)
+        return NULL;
+    struct platform_request request = {.name = options->name, .edits = (const char *const *)edits};
     return platform_load(&request, settings, error);
 }
 

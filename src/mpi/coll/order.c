@@ -14,7 +14,7 @@ static bool is_selective(const struct meeting *meeting)
     return meeting->agenda.script || meeting->agenda.cost.pattern == COLL_SCAN;
 }
 
-static void emit(int step, const struct seat *seat, const void *token)
+static void emit(enum sync_step step, const struct seat *seat, const void *token)
 {
     sync_event_emit(
         &(struct sync_event){step, group_at(seat->meeting->group, seat->member), token});

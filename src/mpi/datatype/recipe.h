@@ -11,7 +11,7 @@ enum { DATATYPE_MOST_DEPTH = 256 };
 enum { RECIPE_MOST_PARTS = 8 };
 
 /* Which array of MPI_Type_get_contents a number comes back in. */
-enum recipe_array { RECIPE_INTEGERS, RECIPE_ADDRESSES, RECIPE_LARGE_COUNTS, RECIPE_ARRAYS };
+enum recipe_array { RECIPE_INTEGERS, RECIPE_ADDRESSES, RECIPE_LARGE_COUNTS };
 
 /* One argument of a constructor: a number, or an array of them. */
 struct recipe_part {

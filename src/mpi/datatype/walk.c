@@ -1,5 +1,4 @@
-/* Finding a type's bytes from its layout. */
-#include "mpi/datatype/datatype.h"
+#include "mpi/datatype/walk.h"
 
 struct walker {
     bool (*visit)(struct strided runs, void *context);
@@ -9,8 +8,7 @@ struct walker {
 static bool walk(const struct walker *walker, const struct layout *layout, int64_t base,
                  struct range data);
 
-/* The entry of a LIST that holds byte `position` of its data. */
-static const struct layout_entry *entry_at(const struct layout *list, int64_t position)
+const struct layout_entry *layout_entry_at(const struct layout *list, int64_t position)
 {
     int64_t low = 0, high = position ? list->count : 1;
     while (high - low > 1) {
@@ -62,8 +60,8 @@ static bool walk(const struct walker *walker, const struct layout *layout, int64
     }
     if (layout->kind == LAYOUT_REPEAT)
         return walk_copies(walker, layout->child, base, layout->stride, data);
-    for (const struct layout_entry *entry = entry_at(layout, data.begin); data.begin < data.end;
-         entry++) {
+    for (const struct layout_entry *entry = layout_entry_at(layout, data.begin);
+         data.begin < data.end; entry++) {
         int64_t before = entry->size_before, end = MIN(data.end, before + entry->layout->size);
         if (!walk(walker, entry->layout, base + entry->offset,
                   (struct range){data.begin - before, end - before}))
@@ -100,7 +98,7 @@ int64_t datatype_offset_of(const struct datatype *type, int64_t position)
             position %= layout->child->size;
             layout = layout->child;
         } else {
-            const struct layout_entry *entry = entry_at(layout, position);
+            const struct layout_entry *entry = layout_entry_at(layout, position);
             offset += entry->offset;
             position -= entry->size_before;
             layout = entry->layout;

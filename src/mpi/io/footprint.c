@@ -1,17 +1,6 @@
 #include "mpi/io/footprint.h"
 
-static const struct layout_entry *entry_at(const struct layout *list, int64_t position)
-{
-    int64_t low = 0, high = list->count - 1;
-    while (low < high) {
-        int64_t middle = (low + high + 1) / 2;
-        if (list->entries[middle].size_before <= position)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return &list->entries[low];
-}
+#include "mpi/datatype/walk.h"
 
 static struct range leaf_at(const struct datatype *type, int64_t position)
 {
@@ -22,7 +11,7 @@ static struct range leaf_at(const struct datatype *type, int64_t position)
             layout = layout->child;
             within %= layout->size;
         } else {
-            const struct layout_entry *entry = entry_at(layout, within);
+            const struct layout_entry *entry = layout_entry_at(layout, within);
             layout = entry->layout;
             within -= entry->size_before;
         }

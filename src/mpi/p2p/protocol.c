@@ -25,7 +25,7 @@ static struct process *receiver_of(const struct message *message)
     return process_at(message->envelope.receiver);
 }
 
-static void emit_sync(int step, const struct process *process, const void *token)
+static void emit_sync(enum sync_step step, const struct process *process, const void *token)
 {
     if (sync_event_wanted())
         sync_event_emit(&(struct sync_event){

@@ -1,3 +1,4 @@
+/* Each rank has a table for each window. With one peer it takes 96 bytes, and a GHashTable 330. */
 #include "mpi/rma/peers.h"
 
 #include <glib.h>

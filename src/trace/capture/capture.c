@@ -247,9 +247,3 @@ bool capture_abandon(struct trace_record *record)
         record->values[flag - record->values] = 1;
     return true;
 }
-
-void capture_clear(struct capture *capture)
-{
-    map_clear(&capture->objects);
-    memory_clear(&capture->memory);
-}

@@ -24,5 +24,3 @@ bool capture_end(struct capture *capture, const struct call *call, int result, c
 /* Completes the record of a call that never returned. False if the rank crashed on one of the
  * call's own pointers, and so there is no record. */
 bool capture_abandon(struct trace_record *record);
-
-void capture_clear(struct capture *capture);

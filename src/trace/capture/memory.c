@@ -71,10 +71,3 @@ void memory_remove(struct memory_names *names, int64_t window, uintptr_t base)
             region->base = 0;
     }
 }
-
-void memory_clear(struct memory_names *names)
-{
-    free(names->regions);
-    map_clear(&names->loose);
-    *names = (struct memory_names){0};
-}

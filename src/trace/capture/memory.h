@@ -30,5 +30,3 @@ void memory_add(struct memory_names *names, uintptr_t base, int64_t size, int64_
 
 /* Forgets a window's memory at `base`, or all of it if that is 0. */
 void memory_remove(struct memory_names *names, int64_t window, uintptr_t base);
-
-void memory_clear(struct memory_names *names);

@@ -1,3 +1,4 @@
+/* Not a GHashTable, since the recorder is built without GLib. */
 #include "trace/codec/map.h"
 
 #include "trace/codec/bytes.h"

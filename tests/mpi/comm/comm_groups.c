@@ -1,4 +1,5 @@
 /* Random group operations, held against plain lists. Every rank makes the same ones. */
+#include "support/draw.h"
 #include "support/expect.h"
 
 #include <stdlib.h>
@@ -9,13 +10,6 @@ struct list {
     int size, at[MOST_RANKS];
     MPI_Group group;
 };
-
-static unsigned seed = 1;
-
-static int pick(int limit)
-{
-    return rand_r(&seed) % limit;
-}
 
 static int position(const struct list *list, int member)
 {
@@ -47,13 +41,13 @@ static struct list combine(const struct list *a, const struct list *b, int how)
 static struct list choose(const struct list *from, int ranges, int exclude)
 {
     struct list ranks = {0}, chosen = {0}, rest = {0};
-    int triple[1][3] = {{pick(from->size), pick(from->size), 1 + pick(3)}};
+    int triple[1][3] = {{draw(from->size), draw(from->size), 1 + draw(3)}};
     int *range = triple[0];
     range[2] *= range[0] > range[1] ? -1 : 1;
     for (int rank = range[0]; ranges && (range[1] - rank) * range[2] >= 0; rank += range[2])
         ranks.at[ranks.size++] = rank;
-    for (int tries = ranges ? 0 : pick(2 * from->size); tries > 0; tries--) {
-        int rank = pick(from->size);
+    for (int tries = ranges ? 0 : draw(2 * from->size); tries > 0; tries--) {
+        int rank = draw(from->size);
         if (position(&ranks, rank) == MPI_UNDEFINED)
             ranks.at[ranks.size++] = rank;
     }
@@ -102,8 +96,8 @@ int main(int argc, char **argv)
             kept[i].at[rank] = rank;
     }
     for (int step = 0; step < STEPS; step++) {
-        const struct list *a = &kept[pick(KEPT)], *b = &kept[pick(KEPT)];
-        int how = pick(a->size > 0 ? 7 : 3), slot = 1 + pick(KEPT - 1);
+        const struct list *a = &kept[draw(KEPT)], *b = &kept[draw(KEPT)];
+        int how = draw(a->size > 0 ? 7 : 3), slot = 1 + draw(KEPT - 1);
         struct list made = how < 3 ? combine(a, b, how) : choose(a, how % 2, how > 4);
         check(&made, &kept[0], me);
         check(&made, a, me);

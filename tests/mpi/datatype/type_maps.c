@@ -1,6 +1,7 @@
 /* Random nested datatypes from every constructor, against type maps that list each element.
  * With an argument it also checks what MPICH 4.0.2 fails: "external32", element counts, and that
  * true bounds are tight. */
+#include "support/draw.h"
 #include "support/expect.h"
 
 #include <stdlib.h>
@@ -20,9 +21,7 @@ struct map {
 
 static int roll(int low, int high)
 {
-    static unsigned long state = 1;
-    state = state * 6364136223846793005UL + 1442695040888963407UL;
-    return low + (int)((state >> 33) % (unsigned long)(high - low + 1));
+    return low + draw(high - low + 1);
 }
 
 static long extent_of(const struct map *map)

@@ -1,5 +1,6 @@
 /* Seeded random views, buffers and hints, held against a naive model of the file.
  * Usage: io_cases FIRST_SEED CASES [overlap]. Case N leaves the file case-N.dat. */
+#include "support/draw.h"
 #include "support/expect.h"
 
 #include <stdint.h>
@@ -9,14 +10,6 @@
 enum { MOST_BLOCKS = 24, MOST_BYTES = 16384, MOST_RANKS = 32, FILLER = 0x7e };
 
 static int rank, size;
-static uint64_t state;
-
-/* Every rank draws the same numbers, and so knows what the others do. */
-static int draw(int limit)
-{
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (int)((state >> 33) % (unsigned)limit);
-}
 
 struct pattern {
     int blocks, lengths[MOST_BLOCKS], places[MOST_BLOCKS];
@@ -185,7 +178,7 @@ static void run_case(int seed, int overlap)
 {
     struct test_case *test = malloc(sizeof *test);
     char name[32], *image = malloc(MOST_BYTES), *found = malloc(MOST_BYTES);
-    state = (uint64_t)seed;
+    draw_state = (uint64_t)seed;
     draw_case(test, overlap);
     MPI_Info info = draw_hints(overlap);
     snprintf(name, sizeof name, "case-%d.dat", seed);

@@ -1,6 +1,7 @@
 /* Random messages and patterns between two ranks, held against the standard's rule: each receive,
  * in the order posted, gets the earliest message left that fits it. Sizes differ widely, so the
  * transfers overtake each other. Arguments: rounds, and messages in a last, long backlog. */
+#include "support/draw.h"
 #include "support/expect.h"
 
 #include <stdlib.h>
@@ -12,12 +13,6 @@ struct entry {
 };
 
 static MPI_Comm comms[2];
-static unsigned seed = 1;
-
-static int pick(int limit)
-{
-    return rand_r(&seed) % limit;
-}
 
 /* Patterns that use up all messages, and the message that each must get. */
 static void plan(struct entry *sends, struct entry *receives, int *expected)
@@ -25,13 +20,13 @@ static void plan(struct entry *sends, struct entry *receives, int *expected)
     static const int lengths[] = {1, 2, 500, 15000, LONGEST};
     int taken[MESSAGES] = {0};
     for (int i = 0; i < MESSAGES; i++)
-        sends[i] = (struct entry){pick(2), 0, pick(TAGS), lengths[pick(5)]};
+        sends[i] = (struct entry){draw(2), 0, draw(TAGS), lengths[draw(5)]};
     for (int i = 0; i < MESSAGES; i++) {
-        int model = pick(MESSAGES), first = 0;
+        int model = draw(MESSAGES), first = 0;
         while (taken[model])
             model = (model + 1) % MESSAGES;
-        struct entry wanted = {sends[model].comm, pick(2) ? 0 : MPI_ANY_SOURCE,
-                               pick(3) ? sends[model].tag : MPI_ANY_TAG, LONGEST};
+        struct entry wanted = {sends[model].comm, draw(2) ? 0 : MPI_ANY_SOURCE,
+                               draw(3) ? sends[model].tag : MPI_ANY_TAG, LONGEST};
         while (taken[first] || sends[first].comm != wanted.comm ||
                (wanted.tag != MPI_ANY_TAG && wanted.tag != sends[first].tag))
             first++;
@@ -48,7 +43,7 @@ static void play_round(int rank, int (*data)[LONGEST])
     MPI_Request requests[MESSAGES];
     MPI_Status statuses[MESSAGES];
     plan(sends, receives, expected);
-    int sent_early = pick(MESSAGES), posted_early = pick(MESSAGES);
+    int sent_early = draw(MESSAGES), posted_early = draw(MESSAGES);
     for (int i = 0; i < MESSAGES; i++) {
         if (i == (rank == 0 ? sent_early : posted_early))
             MPI_Barrier(MPI_COMM_WORLD);

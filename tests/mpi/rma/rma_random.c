@@ -5,6 +5,7 @@
  * Every rank draws the same program, and performs its own part. A phase has two halves, within
  * which nothing conflicts, and one synchronisation between them. The second half reads a cell that
  * another rank wrote in the first. With PHASE, that phase's synchronisation is left out. */
+#include "support/draw.h"
 #include "support/expect.h"
 
 #include <stdint.h>
@@ -35,18 +36,11 @@ static struct {
 } slots[2 * DRAWS + 2], *next_slot;
 
 static int rank, size, faulty;
-static uint64_t state;
 static long model[MOST_RANKS][ALL_CELLS], *cells, rounds;
 static enum use uses[MOST_RANKS][CELLS];
 static MPI_Aint bases[MOST_RANKS];
 static MPI_Win win;
 static MPI_Group world;
-
-static int draw(int below)
-{
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return (int)(state >> 33) % below;
-}
 
 static MPI_Aint address_of(int target, int cell)
 {
@@ -250,7 +244,7 @@ int main(int argc, char **argv)
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     EXPECT(size >= 2 && size <= MOST_RANKS);
     int seed = atoi(argv[1]), omitted = argc > 2 ? atoi(argv[2]) : -1;
-    state = seed;
+    draw_state = seed;
     faulty = omitted >= 0;
     make_window(seed % 3);
     for (int phase = 0; phase < 4 * STYLES; phase++) {

@@ -1,4 +1,4 @@
-#include "models/network/pipe.h"
+#include "models/pipe.h"
 
 #include "base/pool.h"
 
