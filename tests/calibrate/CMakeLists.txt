@@ -1,0 +1,1 @@
+farside_script_tests(test_calibrate.py test_machines.py)

@@ -1,0 +1,153 @@
+"""`farside calibrate` recovers the settings that made its data, from each kind of input."""
+
+import csv
+import math
+import re
+
+import harness
+
+PROBE = harness.BUILD / "lib" / "farside" / "farside-probe"
+PLATFORM = ["--platform", "fat-tree-lustre"]
+STEERING = ["--set", "compute.mode=off", "--set", "io.data=discard"]
+UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "MBps": 1e6, "GBps": 1e9}
+
+IOR = """IOR-4.0.0: MPI Coordinated Test of Parallel I/O
+Command line        : ior -e -F -t 1m -b 256m -w
+
+Options:
+api                 : POSIX
+access              : file-per-process
+type                : independent
+segments            : 2
+ordering in a file  : sequential
+nodes               : 2
+tasks               : 2
+clients per node    : 1
+
+Results:
+
+access   bw(MiB/s)  IOPS  Latency(s)  block(KiB) xfer(KiB)  open(s)  wr/rd(s) close(s) total(s) iter
+------   ---------  ----  ----------  ---------- ---------  -------- -------- -------- -------- ----
+write     190.73     190.7 0.010486    262144     1024.00    0.000100 5.37     0.000020 5.369    0
+
+Summary of all tests:
+write     190.73     190.73    190.73     0.00     190.73     190.73     190.73   0.00   5.369  NA
+"""
+
+
+class Calibrate(harness.Case):
+    def calibrate(self, *words, **how):
+        return self.farside("calibrate", *PLATFORM, "-o", "out.xml", "--table", "rows.csv", *words,
+                            **how)
+
+    def text_of(self, key):
+        pattern = f'id="{key}" value="(.*?)"' if "." in key else f' {key}="(.*?)"'
+        return re.search(pattern, (self.folder / "out.xml").read_text())[1]
+
+    def assert_found(self, key, expected):
+        number, unit = re.fullmatch(r"([\d.e+-]+?)([A-Za-z]+)", self.text_of(key)).groups()
+        self.assert_close(float(number) * UNITS[unit], expected, 0.02)
+
+    def rows(self):
+        with open(self.folder / "rows.csv", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def probe(self, truth, *cases):
+        result = self.farside("run", "-n", 4, "--ranks-per-node", 2, *PLATFORM, *STEERING,
+                              *harness.set_options(truth), PROBE, "--quick", *cases)
+        return self.write("probe.csv", result.stdout)
+
+    def test_recovers_settings_from_the_probe(self):
+        truth = {"tree:bw": 5e9, "tree:lat": 8e-7, "rma.overhead": 4e-7, "node.latency": 3e-7,
+                 "node.copy_bandwidth": 4e9, "rma.accumulate_bandwidth": 3e9}
+        data = self.probe(truth, "--no-files")
+        result = self.calibrate(data, *(f"--fit={key}" for key in truth))
+        for key, value in truth.items():
+            self.assert_found(key.removeprefix("tree:"), value)
+        self.assertEqual(result.stderr, "")
+        self.farside("platform", "check", "out.xml")
+
+    def test_finds_out_that_the_target_must_make_progress(self):
+        data = self.probe({"rma.progress": "target"}, "put,allocate+busy,3,0,0,8,1,0")
+        self.calibrate(data, "--fit", "rma.progress")
+        self.assertEqual(self.text_of("rma.progress"), "target")
+        self.assert_close(float(self.rows()[0]["predicted_seconds"]), 1.8e-3, 0.01)
+
+    def test_recovers_a_file_system_from_a_spreadsheet_of_runs(self):
+        truth = {"fs.target_bandwidth": 3e8, "fs.process_bandwidth": 7e8}
+        lines = ["\ufeffMy runs;;;", "", "Ranks;fs.stripe_count;Command;Time (ms)"]
+        for stripes in 1, 16:
+            case = "write,shared+sync,0,1,0,1048576,64,1"
+            run = self.farside("run", "-n", 1, *PLATFORM, *STEERING,
+                               *harness.set_options({**truth, "fs.stripe_count": stripes}),
+                               PROBE, "--quick", case)
+            time = f"{float(run.stdout.rsplit(',', 1)[1]) * 1000:.4f}".replace(".", ",")
+            lines.append(f'1;{stripes};"\'{PROBE}\' --quick {case}";{time}')
+        self.write("runs.csv", "\r\n".join([*lines, ";;;", ""]))
+        self.calibrate("runs.csv", *STEERING, *(f"--fit={key}" for key in truth))
+        for key, value in truth.items():
+            self.assert_found(key, value)
+
+    def test_osu_latency_gives_the_links(self):
+        # Two links of 1 us and 2 GB/s, 100 ns at each end, and an envelope of 16 bytes.
+        rows = "".join(f"{size:<10}{2.2 + (size + 16) / 2000:18.2f}\n" for size in (0, 512, 32768))
+        self.write("osu.txt", f"\n# OSU MPI Latency Test v7.3\n# Size     Latency (us)\n{rows}")
+        self.calibrate("osu.txt", "--fit", "tree:bw", "--fit", "tree:lat")
+        self.assert_found("lat", 1e-6)
+        self.assert_found("bw", 2e9)
+
+    def test_osu_bandwidth_within_a_node(self):
+        self.write("osu.txt", "# OSU MPI_Put Bandwidth Test\n# Synchronization: MPI_Win_flush\n"
+                              "# Size      Bandwidth (MB/s)\n1048576     3000.00\n")
+        self.calibrate("--within-node", "osu.txt", "--fit", "node.copy_bandwidth")
+        self.assert_found("node.copy_bandwidth", 3e9)
+
+    def test_ior_gives_the_targets(self):
+        # Each task syncs 512 MiB to a target of its own in 5.369 s.
+        self.write("ior.txt", IOR)
+        self.calibrate("ior.txt", "--set", "fs.stripe_count=1", "--fit", "fs.target_bandwidth")
+        self.assertEqual(len(self.rows()), 1)
+        self.assert_found("fs.target_bandwidth", 1e8)
+        self.assertEqual(self.text_of("fs.stripe_count"), "1")
+
+    def test_warns_of_what_the_rows_do_not_determine(self):
+        data = self.probe({}, "pingpong,plain,3,0,0,8,1,0", "pingpong,plain,3,0,0,999999,1,0")
+        keys = ["tree:bw", "network.send_overhead", "network.receive_overhead", "fs.create_time"]
+        warnings = self.calibrate(data, *(f"--fit={key}" for key in keys)).stderr
+        self.assertCountEqual(re.findall(r"do not determine (\S+): ", warnings), keys[1:])
+        self.assertIn("fs.create_time: none of them depends on it", warnings)
+
+    def test_leaving_a_row_out_matches_a_refit(self):
+        def table(fits):
+            lines = [f"2,1,pingpong,plain,1,{size},1,{time},{fit}" for (size, time), fit in
+                     zip([(10 ** 6, 200), (2 * 10 ** 6, 420), (4 * 10 ** 6, 780)], fits)]
+            self.write("t.csv", "\n".join(
+                ["ranks,ranks_per_node,test,variant,peer,bytes,count,time_us,fit", *lines]))
+            self.calibrate("t.csv", "--fit", "tree:bw")
+            return self.rows()[1]
+
+        estimate = float(table(["yes"] * 3)["left_out_seconds"])
+        refit = float(table(["yes", "no", "yes"])["predicted_seconds"])
+        self.assert_close(estimate, refit, 0.003)
+        self.assert_close(refit, 2e-6 * math.sqrt(200 * 195), 0.01)
+
+    def test_bad_input_names_its_cause_and_keeps_the_old_output(self):
+        self.write("out.xml", "mine")
+        for text, cause in [
+                ("ranks,command\n2,./a\n", "has no measurements"),
+                ("ranks,command,seconds\n2,./a,0\n", "t.csv:2: a measured time must be above 0"),
+                ("ranks,command,seconds\n2,./a,1,5\n", "t.csv:2: the row has more cells"),
+                ('ranks,command,seconds\n2,./a,"1,500"\n', "thousands or decimals"),
+                ("ranks,command,seconds\ntwo,./a,1\n", "not a whole number"),
+                ("command,fs.stripe_cont,seconds\n./a,1,1\n", "fs.stripe_count"),
+                ("ranks,command,seconds\n2,./absent,1\n", "t.csv:2: its run fails"),
+                ("# OSU MPI Allreduce Latency Test\n4 1.0\n", "cannot be used"),
+                (IOR.replace("POSIX", "HDF5"), "POSIX or MPIIO")]:
+            with self.subTest(cause=cause):
+                self.write("t.csv", text)
+                self.assertIn(cause, self.calibrate("t.csv", "--fit=tree:bw", ok=False).stderr)
+        self.assertEqual((self.folder / "out.xml").read_text(), "mine")
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,43 @@
+"""The small rows of the three real machines stay within their errors."""
+
+import csv
+import re
+import statistics
+
+import harness
+
+MEASUREMENTS = harness.SOURCE / "tools" / "benchmarks" / "measurements"
+MOST_RANKS = 256
+
+
+class Machines(harness.Case):
+    def errors(self, machine):
+        with open(MEASUREMENTS / f"{machine}.csv", newline="") as file:
+            rows = list(csv.DictReader(line for line in file if not line.startswith("#")))
+        for row in rows:
+            if int(row["ranks"]) > MOST_RANKS or row.get("fit") == "no":
+                continue
+            settings = {"io.data": "discard", **{key: row[key] for key in row if "." in key}}
+            result = self.simulate("measured", *row["command"].split()[1:], ranks=row["ranks"],
+                                   options=["--platform", machine], settings=settings)
+            measured = float(row["seconds"]) if "seconds" in row else float(row["time_us"]) * 1e-6
+            yield abs(float(re.search(r"time=(\S+)", result.stdout)[1]) / measured - 1)
+
+    def check(self, machine, count, median, worst):
+        errors = list(self.errors(machine))
+        self.assertEqual(len(errors), count)
+        self.assertLess(statistics.median(errors), median, errors)
+        self.assertLess(max(errors), worst, errors)
+
+    def test_supermuc2(self):
+        self.check("supermuc2", 36, median=0.02, worst=0.21)
+
+    def test_cirrus(self):
+        self.check("cirrus", 6, median=0.05, worst=0.08)
+
+    def test_cosma6(self):
+        self.check("cosma6", 7, median=0.12, worst=0.30)
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,19 @@
+/* Finds the values of the knobs under which the predictions are nearest to the measurements. */
+#pragma once
+
+#include "calibrate/knobs.h"
+#include "calibrate/predict.h"
+
+struct fit {
+    struct predictor *predictor;
+    GArray *knobs;
+    int steps; /* the most of the search; 0 keeps the starting values */
+
+    double *predicted; /* by row */
+    double *left_out;  /* by row: its prediction by a fit to the others, or NAN if they give none */
+    double *doubt; /* by knob: its standard error as a factor, or INFINITY if it has no effect */
+    bool converged;
+};
+
+/* Leaves the result in the knobs' texts and in `fit`. */
+bool fit_run(struct fit *fit, GError **error);

@@ -1,0 +1,544 @@
+/* Farside's probe: measures a machine for `farside calibrate`. It needs only C99 and MPI 3.
+ *
+ *   mpicc -O2 probe.c -o probe
+ *   mpiexec -n RANKS ./probe [--dir FOLDER] [--no-files] [--quick] [CASE...] > probe.csv
+ *
+ * Give it 2 to 8 nodes, filled in rank order. Files go in FOLDER, and are removed. With no CASE it
+ * runs its whole suite. A CASE is a row of its output from `test` to `segments`. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20, BATCHES = 5, FILE_BATCHES = 3, WORD = 32, LINE = 4096 };
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+
+struct trial {
+    char test[WORD], variant[WORD];
+    int peer, writers, stripes, bytes, count, segments;
+};
+
+static int rank, size, ranks_per_node, quick;
+static const char *folder = ".";
+
+/* What the trial in hand uses. */
+static char *outgoing, *incoming;
+static MPI_Request *requests;
+static MPI_Win window;
+static MPI_Aint base;
+static MPI_Group partner;
+static double untimed;
+
+static void fail(const char *what, const char *detail)
+{
+    fprintf(stderr, "probe: %s %s\n", what, detail);
+    MPI_Abort(MPI_COMM_WORLD, 2);
+    exit(2);
+}
+
+static void *allocate(size_t bytes)
+{
+    void *memory = calloc(bytes + sizeof(long), 1);
+    if (!memory)
+        fail("ran out of", "memory");
+    return memory;
+}
+
+static int is(const struct trial *trial, const char *test)
+{
+    return strcmp(trial->test, test) == 0;
+}
+
+static int has(const struct trial *trial, const char *variant)
+{
+    return strstr(trial->variant, variant) != NULL;
+}
+
+/* Messages. Each step returns how many operations share its time. */
+
+static int pingpong(const struct trial *trial)
+{
+    int other = rank == 0 ? trial->peer : 0;
+    for (int turn = 0; turn < 2 && (rank == 0 || rank == trial->peer); turn++)
+        if ((rank == 0) == (turn == 0))
+            MPI_Send(outgoing, trial->bytes, MPI_BYTE, other, 0, MPI_COMM_WORLD);
+        else
+            MPI_Recv(incoming, trial->bytes, MPI_BYTE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return 2;
+}
+
+static int stream(const struct trial *trial)
+{
+    if (rank == 0) {
+        for (int i = 0; i < trial->count; i++)
+            MPI_Isend(outgoing, trial->bytes, MPI_BYTE, trial->peer, 0, MPI_COMM_WORLD,
+                      &requests[i]);
+        MPI_Waitall(trial->count, requests, MPI_STATUSES_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, trial->peer, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    } else if (rank == trial->peer) {
+        for (int i = 0; i < trial->count; i++)
+            MPI_Irecv(incoming + (size_t)i * trial->bytes, trial->bytes, MPI_BYTE, 0, 0,
+                      MPI_COMM_WORLD, &requests[i]);
+        MPI_Waitall(trial->count, requests, MPI_STATUSES_IGNORE);
+        MPI_Send(NULL, 0, MPI_BYTE, 0, 1, MPI_COMM_WORLD);
+    }
+    return trial->count;
+}
+
+static int ring(const struct trial *trial)
+{
+    int neighbours[2] = {(rank + 1) % size, (rank + size - 1) % size};
+    for (int side = 0; side < 2; side++)
+        MPI_Irecv(incoming + (size_t)side * trial->bytes, trial->bytes, MPI_BYTE,
+                  neighbours[1 - side], side, MPI_COMM_WORLD, &requests[side]);
+    for (int side = 0; side < 2; side++)
+        MPI_Isend(outgoing, trial->bytes, MPI_BYTE, neighbours[side], side, MPI_COMM_WORLD,
+                  &requests[2 + side]);
+    MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+    return 2;
+}
+
+static int barrier(const struct trial *trial)
+{
+    (void)trial;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return 1;
+}
+
+/* One-sided operations. */
+
+static void put(const struct trial *trial, size_t at)
+{
+    MPI_Put(outgoing, trial->bytes, MPI_BYTE, trial->peer, base + (MPI_Aint)at, trial->bytes,
+            MPI_BYTE, window);
+}
+
+static void get(const struct trial *trial, size_t at)
+{
+    MPI_Get(incoming + at, trial->bytes, MPI_BYTE, trial->peer, base + (MPI_Aint)at, trial->bytes,
+            MPI_BYTE, window);
+}
+
+static void accumulate(const struct trial *trial, size_t at)
+{
+    int whole = trial->bytes % (int)sizeof(long) == 0;
+    int count = whole ? trial->bytes / (int)sizeof(long) : trial->bytes;
+    MPI_Datatype type = whole ? MPI_LONG : MPI_SIGNED_CHAR;
+    MPI_Accumulate(outgoing, count, type, trial->peer, base + (MPI_Aint)at, count, type, MPI_SUM,
+                   window);
+}
+
+static void fetch_op(const struct trial *trial, size_t at)
+{
+    MPI_Fetch_and_op(outgoing, incoming + at, MPI_LONG, trial->peer, base, MPI_SUM, window);
+}
+
+static void compare_swap(const struct trial *trial, size_t at)
+{
+    static const long expected = 0;
+    MPI_Compare_and_swap(outgoing, &expected, incoming + at, MPI_LONG, trial->peer, base, window);
+}
+
+static void (*operation)(const struct trial *trial, size_t at);
+
+static int flushed(const struct trial *trial)
+{
+    if (rank == 0) {
+        for (int i = 0; i < trial->count; i++)
+            operation(trial, (size_t)i * trial->bytes);
+        MPI_Win_flush(trial->peer, window);
+    }
+    return trial->count;
+}
+
+static void compute(double seconds)
+{
+    for (double end = MPI_Wtime() + seconds; MPI_Wtime() < end;)
+        continue;
+}
+
+/* The target computes for 2 ms. An operation that needs its processor waits for that to end. */
+static int flushed_while_busy(const struct trial *trial)
+{
+    double begin = MPI_Wtime();
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0 || rank == trial->peer)
+        compute(rank == 0 ? 2e-4 : 2e-3);
+    untimed += MPI_Wtime() - begin;
+    int count = flushed(trial);
+    begin = MPI_Wtime();
+    MPI_Barrier(MPI_COMM_WORLD);
+    untimed += MPI_Wtime() - begin;
+    return count;
+}
+
+static int lock(const struct trial *trial)
+{
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, trial->peer, 0, window);
+        put(trial, 0);
+        MPI_Win_unlock(trial->peer, window);
+    }
+    return 1;
+}
+
+static int fence(const struct trial *trial)
+{
+    if (rank == 0)
+        put(trial, 0);
+    MPI_Win_fence(0, window);
+    return 1;
+}
+
+static int post_start(const struct trial *trial)
+{
+    if (rank == 0) {
+        MPI_Win_start(partner, 0, window);
+        put(trial, 0);
+        MPI_Win_complete(window);
+    } else if (rank == trial->peer) {
+        MPI_Win_post(partner, 0, window);
+        MPI_Win_wait(window);
+    }
+    return 1;
+}
+
+static size_t span(const struct trial *trial)
+{
+    return (size_t)trial->bytes * (size_t)(trial->count + 1) + sizeof(long);
+}
+
+static void open_window(const struct trial *trial)
+{
+    MPI_Aint bytes = rank == trial->peer || is(trial, "window") ? (MPI_Aint)span(trial) : 0;
+    void *memory;
+    base = 0;
+    if (has(trial, "create")) {
+        MPI_Win_create(incoming, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    } else if (has(trial, "dynamic")) {
+        MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+        MPI_Win_attach(window, incoming, bytes ? bytes : 1);
+        MPI_Get_address(incoming, &base);
+        MPI_Bcast(&base, 1, MPI_AINT, trial->peer, MPI_COMM_WORLD);
+    } else {
+        MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    }
+}
+
+static void close_window(const struct trial *trial)
+{
+    if (has(trial, "dynamic")) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Win_detach(window, incoming);
+    }
+    MPI_Win_free(&window);
+}
+
+static int make_window(const struct trial *trial)
+{
+    open_window(trial);
+    close_window(trial);
+    return 1;
+}
+
+/* Timing. */
+
+static int compare(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double *times, int count)
+{
+    qsort(times, (size_t)count, sizeof *times, compare);
+    return times[count / 2];
+}
+
+static double time_steps(const struct trial *trial, int (*step)(const struct trial *trial))
+{
+    int slow = step == flushed_while_busy || step == make_window;
+    size_t steps = quick || slow ? 4 : 4 + (size_t)32 * MIB / (span(trial) + (size_t)32 * KIB);
+    int batches = quick ? 1 : BATCHES;
+    double times[BATCHES];
+    for (int batch = 0; batch < batches; batch++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        step(trial);
+        step(trial);
+        double operations = 0, begin = MPI_Wtime();
+        untimed = 0;
+        for (size_t i = 0; i < steps; i++)
+            operations += step(trial);
+        times[batch] = (MPI_Wtime() - begin - untimed) / operations;
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    return median(times, batches);
+}
+
+static double time_in_window(const struct trial *trial, int (*step)(const struct trial *trial))
+{
+    int other = rank == 0 ? trial->peer : 0, locks = step == flushed && rank == 0;
+    MPI_Group world;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_incl(world, 1, &other, &partner);
+    open_window(trial);
+    if (step == fence)
+        MPI_Win_fence(0, window);
+    if (locks)
+        MPI_Win_lock(MPI_LOCK_SHARED, trial->peer, 0, window);
+    double seconds =
+        time_steps(trial, step == flushed && has(trial, "busy") ? flushed_while_busy : step);
+    if (locks)
+        MPI_Win_unlock(trial->peer, window);
+    close_window(trial);
+    MPI_Group_free(&partner);
+    MPI_Group_free(&world);
+    return seconds;
+}
+
+/* Files. Each writer has `segments` blocks of `count` transfers, and the writers' blocks alternate.
+ */
+
+static void name_file(const struct trial *trial, int writer, char path[LINE])
+{
+    snprintf(path, LINE, "%s/farside-probe.%d", folder, has(trial, "own") ? writer : 0);
+}
+
+static void move_blocks(const struct trial *trial, MPI_File file, int writer, int write)
+{
+    int own = has(trial, "own"), collective = has(trial, "collective"), failed = 0;
+    for (MPI_Offset segment = 0; segment < trial->segments; segment++)
+        for (int i = 0; i < trial->count; i++) {
+            MPI_Offset block = own ? segment : segment * trial->writers + writer;
+            MPI_Offset at = (block * trial->count + i) * trial->bytes;
+            if (write)
+                failed |= (collective ? MPI_File_write_at_all : MPI_File_write_at)(
+                    file, at, outgoing, trial->bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+            else
+                failed |= (collective ? MPI_File_read_at_all : MPI_File_read_at)(
+                    file, at, incoming, trial->bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+        }
+    if (failed || (write && has(trial, "sync") && MPI_File_sync(file) != MPI_SUCCESS))
+        fail("cannot read or write in", folder);
+}
+
+static double time_pass(const struct trial *trial, MPI_Comm writers, int writer, int write)
+{
+    char path[LINE], stripes[WORD];
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    snprintf(stripes, sizeof stripes, "%d", trial->stripes);
+    if (trial->stripes > 0)
+        MPI_Info_set(hints, "striping_factor", stripes);
+    name_file(trial, writer, path);
+    MPI_Barrier(writers);
+    double begin = MPI_Wtime();
+    MPI_File file;
+    if (MPI_File_open(has(trial, "own") ? MPI_COMM_SELF : writers, path,
+                      write ? MPI_MODE_CREATE | MPI_MODE_WRONLY : MPI_MODE_RDONLY, hints,
+                      &file) != MPI_SUCCESS)
+        fail("cannot open", path);
+    move_blocks(trial, file, writer, write);
+    MPI_File_close(&file);
+    MPI_Barrier(writers);
+    MPI_Info_free(&hints);
+    return MPI_Wtime() - begin;
+}
+
+static double time_file(const struct trial *trial)
+{
+    int spacing = size / trial->writers, writer = rank / spacing;
+    int writes = rank % spacing == 0 && writer < trial->writers, batches = quick ? 1 : FILE_BATCHES;
+    int shift = has(trial, "shift") ? (ranks_per_node + spacing - 1) / spacing : 0;
+    double times[FILE_BATCHES] = {0};
+    char path[LINE];
+    MPI_Comm writers;
+    MPI_Comm_split(MPI_COMM_WORLD, writes ? 0 : MPI_UNDEFINED, rank, &writers);
+    for (int batch = 0; writes && batch < batches; batch++) {
+        times[batch] = time_pass(trial, writers, writer, 1);
+        if (is(trial, "read"))
+            times[batch] = time_pass(trial, writers, (writer + shift) % trial->writers, 0);
+        name_file(trial, writer, path);
+        if (writer == 0 || has(trial, "own"))
+            MPI_File_delete(path, MPI_INFO_NULL);
+    }
+    if (writes)
+        MPI_Comm_free(&writers);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return median(times, batches);
+}
+
+/* The cases. */
+
+static const struct test {
+    const char *name;
+    double (*time)(const struct trial *trial, int (*step)(const struct trial *trial));
+    int (*step)(const struct trial *trial);
+    void (*operation)(const struct trial *trial, size_t at);
+} tests[] = {{"pingpong", time_steps, pingpong, NULL},
+             {"stream", time_steps, stream, NULL},
+             {"ring", time_steps, ring, NULL},
+             {"barrier", time_steps, barrier, NULL},
+             {"window", time_steps, make_window, NULL},
+             {"put", time_in_window, flushed, put},
+             {"get", time_in_window, flushed, get},
+             {"accumulate", time_in_window, flushed, accumulate},
+             {"fetch_op", time_in_window, flushed, fetch_op},
+             {"compare_swap", time_in_window, flushed, compare_swap},
+             {"lock", time_in_window, lock, NULL},
+             {"fence", time_in_window, fence, NULL},
+             {"post_start", time_in_window, post_start, NULL},
+             {"write", NULL, NULL, NULL},
+             {"read", NULL, NULL, NULL}};
+
+static void run(const struct trial *trial)
+{
+    const struct test *test = tests;
+    while (test < tests + LENGTH(tests) && !is(trial, test->name))
+        test++;
+    if (test == tests + LENGTH(tests))
+        fail("has no test", trial->test);
+    if (trial->bytes < 0 || trial->count < 1 ||
+        (test->time ? trial->peer < 1 || trial->peer >= size
+                    : trial->writers < 1 || trial->writers > size || trial->segments < 1))
+        fail("was given a number out of range in a case of", trial->test);
+    outgoing = allocate((size_t)trial->bytes);
+    incoming = allocate(test->time ? span(trial) : (size_t)trial->bytes);
+    requests = allocate(sizeof *requests * ((size_t)trial->count + 4));
+    if (!quick) /* untouched pages would all be one cached page of zeros */
+        memset(outgoing, 1, (size_t)trial->bytes);
+    operation = test->operation;
+    double seconds = test->time ? test->time(trial, test->step) : time_file(trial);
+    if (rank == 0)
+        printf("%d,%d,%s,%s,%d,%d,%d,%d,%d,%d,%.6e\n", size, ranks_per_node, trial->test,
+               trial->variant, trial->peer, trial->writers, trial->stripes, trial->bytes,
+               trial->count, trial->segments, seconds);
+    fflush(stdout);
+    free(outgoing);
+    free(incoming);
+    free(requests);
+}
+
+static void run_pair(const char *test, const char *variant, int peer, int bytes, int count)
+{
+    struct trial trial = {.peer = peer, .bytes = bytes, .count = count};
+    snprintf(trial.test, WORD, "%s", test);
+    snprintf(trial.variant, WORD, "%s", variant);
+    run(&trial);
+}
+
+static void run_pair_suite(int peer)
+{
+    static const char *const windows[] = {"allocate", "create"};
+    for (int bytes = 8; bytes <= 2 * MIB; bytes *= 8)
+        run_pair("pingpong", "plain", peer, bytes, 1);
+    run_pair("stream", "plain", peer, 8, 64);
+    run_pair("stream", "plain", peer, 256 * KIB, 8);
+    for (int bytes = 8; bytes <= 2 * MIB; bytes *= 8) {
+        run_pair("put", "allocate", peer, bytes, 1);
+        run_pair("get", "allocate", peer, bytes, 1);
+        run_pair("accumulate", "allocate", peer, bytes, 1);
+    }
+    run_pair("put", "create", peer, 8, 1);
+    run_pair("put", "create", peer, 256 * KIB, 1);
+    for (int i = 0; i < LENGTH(windows); i++) {
+        run_pair("put", windows[i], peer, 8, 64);
+        run_pair("fetch_op", windows[i], peer, 8, 1);
+        run_pair("compare_swap", windows[i], peer, 8, 1);
+    }
+    run_pair("put", "allocate+busy", peer, 8, 1);
+    run_pair("put", "create+busy", peer, 8, 1);
+    run_pair("fetch_op", "allocate+busy", peer, 8, 1);
+    run_pair("lock", "allocate", peer, 8, 1);
+    run_pair("post_start", "allocate", peer, 8, 1);
+}
+
+static void run_file_suite(void)
+{
+    int nodes = (size + ranks_per_node - 1) / ranks_per_node, writers[] = {1, nodes, size};
+    for (int i = 0; i < LENGTH(writers); i++) {
+        if (i > 0 && writers[i] == writers[i - 1])
+            continue;
+        int count = 32 * nodes / writers[i] + 8;
+        for (int stripes = 1; stripes <= 16; stripes *= 4)
+            run(&(struct trial){"write", "shared+sync", 0, writers[i], stripes, MIB, count, 1});
+    }
+    run(&(struct trial){"write", "own", 0, 1, 1, MIB, 16, 1});
+    run(&(struct trial){"write", "own", 0, size, 1, 4 * KIB, 1, 1});
+    run(&(struct trial){"write", "shared+collective", 0, size, 4, 256 * KIB, 1, 16});
+    run(&(struct trial){"read", "own+sync+shift", 0, nodes, 1, MIB, 32, 1});
+}
+
+static void run_suite(int files)
+{
+    if (ranks_per_node > 1)
+        run_pair_suite(1);
+    if (size > ranks_per_node)
+        run_pair_suite(size - 1);
+    run_pair("ring", "plain", 1, 256 * KIB, 1);
+    run_pair("barrier", "plain", 1, 0, 1);
+    run_pair("fence", "allocate", size - 1, 8, 1);
+    run_pair("window", "allocate", 1, 4 * KIB, 1);
+    run_pair("window", "create", 1, 4 * KIB, 1);
+    if (files)
+        run_file_suite();
+}
+
+static void run_case(const char *text)
+{
+    struct trial trial;
+    int *numbers[] = {&trial.peer,  &trial.writers, &trial.stripes,
+                      &trial.bytes, &trial.count,   &trial.segments};
+    int used = 0;
+    if (sscanf(text, "%31[^,],%31[^,]%n", trial.test, trial.variant, &used) != 2)
+        fail("takes [--dir FOLDER] [--no-files] [--quick] [CASE...], not", text);
+    char *rest = (char *)text + used;
+    for (int i = 0; i < LENGTH(numbers); i++) {
+        if (*rest != ',')
+            fail("needs test,variant,peer,writers,stripes,bytes,count,segments in", text);
+        *numbers[i] = (int)strtol(rest + 1, &rest, 10);
+    }
+    run(&trial);
+}
+
+static void find_placement(void)
+{
+    MPI_Comm node;
+    int local;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &ranks_per_node);
+    MPI_Comm_rank(node, &local);
+    MPI_Comm_free(&node);
+    MPI_Bcast(&ranks_per_node, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (local != rank % ranks_per_node)
+        fail("needs its ranks to fill the nodes in order,", "with the same number on each");
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    find_placement();
+    int first = 1, files = 1;
+    for (; first < argc; first++)
+        if (strcmp(argv[first], "--quick") == 0)
+            quick = 1;
+        else if (strcmp(argv[first], "--no-files") == 0)
+            files = 0;
+        else if (strcmp(argv[first], "--dir") == 0 && first + 1 < argc)
+            folder = argv[++first];
+        else
+            break;
+    if (first == argc && size < 2)
+        fail("needs", "2 ranks or more");
+    if (rank == 0)
+        puts("ranks,ranks_per_node,test,variant,peer,writers,stripes,bytes,count,segments,seconds");
+    if (first == argc)
+        run_suite(files);
+    for (int i = first; i < argc; i++)
+        run_case(argv[i]);
+    MPI_Finalize();
+    return 0;
+}

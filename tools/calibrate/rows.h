@@ -1,0 +1,59 @@
+/* Measurements, and the simulated runs that predict them. */
+#pragma once
+
+#include "base/error.h"
+
+enum { ROWS_MOST = 10000 };
+
+/* What a row of the probe exercises, which decides the settings that are fitted by default. */
+enum trait {
+    TRAIT_WITHIN_NODE = 1 << 0,
+    TRAIT_BETWEEN_NODES = 1 << 1,
+    TRAIT_MESSAGE = 1 << 2,
+    TRAIT_RMA = 1 << 3,
+    TRAIT_ATOMIC = 1 << 4,
+    TRAIT_ACCUMULATE = 1 << 5,
+    TRAIT_BUSY = 1 << 6,
+    TRAIT_WINDOW = 1 << 7,
+    TRAIT_WRITE = 1 << 8,
+    TRAIT_READ = 1 << 9,
+};
+
+struct run {
+    GPtrArray *words; /* what follows "farside": the verb, options, program and arguments */
+    char *where;      /* the file and line of its first row */
+};
+
+struct row {
+    char *name;
+    unsigned run;
+    char *marker; /* what the run prints just before the row's time; NULL for the whole run's */
+    double seconds;
+    bool fitted; /* false if it is only compared */
+    unsigned traits;
+};
+
+struct rows {
+    GArray *rows, *runs;
+    GHashTable *run_numbers; /* of each command, plus 1 */
+    bool has_commands;       /* not only cases of the probe */
+};
+
+/* The columns of the probe's output. */
+struct probe_case {
+    const char *test, *variant;
+    int ranks, ranks_per_node, peer, writers, stripes, bytes, count, segments;
+};
+
+struct rows rows_new(void);
+
+/* Each takes the row's `seconds` and `fitted`, and copies its texts. `options` are for its run. */
+bool rows_add_command(struct rows *rows, const struct row *row, char **options, const char *command,
+                      const char *where, GError **error);
+bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
+                    const struct probe_case *probe, const char *where, GError **error);
+
+static inline const struct row *rows_at(const struct rows *rows, size_t index)
+{
+    return &g_array_index(rows->rows, struct row, index);
+}
