@@ -45,7 +45,7 @@ static GString *describe_signal(const siginfo_t *info)
     GString *text = g_string_new(NULL);
     int number = info->si_signo;
     g_string_printf(text, "SIG%s (%s)", sigabbrev_np(number), sigdescr_np(number));
-    if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0)
+    if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0 && info->si_code != SI_KERNEL)
         g_string_append_printf(text, " at address 0x%" G_GINTPTR_MODIFIER "x",
                                (guintptr)info->si_addr);
     if (memory_last_refusal() > 0)
@@ -73,9 +73,10 @@ static void report(int number, siginfo_t *info, void *context)
 
     const char *what = describe_signal(info)->str;
     if (!rank_current)
-        message_fatal("%s: %s while this call was under way\n"
+        message_fatal("%s: %s while this call was under way, at %s\n"
                       "  check that its buffers are large enough and still allocated",
-                      site_describe(engine.site), what);
+                      site_describe(engine.site), what,
+                      site_describe(site_of_address(context_registers(context).instruction + 1)));
     const char *who = rank_describe(rank_current);
     const char *line = find_line(context);
     if (number == SIGSEGV && rank_is_main_thread() &&

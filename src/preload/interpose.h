@@ -29,14 +29,11 @@ bool called_by_rank(void);
 
 /* To the end of the block, the rank is in the simulator. */
 #define IN_SIMULATOR \
-    __attribute__((cleanup(return_to_program))) bool from_program = rank_enter_simulator()
+    __attribute__((cleanup(return_to_program))) G_GNUC_UNUSED bool from_program = \
+        rank_enter_simulator()
 
 static inline void return_to_program(const bool *from_program)
 {
     if (*from_program)
         rank_enter_program();
 }
-
-/* Runs `callback` on the running rank's fiber, as its program, when it ends: after its exit
- * handlers and destructors, and in the reverse order of these calls. */
-void preload_at_rank_end(struct callback callback);

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* When an exit handler runs. */
-enum stage { THREAD_END, EXIT, QUICK_EXIT, RANK_END, STAGE_COUNT };
+enum stage { THREAD_END, EXIT, QUICK_EXIT, STAGE_COUNT };
 
 struct handler {
     struct handler *next;
@@ -93,14 +93,8 @@ static void run_handlers(enum stage stage, int status)
     }
 }
 
-void preload_at_rank_end(struct callback callback)
-{
-    add_handler(RANK_END, (struct handler){.plain = callback.run, .arg = callback.arg});
-}
-
 static _Noreturn void end_at_once(int status)
 {
-    run_handlers(RANK_END, status);
     posix_rank_exit();
     rank_enter_simulator();
     standard_end();

@@ -21,9 +21,9 @@ static const char *const system_parts[] = {"linux-vdso.so", "libgcc_s.so", "libp
                                            "libunwind.so",  "vgpreload_",  NULL};
 /* Programs get these, and all that they need, by linking to MPICH or HDF5. They are made to serve a
  * whole process, and copies would multiply the cost of a switch. */
-static const char *const services[] = {"libucp.so",  "libuct.so",  "libucs.so",    "libucm.so",
-                                       "libnuma.so", "libcurl",    "libcrypto.so", "libhwloc.so",
-                                       NULL};
+static const char *const services[] = {"libucp.so",    "libuct.so",   "libucs.so",
+                                       "libucm.so",    "libnuma.so",  "libcurl",
+                                       "libcrypto.so", "libhwloc.so", NULL};
 static const char *const bindings[] = {"libmpichfort.so", "libmpifort.so", "libmpichcxx.so",
                                        "libmpicxx.so", NULL};
 

@@ -56,7 +56,8 @@ static void look_for_late_mpi(void)
     message_print("%s loads MPI while it runs, so it is started again, as ranks",
                   program_invocation_short_name);
     if (chdir(first_folder) == 0)
-        execve("/proc/self/exe", first_argv, g_environ_setenv(first_environment, LATE_MPI, "", TRUE));
+        execve("/proc/self/exe", first_argv,
+               g_environ_setenv(first_environment, LATE_MPI, "", TRUE));
     refuse("cannot be started again", g_strerror(errno));
 }
 
