@@ -6,6 +6,8 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { QUIET_MICROSECONDS = 2000000, REFRESH_MICROSECONDS = 500000 };
@@ -13,17 +15,25 @@ enum { QUIET_MICROSECONDS = 2000000, REFRESH_MICROSECONDS = 500000 };
 static volatile sig_atomic_t caught;
 static bool line_shown;
 
-/* A second signal has its usual effect, for a rank that computes and never yields. */
+/* A later signal ends the process, for a rank that computes and never yields. One that follows
+ * at once is the same request, sent to both the process and its group. The clock is read by the
+ * system call, as libc's gives a running rank simulated time. */
 static void interrupt(int number)
 {
+    static time_t first_seconds;
+    struct timespec now;
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    if (!caught)
+        first_seconds = now.tv_sec;
+    else if (now.tv_sec > first_seconds + 1)
+        syscall(SYS_exit_group, PROGRESS_SIGNAL_STATUS + number);
     caught = number;
     engine_stop();
 }
 
 static void catch_unless_ignored(int number)
 {
-    struct sigaction before,
-        action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    struct sigaction before, action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
     if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(number, &action, NULL);
 }

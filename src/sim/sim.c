@@ -16,8 +16,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SIGNAL_STATUS = 128 };
-
 static struct run_description run;
 static struct {
     bool quiet;
@@ -109,7 +107,7 @@ static int close_stopped_run(int signal_number)
     ending.whereabouts = whereabouts_describe(text, !signal_number);
     ending.error = text->str;
     message_print("%s", text->str);
-    return close_run(ending, signal_number ? SIGNAL_STATUS + signal_number : state.status);
+    return close_run(ending, signal_number ? PROGRESS_SIGNAL_STATUS + signal_number : state.status);
 }
 
 static void start_ranks(const struct sim_request *request)

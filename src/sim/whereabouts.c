@@ -33,14 +33,14 @@ static char *place_of(const struct process *process)
 }
 
 /* Fills `blockers` with the rank that each one waits for, or -1. */
-static GPtrArray *gather_crowds(int *blockers)
+static GPtrArray *gather_crowds(int *blockers, bool stuck)
 {
     GPtrArray *crowds = g_ptr_array_new_with_free_func(crowd_free);
     g_autoptr(GHashTable) by_place = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) wait = g_string_new(NULL);
     for (int rank = 0; rank < ranks_count(); rank++) {
         const struct process *process = process_at(rank);
-        bool waits = process->wait && !process->rank->ended;
+        bool waits = stuck && process->wait && !process->rank->ended;
         g_string_truncate(wait, 0);
         blockers[rank] = waits ? process->wait->describe(process->wait->subject, wait) : -1;
         g_autofree char *place = place_of(process);
@@ -117,10 +117,10 @@ static void append_cycle(GString *text, const int *blockers)
     g_string_append_printf(text, " -> %d", describe_rank(first));
 }
 
-JsonArray *whereabouts_describe(GString *text, bool find_cycle)
+JsonArray *whereabouts_describe(GString *text, bool stuck)
 {
     g_autofree int *blockers = g_new(int, (size_t)ranks_count());
-    g_autoptr(GPtrArray) crowds = gather_crowds(blockers);
+    g_autoptr(GPtrArray) crowds = gather_crowds(blockers, stuck);
     JsonArray *lines = json_array_new();
     for (unsigned i = 0; i < crowds->len; i++) {
         g_autofree char *line = describe_crowd(crowds->pdata[i]);
@@ -131,7 +131,6 @@ JsonArray *whereabouts_describe(GString *text, bool find_cycle)
     if (crowds->len > MOST_CROWDS)
         g_string_append_printf(text, "\n  and %u more places, which --summary lists",
                                crowds->len - MOST_CROWDS);
-    if (find_cycle)
-        append_cycle(text, blockers);
+    append_cycle(text, blockers);
     return lines;
 }

@@ -3,6 +3,7 @@
 
 #include "trace/observer.h"
 
-/* Appends a line for each set of ranks that are in the same call at the same line, with what the
- * first waits for, and then a cycle of waits if there is one. Returns the same as JSON. */
-JsonArray *whereabouts_describe(GString *text, bool find_cycle);
+/* Appends a line for each set of ranks that are in the same call at the same line, and returns the
+ * lines as JSON. If the run is `stuck` it adds what they wait for, and a cycle if there is one; in
+ * a run that could go on, a wait may be over already. */
+JsonArray *whereabouts_describe(GString *text, bool stuck);

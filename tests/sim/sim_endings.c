@@ -50,7 +50,7 @@ static void open_a_port(void)
 static void interrupt_self(void)
 {
     for (int i = 0;; i++) {
-        if (rank == 0 && i == 10)
+        for (int twice = 0; twice < 2 && rank == 0 && i == 10; twice++)
             syscall(SYS_kill, syscall(SYS_getpid), SIGINT);
         MPI_Barrier(MPI_COMM_WORLD);
     }
