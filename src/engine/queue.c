@@ -23,7 +23,7 @@ static inline struct queued_event *add(struct event_queue *queue, sim_time time)
     struct queue_bucket *bucket = &queue->buckets[level][digit];
     if (!bucket->first) {
         struct queue_block *block = pool_take(&blocks);
-        *bucket = (struct queue_bucket){block, block, time, 0, 0};
+        *bucket = (struct queue_bucket){block, block, time, time, 0, 0};
         queue->used_digits[level] |= UINT64_C(1) << digit;
         queue->used_levels |= 1U << level;
     } else if (bucket->end == BLOCK_EVENTS) {
@@ -31,6 +31,7 @@ static inline struct queued_event *add(struct event_queue *queue, sim_time time)
         bucket->end = 0;
     }
     bucket->earliest = MIN(bucket->earliest, time);
+    bucket->latest = MAX(bucket->latest, time);
     return &bucket->last->events[bucket->end++];
 }
 
@@ -110,13 +111,30 @@ static void spread_first_bucket(struct event_queue *queue, int level)
     }
 }
 
+/* Ranks that do the same thing do it at the same time, and then no event has to move. */
+static void lower_first_bucket(struct event_queue *queue, int level)
+{
+    struct queue_bucket bucket = *first_bucket(queue, level);
+    empty_first_bucket(queue, level);
+    if (level >= queue->warm_levels)
+        for (uint32_t i = 0, end = end_of(&bucket, bucket.first); i < end; i++)
+            warm(&bucket.first->events[i]);
+    int digit = (int)bucket.earliest & (QUEUE_DIGITS - 1);
+    queue->buckets[0][digit] = bucket;
+    queue->used_digits[0] = UINT64_C(1) << digit;
+    queue->used_levels |= 1;
+}
+
 static void take_from(struct event_queue *queue, int level, struct queued_event *event)
 {
     struct queue_bucket *bucket = first_bucket(queue, level);
     struct queue_block *block = bucket->first;
     *event = block->events[bucket->begin];
-    if (block != bucket->last && bucket->begin < end_of(bucket, block->next))
+    if (block != bucket->last && bucket->begin < end_of(bucket, block->next)) {
         warm(&block->next->events[bucket->begin]);
+        if (block->next != bucket->last)
+            __builtin_prefetch(&block->next->next->events[bucket->begin]);
+    }
     if (++bucket->begin < end_of(bucket, block))
         return;
     if (block == bucket->last) {
@@ -138,7 +156,10 @@ bool event_queue_take(struct event_queue *queue, struct queued_event *event)
             take_from(queue, level, event);
             return true;
         }
-        spread_first_bucket(queue, level);
+        if (bucket->earliest == bucket->latest)
+            lower_first_bucket(queue, level);
+        else
+            spread_first_bucket(queue, level);
     }
     return false;
 }

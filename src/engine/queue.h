@@ -29,7 +29,7 @@ struct event_queue {
     uint64_t used_digits[QUEUE_LEVELS];
     struct queue_bucket {
         struct queue_block *first, *last;
-        sim_time earliest;
+        sim_time earliest, latest;
         uint32_t begin, end; /* of the events in the first block, and in the last */
     } buckets[QUEUE_LEVELS][QUEUE_DIGITS];
 };

@@ -169,12 +169,12 @@ static void send_message(struct round *round, int to, int64_t bytes, bool combin
                                 .meeting = meeting,
                                 .source = &rank_at(group_at(meeting->group, seat->member))->place,
                                 .sink = &rank_at(group_at(meeting->group, member))->place};
-    __builtin_prefetch(message->source);
-    __builtin_prefetch(message->sink);
     meeting->references++;
     seat->awaited += !is_eager(bytes);
     occupy(seat, network_send_overhead(bytes, false));
     engine_at(seat->busy_until, player_cause(meeting), CALLBACK(launch, message));
+    engine_expect(message->source);
+    engine_expect(message->sink);
 }
 
 static void take_early_messages(struct seat *seat)
