@@ -8,9 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define COMMAND(name, summary) __typeof__(command_##name) command_##name __attribute__((weak));
-#include "commands.def"
-
 static const struct {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
@@ -25,8 +22,7 @@ static int print_help(void)
          "Runs MPI programs and traces on a modelled machine, and predicts their time.\n\n"
          "Commands:");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i].run)
-            printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
     puts("\nEach has its own --help.\n\nExample:\n  farside run -n 64 ./my_program");
     return EXIT_SUCCESS;
 }
@@ -55,7 +51,7 @@ int main(int argc, char **argv)
     const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         names[i] = commands[i].name;
-        if (commands[i].run && g_str_equal(argv[1], names[i]))
+        if (g_str_equal(argv[1], names[i]))
             return flush_output(commands[i].run(argc - 1, argv + 1));
     }
     const char *nearest = text_nearest(argv[1], names);
