@@ -9,3 +9,12 @@ char *json_text_of(JsonObject *object)
     g_autoptr(GRegex) fault = g_regex_new("(e[-+][0-9]+)\\.0(,?\n)", G_REGEX_RAW, 0, NULL);
     return g_regex_replace(fault, valid, -1, 0, "\\1\\2", 0, NULL);
 }
+
+JsonObject *json_text_load(const char *path)
+{
+    g_autoptr(JsonParser) parser = json_parser_new();
+    if (!json_parser_load_from_file(parser, path, NULL))
+        return NULL;
+    JsonNode *root = json_parser_get_root(parser);
+    return root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_dup_object(root) : NULL;
+}

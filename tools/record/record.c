@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/prefix.h"
 #include "command.h"
+#include "launch/child.h"
 #include "replay/recorder/part.h"
 #include "replay/source.h"
 
@@ -11,23 +12,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIGNAL_STATUS = 128 };
-
 static GPid child;
-
-static char **prepend(char **environment, const char *variable, const char *item)
-{
-    const char *old = g_environ_getenv(environment, variable);
-    g_autofree char *value = g_strjoin(":", item, old && *old ? old : NULL, NULL);
-    return g_environ_setenv(environment, variable, value, TRUE);
-}
 
 /* LD_PRELOAD splits at spaces, so it gets the bare name. */
 static char **environment_for(const char *library, const char *folder)
 {
     g_autofree char *name = g_path_get_basename(library), *home = g_path_get_dirname(library);
     char **environment = g_environ_setenv(g_get_environ(), PART_FOLDER_VARIABLE, folder, TRUE);
-    return prepend(prepend(environment, "LD_PRELOAD", name), "LD_LIBRARY_PATH", home);
+    child_prepend_path(&environment, "LD_PRELOAD", name);
+    child_prepend_path(&environment, "LD_LIBRARY_PATH", home);
+    return environment;
 }
 
 /* A run that is stopped still leaves its trace. The terminal sends its signals to both of us. */
@@ -50,7 +44,7 @@ static bool run(char **words, char **environment, int *status, GError **error)
     waitpid(child, status, 0);
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
-    *status = WIFEXITED(*status) ? WEXITSTATUS(*status) : SIGNAL_STATUS + WTERMSIG(*status);
+    *status = child_exit_status(*status);
     return true;
 }
 

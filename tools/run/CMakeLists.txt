@@ -1,6 +1,6 @@
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
 
-# What `farside run`, `farside supports` and smpirun share.
+# What `farside run`, `record`, `supports` and smpirun share.
 add_library(farside_launch STATIC launch/binary.c launch/child.c launch/launch.c)
 farside_source_settings(farside_launch)
 target_include_directories(farside_launch PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)

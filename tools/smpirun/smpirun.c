@@ -4,10 +4,10 @@
 #include "launch/child.h"
 #include "launch/launch.h"
 #include "request.h"
+#include "trace/json_text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <json-glib/json-glib.h>
 #include <locale.h>
 
 enum { EXIT_USAGE = 2 };
@@ -47,13 +47,10 @@ static int convert_trace(const struct request *request)
 /* In SMPI's words, which scripts look for. */
 static void print_time(const struct request *request)
 {
-    g_autoptr(JsonParser) parser = json_parser_new();
-    if (!json_parser_load_from_file(parser, request->options.summary, NULL))
+    g_autoptr(JsonObject) summary = json_text_load(request->options.summary);
+    if (!summary)
         return;
-    JsonNode *root = json_parser_get_root(parser);
-    if (!root || !JSON_NODE_HOLDS_OBJECT(root))
-        return;
-    double seconds = json_object_get_double_member(json_node_get_object(root), "predicted_seconds");
+    double seconds = json_object_get_double_member(summary, "predicted_seconds");
     if (request->replay)
         message_print("Simulation time %f", seconds);
     if (request->display_timing)

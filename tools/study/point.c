@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/prefix.h"
 #include "study/workspace.h"
+#include "trace/json_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -119,16 +120,6 @@ bool point_execute(const char *folder, GError **error)
     return output_write(result_path, stored, error);
 }
 
-static JsonObject *read_summary(const char *folder)
-{
-    IN_FOLDER(path, folder, "summary.json");
-    g_autoptr(JsonParser) parser = json_parser_new();
-    if (!json_parser_load_from_file(parser, path, NULL))
-        return NULL;
-    JsonNode *root = json_parser_get_root(parser);
-    return root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_dup_object(root) : NULL;
-}
-
 /* The last thing that Farside said, or NULL. */
 static char *last_complaint(const char *folder)
 {
@@ -170,7 +161,8 @@ void point_read_result(struct point *point)
         return;
     int wait_status = g_key_file_get_integer(result, "result", "wait_status", NULL);
     point->finished = true;
-    point->summary = read_summary(point->folder);
+    IN_FOLDER(summary, point->folder, "summary.json");
+    point->summary = json_text_load(summary);
     point->peak_memory = g_key_file_get_int64(result, "result", "peak_memory", NULL);
     point->killed = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL;
     point->failure = g_key_file_get_string(result, "result", "trouble", NULL);

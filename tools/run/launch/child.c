@@ -51,3 +51,10 @@ int child_exit_status(int status)
 {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
+
+void child_prepend_path(char ***environment, const char *variable, const char *first)
+{
+    const char *rest = g_environ_getenv(*environment, variable);
+    g_autofree char *value = g_strjoin(":", first, rest && *rest ? rest : NULL, NULL);
+    *environment = g_environ_setenv(*environment, variable, value, TRUE);
+}

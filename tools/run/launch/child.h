@@ -9,3 +9,6 @@ bool child_run(const char *path, char **words, char **environment, int *status, 
 
 /* What a shell would make of the status. */
 int child_exit_status(int status);
+
+/* Puts `first` at the front of a variable that is a list with colons. */
+void child_prepend_path(char ***environment, const char *variable, const char *first);
