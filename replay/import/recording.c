@@ -1,6 +1,7 @@
 /* Puts together the files that the recorder wrote, one for each rank. */
 #include "replay/import/formats.h"
 #include "replay/recorder/part.h"
+#include "trace/wildcards.h"
 
 #include <elfutils/libdwfl.h>
 #include <errno.h>
@@ -23,6 +24,8 @@ struct merge {
     struct trace_dictionary dictionary;
     GArray *sites;
     int64_t clock;
+    int rank;
+    struct wildcards *wildcards;
 };
 
 static Dwfl_Module *module_of(struct merge *merge, const char *path, Dwarf_Addr address)
@@ -64,7 +67,22 @@ static void add_site(struct merge *merge, const char *text)
     g_array_append_val(merge->sites, number);
 }
 
-static bool add_entry(struct merge *merge, struct byte_cursor *in, int rank)
+static void write_record(const struct trace_record *record, void *context)
+{
+    const struct merge *merge = context;
+    trace_writer_add(merge->import->writer, merge->rank, record);
+}
+
+static bool add_completion(struct merge *merge, struct byte_cursor *in)
+{
+    struct completion completion = {.request = unzigzag(varint_get(in))};
+    completion.source = (int)unzigzag(varint_get(in));
+    completion.tag = (int)unzigzag(varint_get(in));
+    wildcards_settle(completion, merge->wildcards);
+    return !in->overrun;
+}
+
+static bool add_entry(struct merge *merge, struct byte_cursor *in)
 {
     struct trace_record *record = &merge->record;
     switch (varint_get(in)) {
@@ -79,18 +97,20 @@ static bool add_entry(struct merge *merge, struct byte_cursor *in, int rank)
             return false;
         if (record->site)
             record->site = g_array_index(merge->sites, uint32_t, record->site - 1);
-        trace_writer_add(merge->import->writer, rank, record);
+        wildcards_add(&merge->wildcards, record, (struct record_sink){write_record, merge});
         return true;
+    case PART_COMPLETION:
+        return add_completion(merge, in);
     default:
         return false;
     }
 }
 
-static bool add_entries(struct merge *merge, const uint8_t *entries, size_t size, int rank)
+static bool add_entries(struct merge *merge, const uint8_t *entries, size_t size)
 {
     struct byte_cursor in = {entries, entries + size, false};
     while (in.at < in.end)
-        if (!add_entry(merge, &in, rank))
+        if (!add_entry(merge, &in))
             return false;
     return true;
 }
@@ -118,6 +138,7 @@ static bool add_rank(struct merge *merge, const char *path, GError **error)
         return false;
     merge->dictionary.count = 0;
     merge->clock = 0;
+    merge->rank = part->rank;
     g_array_set_size(merge->sites, 0);
     merge->finalized &= part->finalized;
     merge->other_threads |= part->other_threads;
@@ -134,11 +155,11 @@ static bool add_rank(struct merge *merge, const char *path, GError **error)
         if (at + sizeof size + size > part->frames_end ||
             bytes_decompress(&merge->zstd, frame + sizeof size, size, TRACE_LARGEST_BLOCK,
                              &merge->entries) ||
-            !add_entries(merge, merge->entries.data, merge->entries.size, part->rank))
+            !add_entries(merge, merge->entries.data, merge->entries.size))
             return error_set(error, "%s: byte %" G_GUINT64_FORMAT ": the recording is corrupt",
                              path, at);
     }
-    return add_entries(merge, part->recent, part->used + part->pending, part->rank) ||
+    return add_entries(merge, part->recent, part->used + part->pending) ||
            error_set(error, "%s: the recording's last records are corrupt", path);
 }
 
@@ -177,6 +198,7 @@ static bool add_ranks(struct merge *merge, const char *folder, GError **error)
                              "  every node must see that folder and the recorder's library",
                              folder, rank);
         add_rank(merge, merge->paths->pdata[rank], error);
+        wildcards_flush(&merge->wildcards, (struct record_sink){write_record, merge});
     }
     return !*error;
 }

@@ -95,6 +95,16 @@ void part_add_text(enum part_entry kind, const char *text)
     commit_entry();
 }
 
+void part_add_completion(struct completion completion, void *unused)
+{
+    (void)unused;
+    begin_entry(PART_COMPLETION);
+    bytes_append_varint(&entry, zigzag(completion.request));
+    bytes_append_varint(&entry, zigzag(completion.source));
+    bytes_append_varint(&entry, zigzag(completion.tag));
+    commit_entry();
+}
+
 static void encode(const struct trace_record *record, int64_t *clock)
 {
     if (!numbers[record->op]) {

@@ -4,14 +4,15 @@
  * After struct part come frames: a 32-bit size, and a zstd frame of entries. */
 #pragma once
 
+#include "trace/capture/completions.h"
 #include "trace/codec/format.h"
 
 #define PART_FOLDER_VARIABLE "FARSIDE_RECORD"
 #define PART_SUFFIX ".part"
 #define PART_MAGIC "FSPART1"
 
-/* An entry is one of these bytes, and then a string or a record. */
-enum part_entry { PART_OPERATION = 'O', PART_SITE = 'S', PART_RECORD = 'R' };
+/* An entry is one of these bytes, and then a string, a record, or a completion's three numbers. */
+enum part_entry { PART_OPERATION = 'O', PART_SITE = 'S', PART_RECORD = 'R', PART_COMPLETION = 'C' };
 
 struct part {
     char magic[8];
@@ -29,3 +30,4 @@ struct part *part_open(const char *folder);
 void part_add_text(enum part_entry kind, const char *text);
 void part_add_record(const struct trace_record *record);
 void part_set_pending(const struct trace_record *record);
+void part_add_completion(struct completion completion, void *unused);

@@ -19,6 +19,7 @@ static struct capture capture;
 static struct poll_loop *loop;
 static struct map sites;
 static int depth;
+static bool uses_wildcards;
 static bool in_io;                          /* ROMIO makes MPI calls of its own */
 static int64_t origin, left_mpi, computing; /* nanoseconds */
 
@@ -120,10 +121,14 @@ int recorder_end(struct recording *recording, int result)
         mpich_separate_request(call);
     }
     record->duration = origin ? now() - origin - record->start : 0;
-    if (capture_end(&capture, call, result, recording->host, record))
+    if (capture_end(&capture, call, result, recording->host, record)) {
+        uses_wildcards |= completions_wildcard_of(record) != NULL;
+        if (uses_wildcards)
+            completions_visit(call, record, part_add_completion, NULL);
         polls_add(&loop, record, sink);
-    else
+    } else {
         part->pending = 0;
+    }
     part->finalized |= call->id == CALL_Finalize;
     trace_record_clear(record);
     free(recording->host);

@@ -8,6 +8,7 @@
 #include "trace/capture/polls.h"
 #include "trace/codec/writer.h"
 #include "trace/observer.h"
+#include "trace/wildcards.h"
 
 #include <math.h>
 
@@ -23,6 +24,7 @@ struct traced_rank {
     struct open_call call;
     struct open_call *inner; /* the innermost call from a callback, or NULL */
     struct poll_loop *loop;
+    struct wildcards *wildcards;
     char *host; /* the note of the running call */
 };
 
@@ -43,9 +45,15 @@ static void write_record(const struct trace_record *record, void *rank)
     trace_writer_add(tracer.writer, GPOINTER_TO_INT(rank), record);
 }
 
+static void hold_for_wildcards(const struct trace_record *record, void *rank)
+{
+    wildcards_add(&tracer.ranks[GPOINTER_TO_INT(rank)].wildcards, record,
+                  (struct record_sink){write_record, rank});
+}
+
 static struct record_sink sink_of(int rank)
 {
-    return (struct record_sink){write_record, GINT_TO_POINTER(rank)};
+    return (struct record_sink){hold_for_wildcards, GINT_TO_POINTER(rank)};
 }
 
 static void put(int rank, const struct trace_record *record)
@@ -87,8 +95,11 @@ static void end(int rank, const struct call *call, int result, struct open_call 
         return;
     open->kept = false;
     open->record.duration = engine_now() / TIME_NANOSECOND - open->record.start;
-    if (capture_end(&traced->capture, call, result, traced->host, &open->record))
+    if (capture_end(&traced->capture, call, result, traced->host, &open->record)) {
+        if (traced->wildcards)
+            completions_visit(call, &open->record, wildcards_settle, traced->wildcards);
         put(rank, &open->record);
+    }
     g_clear_pointer(&traced->host, g_free);
 }
 
@@ -253,6 +264,7 @@ static void close_rank(int rank)
     if (open->kept && capture_abandon(&open->record))
         put(rank, &open->record);
     polls_flush(&traced->loop, sink_of(rank));
+    wildcards_flush(&traced->wildcards, (struct record_sink){write_record, GINT_TO_POINTER(rank)});
 }
 
 static bool finish(const struct run_description *run, struct run_result *result, GError **error)

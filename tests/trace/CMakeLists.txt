@@ -1,5 +1,5 @@
 farside_unit_tests(trace test_codec.c)
-farside_mpi_programs(traced_calls.c)
+farside_mpi_programs(traced_calls.c traced_master.c)
 
 pkg_check_modules(HDF5 IMPORTED_TARGET hdf5-mpich)
 if(HDF5_FOUND)

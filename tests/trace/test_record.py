@@ -15,10 +15,10 @@ def collectives(text):
 
 
 class Record(Case):
-    def record(self, *arguments, **how):
+    def record(self, *arguments, name="traced_calls", **how):
         launcher = ["mpiexec.mpich", "-hosts", "127.0.0.1", "-n", 2]
         return self.farside("record", "-o", "real run.trace", "--", *launcher,
-                            harness.program("traced_calls"), *arguments,
+                            harness.program(name), *arguments,
                             env={"UCX_RCACHE_ENABLE": "n", "UCX_TLS": "self,sm"}, **how)
 
     def test_a_recording_replays_as_the_program_runs(self):
@@ -31,6 +31,10 @@ class Record(Case):
         self.assert_close(self.seconds("real run.trace", "--set", "compute.mode=off"), live, 0.05)
         self.assertGreater(self.seconds("real run.trace"), live)
         self.assertEqual(list(self.folder.glob("*.ranks-*")), [])
+
+    def test_a_wildcard_is_held_to_its_match(self):
+        self.record("waitany", name="traced_master")
+        self.assertRegex(self.text("real run.trace"), "MPI_Irecv.* source=1 tag=1 ")
 
     def test_files_are_described(self):
         self.record("files")
