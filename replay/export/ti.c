@@ -11,13 +11,14 @@
 #include <inttypes.h>
 
 enum { SMPI_BYTE = 6, SMPI_ANY_TAG = -444, SMPI_ANY_SOURCE = -555, HELD_BYTES = 4096 };
+enum { NUMBER_WIDTH = 10, LINE_OFFSET = 0 /* in a message's details */ };
 
 static struct {
     const struct run_description *run;
     const char *index;
     char *folder;
-    GString **lines; /* by rank: those not yet written */
-    bool *begun;     /* by rank: whether its file is */
+    GString **lines;   /* by rank: those not yet written */
+    uint64_t *written; /* by rank: the bytes in its file */
     GError *failure;
 } ti;
 
@@ -26,15 +27,29 @@ static char *path_of(int rank)
     return g_strdup_printf("%s/rank-%d.txt", ti.folder, rank + 1);
 }
 
-static void write_out(int rank)
+static void write_at(int rank, uint64_t offset, const char *text)
 {
     g_autofree char *path = path_of(rank);
-    FILE *file = ti.failure ? NULL : fopen(path, ti.begun[rank] ? "ae" : "we");
-    bool written = file && fputs(ti.lines[rank]->str, file) >= 0;
+    FILE *file = ti.failure ? NULL : fopen(path, ti.written[rank] ? "r+e" : "we");
+    bool written = file && fseek(file, (long)offset, SEEK_SET) == 0 && fputs(text, file) >= 0;
     if ((!file || fclose(file) != 0 || !written) && !ti.failure)
         error_set(&ti.failure, "cannot write %s: %s", path, g_strerror(errno));
-    ti.begun[rank] = true;
+}
+
+static void write_out(int rank)
+{
+    write_at(rank, ti.written[rank], ti.lines[rank]->str);
+    ti.written[rank] += ti.lines[rank]->len;
     g_string_truncate(ti.lines[rank], 0);
+}
+
+/* Changes the start of an earlier line, which is either all held or all written. */
+static void overwrite(int rank, uint64_t offset, const char *text)
+{
+    if (offset < ti.written[rank])
+        write_at(rank, offset, text);
+    else
+        g_string_overwrite(ti.lines[rank], offset - ti.written[rank], text);
 }
 
 G_GNUC_PRINTF(2, 3) static void put_line(int rank, const char *format, ...)
@@ -64,27 +79,56 @@ static int tag_of(const struct tracked *message)
     return message->tag < 0 ? SMPI_ANY_TAG : message->tag;
 }
 
+/* The format has no buffered send. One that nothing waits for does not block either. */
+static bool is_buffered(const struct tracked *message)
+{
+    return message->call == CALL_Bsend || message->call == CALL_Ibsend ||
+           message->call == CALL_Bsend_init;
+}
+
+static bool is_wildcard(const struct tracked *message)
+{
+    return message->peer < 0 || message->tag < 0;
+}
+
 static void put_message(int rank, const struct tracked *message)
 {
-    put_line(rank, "%s%s %d %d %" PRId64 " %d", message->blocking ? "" : "i",
-             message->kind == TRACKED_SEND ? "send" : "recv", peer_of(message), tag_of(message),
-             message->bytes, SMPI_BYTE);
+    /* A wildcard leaves room for what it will match. */
+    int width = is_wildcard(message) ? NUMBER_WIDTH : 0;
+    put_line(rank, "%s%s %*d %*d %" PRId64 " %d",
+             message->blocking && !is_buffered(message) ? "" : "i",
+             message->kind == TRACKED_SEND ? "send" : "recv", width, peer_of(message), width,
+             tag_of(message), message->bytes, SMPI_BYTE);
 }
 
 static void on_start(int rank, struct tracked *message)
 {
+    message->details[LINE_OFFSET] = ti.written[rank] + ti.lines[rank]->len;
     if (message->kind == TRACKED_SEND || !message->blocking)
         put_message(rank, message);
+}
+
+/* If a wildcard matched anew, it could take the message that a later receive names. */
+static void hold_to_match(int rank, const struct tracked *message)
+{
+    g_autofree char *start = g_strdup_printf("%d irecv %*d %*d", rank, NUMBER_WIDTH,
+                                             peer_of(message), NUMBER_WIDTH, tag_of(message));
+    overwrite(rank, message->details[LINE_OFFSET], start);
 }
 
 static void on_completion(int rank, const struct tracked *message, const struct tracked *posted)
 {
     bool sent = message->kind == TRACKED_SEND;
-    if (!message->blocking)
-        put_line(rank, "wait %d %d %d", sent ? rank : peer_of(posted),
-                 sent ? peer_of(posted) : rank, tag_of(posted));
-    else if (!sent)
+    if (message->cancelled) {
+        overwrite(rank, message->details[LINE_OFFSET], "#");
+    } else if (message->blocking && !sent) {
         put_message(rank, message);
+    } else if (!message->blocking && !is_buffered(message)) {
+        if (is_wildcard(posted))
+            hold_to_match(rank, message);
+        put_line(rank, "wait %d %d %d", sent ? rank : peer_of(message),
+                 sent ? peer_of(message) : rank, tag_of(message));
+    }
 }
 
 /* The block of each rank in turn, after their sum if `with_total`. */
@@ -210,7 +254,7 @@ static bool start(const struct run_description *run, const char *path, GError **
     if (g_mkdir_with_parents(ti.folder, 0777) != 0)
         return error_set(error, "cannot make %s: %s", ti.folder, g_strerror(errno));
     ti.lines = g_new(GString *, (size_t)run->ranks);
-    ti.begun = g_new0(bool, (size_t)run->ranks);
+    ti.written = g_new0(uint64_t, (size_t)run->ranks);
     for (int rank = 0; rank < run->ranks; rank++) {
         ti.lines[rank] = g_string_new(NULL);
         put_line(rank, "init");

@@ -83,6 +83,7 @@ static void complete_all(int rank, const struct tracked *operation, const MPI_St
     for (; operation; operation = operation->next) {
         struct tracked result = *operation;
         if (operation->kind == TRACKED_RECEIVE && status) {
+            result.cancelled = status_cancelled(status);
             result.peer = status->MPI_SOURCE;
             result.tag = status->MPI_TAG;
             result.bytes = status_bytes(status);

@@ -7,6 +7,7 @@ struct tracked {
     enum { TRACKED_SEND, TRACKED_RECEIVE, TRACKED_OTHER } kind;
     enum call_id call;
     bool blocking;     /* it is all that its call does */
+    bool cancelled;    /* a receive, at its completion */
     uint64_t number;   /* unique in the run */
     struct comm *comm; /* of a message; it is held */
     int peer, tag;     /* as given, or at the completion of a receive as matched */

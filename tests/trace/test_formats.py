@@ -47,6 +47,32 @@ class Formats(Case):
         self.assertRegex(self.smpirun("-replay", "ours.txt").stderr, r"Simulation time 0\.\d*[1-9]")
         self.assert_close(self.seconds("ours.txt", *ON_TREE), live, 0.01)
 
+    def test_buffered_cancelled_and_wildcard_messages_still_match(self):
+        # Rank 2's message comes first. The barriers push the first line out to the file.
+        for barriers in (1, 500):
+            self.write("run.trace", f"""farside-trace 1
+                ranks 4
+                0 MPI_Irecv source=MPI_ANY_SOURCE tag=MPI_ANY_TAG count=8
+                0 MPI_Irecv source=3 count=8 request=2
+                2 MPI_Send dest=0 tag=5 count=8
+                * loop records=1 times={barriers}
+                * MPI_Barrier
+                0 MPI_Wait
+                0 MPI_Cancel request=2
+                0 MPI_Wait request=2
+                * MPI_Buffer_attach size=2MiB
+                0 MPI_Bsend dest=1 count=1MiB
+                1 MPI_Bsend dest=0 count=1MiB
+                0 MPI_Recv source=1 count=1MiB
+                1 MPI_Recv source=0 count=1MiB
+                """)
+            self.convert("ti", "ours.txt")
+            lines = (self.folder / "ours.txt_files" / "rank-1.txt").read_text().splitlines()
+            self.assertEqual([line.split() for line in lines if "irecv" in line],
+                             ["0 irecv 2 5 8 6".split(), "# irecv 3 0 8 6".split()])
+            self.replay("ours.txt")
+            self.assertRegex(self.smpirun("-replay", "ours.txt").stderr, "Simulation time")
+
     def test_old_and_new_smpi_traces_agree(self):
         self.write("old.txt", "0 init\n1 init\n0 compute 5e7\n0 Isend 1 1e6 0\n0 wait\n"
                               "1 recv 0 1e6 0\n0 finalize\n1 finalize")

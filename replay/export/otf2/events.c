@@ -1,6 +1,7 @@
 /* OTF2, with the records that Score-P writes for the same calls. */
 #include "replay/export/otf2/events.h"
 
+#include "base/message.h"
 #include "event/rank.h"
 #include "replay/export/export.h"
 #include "trace/codec/schema.h"
@@ -40,7 +41,7 @@ static void on_completion(int rank, const struct tracked *done, const struct tra
                                                      details[3], details[4], done->number);
     else if (done->kind == TRACKED_SEND && waited_for)
         OTF2_EvtWriter_MpiIsendComplete(OTF2_NOW(rank), done->number);
-    else if (done->kind == TRACKED_RECEIVE && done->peer < 0)
+    else if (done->cancelled)
         OTF2_EvtWriter_MpiRequestCancelled(OTF2_NOW(rank), done->number);
     else if (done->kind == TRACKED_RECEIVE && waited_for)
         OTF2_EvtWriter_MpiIrecv(OTF2_NOW(rank), peer, archive_comm(done->comm), tag,
@@ -131,6 +132,9 @@ static void on_call_end(const struct call_end_event *event, void *context)
         return;
     if (class == CALL_CLASS_COLL && collective_of(call) >= 0)
         end_collective(event->rank, call, collective_of(call));
+    else if (class == CALL_CLASS_COLL)
+        message_warn_once("OTF2 has no records for collectives that are persistent, of neighbours "
+                          "or between groups: they are written as regions only");
     else if (class == CALL_CLASS_RMA)
         events_rma_end(event->rank, call);
     else if (class == CALL_CLASS_IO)
