@@ -24,8 +24,10 @@ static const char *const system_parts[] = {"linux-vdso.so", "libgcc_s.so", "libp
 static const char *const services[] = {"libucp.so",    "libuct.so",   "libucs.so",
                                        "libucm.so",    "libnuma.so",  "libcurl",
                                        "libcrypto.so", "libhwloc.so", NULL};
-static const char *const bindings[] = {"libmpichfort.so", "libmpifort.so", "libmpichcxx.so",
-                                       "libmpicxx.so", NULL};
+/* Users know these by the line of their own program that calls them. */
+static const char *const bindings[] = {
+    "libmpichfort.so", "libmpifort.so", "libmpichcxx.so", "libmpicxx.so", "libhdf5",
+    "libnetcdf",       "libpnetcdf",    "libarmci",       "libcaf_",      NULL};
 
 static bool is_one_of(const char *name, const char *const *prefixes)
 {

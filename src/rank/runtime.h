@@ -35,6 +35,7 @@ void rank_forget_computing(void);
 
 /* Calls from the code in [begin, end) are made on behalf of that code's own caller. */
 void ranks_add_binding(const void *begin, const void *end);
+bool rank_is_in_binding(const void *address);
 
 /* The first call site outside the bindings and for which `wanted` holds, from the running code's
  * callers. `address` is the innermost one to consider. */

@@ -34,6 +34,25 @@ class Predictions(Case):
         if not harness.program("traced_hdf5").exists():
             self.skipTest("parallel HDF5 is not installed")
         self.check("traced_hdf5")
+        source = (harness.SOURCE / "tests" / "trace" / "traced_hdf5.c").read_text()
+        for function, call in (("H5Fcreate", "File_open"), ("H5Dwrite", "File_write_at_all")):
+            line = source[:source.index(function)].count("\n") + 1
+            self.assertRegex(self.text(), f"MPI_{call} .*site=.?traced_hdf5.c:{line}")
+
+    def test_a_master_answers_the_recorded_sender_on_any_network(self):
+        for way in ("wait", "test", "waitany", "waitsome", "waitall"):
+            with self.subTest(way):
+                live = self.trace("traced_master", way, ranks=4, options=("--ranks-per-node", 2))
+                self.assertEqual(self.seconds("run.trace"), live.summary["predicted_seconds"])
+                slow = ("--platform", "ethernet-nfs", "--ranks-per-node", 2)
+                self.assertEqual(self.replay("run.trace", *slow).summary["outcome"], "ok")
+                other = self.simulate("traced_master", way, ranks=4, options=slow)
+                self.assertNotEqual(other.stdout.split()[0], live.stdout.split()[0])
+
+    def test_a_wildcard_that_stays_open_for_long_matches_anew(self):
+        live = self.trace("traced_master", "late", options=ON_TREE)
+        self.assertRegex(self.text(), "MPI_Irecv.* source=(-2|MPI_ANY_SOURCE)")
+        self.assertEqual(self.seconds("run.trace"), live.summary["predicted_seconds"])
 
     def test_addresses_keep_the_caches_exact(self):
         live = self.trace("traced_calls", "windows", options=ON_TREE, settings={"rma.cache": "on"})

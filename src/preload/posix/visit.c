@@ -1,6 +1,7 @@
 #include "preload/posix/visit.h"
 
 #include "models/storage/storage.h"
+#include "rank/runtime.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,7 +68,7 @@ static bool is_outside_runtimes(const void *address)
 
 static site_id site_of(const void *caller)
 {
-    if (!is_outside_runtimes(caller))
+    if (!is_outside_runtimes(caller) || rank_is_in_binding(caller))
         caller = rank_find_caller(caller, is_outside_runtimes);
     return site_of_address(caller);
 }
