@@ -48,6 +48,18 @@ static bool has_edits(char **sets)
     return sets && *sets;
 }
 
+static void warn_of_absent_computing(const struct source *source, char **sets)
+{
+    if (!sets || !g_strv_contains((const char *const *)sets, "compute.mode=measured"))
+        return;
+    const char *value;
+    for (size_t at = 0; (value = trace_reader_next_value(source->reader, "set", &at));)
+        if (g_str_equal(value, "compute.mode=off"))
+            message_warn_once("%s was recorded with compute.mode=off, so it holds no measured "
+                              "computing",
+                              source->path);
+}
+
 /* Each value is a host, its first core, and how many ranks sit on consecutive cores from there. */
 static bool read_places(const struct source *source, struct sim_job *job, GError **error)
 {
@@ -86,6 +98,7 @@ bool recorded_apply(const struct replay_request *request, struct sim_request *si
         if (sim->platform_xml && !options->platform)
             options->platform = g_strdup(first->source.path);
     }
+    warn_of_absent_computing(&first->source, given->sets);
     /* The recorded XML has its edits in it already. */
     options->sets = merge(trace, "set", given->sets, !given->platform && !sim->platform_xml, kept);
     options->hints = merge(trace, "hint", given->hints, true, kept);

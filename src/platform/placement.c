@@ -126,9 +126,10 @@ static bool list_hosts(const struct platform *platform, const struct placement_r
         g_array_sort_with_data(list, by_host_name, (void *)platform);
     return deal || request->ranks <= slot_total(list) ||
            error_set(error,
-                     "%d ranks do not fit on %s, whose %u nodes have room for %" G_GINT64_FORMAT
+                     "%d ranks do not fit on %s, whose %u %s room for %" G_GINT64_FORMAT
                      "; use a larger platform, or --ranks-per-node %u",
-                     request->ranks, platform_name(platform), list->len, slot_total(list),
+                     request->ranks, platform_name(platform), list->len,
+                     list->len == 1 ? "node has" : "nodes have", slot_total(list),
                      ((unsigned)request->ranks + list->len - 1) / list->len);
 }
 

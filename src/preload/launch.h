@@ -10,6 +10,9 @@
 /* A file to which the library adds a byte when a simulation begins. */
 #define LAUNCH_RECEIPT "FARSIDE_RECEIPT"
 
+/* What mpiexec and srun set for each process that they start. */
+#define LAUNCH_OTHER_LAUNCHER "PMI_SIZE"
+
 /* The library's name in LD_PRELOAD. No run path of a program can lead this name to real MPICH. */
 #define LAUNCH_LIBRARY "libfarside.so"
 

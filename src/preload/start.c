@@ -124,6 +124,10 @@ static int simulate(int argc, char **argv, char **environment)
     (void)environment;
     static struct sim_options options;
     g_autoptr(GError) error = NULL;
+    const char *copies = g_getenv(LAUNCH_OTHER_LAUNCHER);
+    if (copies && !g_str_equal(copies, "1"))
+        refuse("was started by mpiexec or srun, so each copy would be a whole simulation",
+               "leave that launcher out, and give the ranks to Farside: farside run -n N PROGRAM");
     sign_receipt();
     if (!read_options(&options, &error))
         message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);

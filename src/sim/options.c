@@ -1,6 +1,7 @@
 #include "sim/options.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define OPTION(name, letter, kind, field, help, value) \
     { \
@@ -34,12 +35,32 @@ static void *field_of(const struct sim_options *options, const GOptionEntry *row
     return (char *)options + (size_t)row->arg_data;
 }
 
+static struct sim_options *being_parsed;
+
+/* 0 stands for a count that is not given, so it must not be let in. */
+static gboolean parse_count(const char *name, const char *value, void *data, GError **error)
+{
+    (void)data;
+    gint64 count;
+    if (!g_ascii_string_to_signed(value, 10, 1, INT_MAX, &count, NULL))
+        return error_set(error, "%s %s: the number of ranks must be 1 or more, and whole", name,
+                         value);
+    bool per_node = g_str_equal(name, "--ranks-per-node");
+    *(per_node ? &being_parsed->ranks_per_node : &being_parsed->ranks) = (int)count;
+    return TRUE;
+}
+
 void sim_options_add(GOptionContext *context, struct sim_options *options)
 {
+    being_parsed = options;
     GOptionEntry entries[G_N_ELEMENTS(table) + 1] = {G_OPTION_ENTRY_NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
         entries[i] = table[i];
         entries[i].arg_data = field_of(options, &table[i]);
+        if (table[i].arg == G_OPTION_ARG_INT) {
+            entries[i].arg = G_OPTION_ARG_CALLBACK;
+            entries[i].arg_data = (void *)(uintptr_t)parse_count;
+        }
     }
     g_option_context_add_main_entries(context, entries, NULL);
 }

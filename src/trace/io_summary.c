@@ -1,4 +1,6 @@
 /* MPI-IO in the summary: where each file's time went, and the hints that had no effect. */
+#include "base/message.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "event/io.h"
 #include "trace/observer.h"
@@ -177,9 +179,22 @@ static void describe(GString *text, const char *name, const struct totals *total
     g_string_append_c(text, '\n');
 }
 
-static bool finish(G_GNUC_UNUSED const struct run_description *run, struct run_result *result,
+static JsonObject *forced_hints(const char *const *assignments)
+{
+    JsonObject *forced = json_object_new();
+    for (; *assignments; assignments++) {
+        g_autofree char *text = g_utf8_make_valid(*assignments, -1), *key = NULL, *value = NULL;
+        if (text_split_assignment(text, &key, &value, NULL))
+            json_object_set_string_member(forced, key, value);
+    }
+    return forced;
+}
+
+static bool finish(const struct run_description *run, struct run_result *result,
                    G_GNUC_UNUSED GError **error)
 {
+    if (!seen.all.opens && *run->hints && g_str_equal(result->outcome, "ok"))
+        message_warn_once("--hint has no effect, as no file was opened with MPI-IO");
     if (!seen.all.opens)
         return true;
     g_ptr_array_sort(seen.files, compare_longest_first);
@@ -199,6 +214,7 @@ static bool finish(G_GNUC_UNUSED const struct run_description *run, struct run_r
     g_string_append(result->text, seen.hints_text->str);
     json_object_set_array_member(io, "files", files);
     json_object_set_array_member(io, "ignored_hints", seen.hints);
+    json_object_set_object_member(io, "forced_hints", forced_hints(run->hints));
     json_object_set_object_member(result->summary, "io", io);
     return true;
 }

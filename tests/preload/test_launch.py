@@ -29,6 +29,17 @@ class Launch(harness.Case):
         self.assertEqual(run.stdout, "[two words][][-n]")
         self.assertEqual(json.loads((self.folder / "out.json").read_text())["ranks"], 3)
 
+    def test_mpiexec_inside_a_run(self):
+        hello = harness.program("process_streams")
+        script = self.script(f'mpiexec.mpich -hosts 127.0.0.1 -n 2 "{hello}"')
+        self.assertIn("leave that launcher out", self.refusal(script))
+        self.farside("run", hello, "word", env={"PMI_SIZE": "2"})
+
+    def test_an_output_does_not_replace_the_program(self):
+        script = self.script("true")
+        told = self.farside("run", "--trace", "start.sh", script, ok=False).stderr
+        self.assertIn("it is also an input", told)
+
     def test_missing_and_unfit_files(self):
         self.assertIn("No such file", self.refusal("./absent"))
         self.assertIn("directory", self.refusal("./"))

@@ -1,6 +1,7 @@
 /* `farside convert`. */
 #include "command.h"
 #include "replay/export/export.h"
+#include "sim/overwrite.h"
 
 #define FORMAT_NAMES "paje, otf2, perfetto, ti, text or trace"
 
@@ -50,6 +51,9 @@ int command_convert(int argc, char **argv)
         return EXIT_USAGE;
     if (argc != 2 || !name || !output)
         return command_usage_error("give one trace, --to FORMAT and -o OUT");
+    g_autoptr(GError) error = NULL;
+    if (!overwrite_check(&options, (char *[]){argv[1], NULL}, (char *[]){output, NULL}, &error))
+        return command_fail(error);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_str_equal(name, formats[i].name))
             return convert(&formats[i], argv[1], output, &options);

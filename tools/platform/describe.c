@@ -74,8 +74,9 @@ static void view_cluster(const struct platform *platform, const struct platform_
         disks += host->disk_count;
     }
     g_autofree char *topology = view_topology(cluster);
-    g_string_append_printf(text, "%s\n  nodes      %d, %s to %s\n", cluster->id,
-                           cluster->host_count, first->name, host->name);
+    g_string_append_printf(text, "%s\n  nodes      %d, %s%s%s\n", cluster->id, cluster->host_count,
+                           first->name, host == first ? "" : " to ",
+                           host == first ? "" : host->name);
     g_string_append_printf(text, "  cores      %d of %s %s\n", first->cores,
                            units_format(first->speed, UNIT_SPEED).text,
                            alike ? "in each" : "in the first; the others differ");
@@ -93,12 +94,13 @@ static void view_cluster(const struct platform *platform, const struct platform_
 
 void view_clusters(const struct platform *platform, GString *text)
 {
+    int hosts = platform_host_count(platform), links = platform_link_count(platform);
     int64_t cores = 0;
-    for (int host = 0; host < platform_host_count(platform); host++)
+    for (int host = 0; host < hosts; host++)
         cores += platform_host(platform, host)->cores;
-    g_string_append_printf(text, "%s: %d nodes, %" G_GINT64_FORMAT " cores, %d links\n",
-                           platform_name(platform), platform_host_count(platform), cores,
-                           platform_link_count(platform));
+    g_string_append_printf(text, "%s: %d node%s, %" G_GINT64_FORMAT " core%s, %d link%s\n",
+                           platform_name(platform), hosts, view_plural(hosts), cores,
+                           view_plural(cores), links, view_plural(links));
     int count = platform_cluster_count(platform);
     for (int i = 0; i < MIN(count, MOST_CLUSTERS_SHOWN); i++)
         view_cluster(platform, platform_cluster(platform, i), text);

@@ -8,6 +8,7 @@
 #include "models/storage/storage.h"
 #include "platform/document.h"
 #include "platform/overrides.h"
+#include "sim/overwrite.h"
 
 struct options {
     const char *name; /* NULL for the built-in cluster */
@@ -63,6 +64,9 @@ static bool list(const struct options *options, GError **error)
 static bool show(const struct options *options, GError **error)
 {
     struct settings settings;
+    if (!overwrite_check(&(struct sim_options){.platform = (char *)options->name}, NULL,
+                         (char *[]){options->svg, NULL}, error))
+        return false;
     const struct platform *platform = load(options, &settings, error);
     g_autofree char *file_systems = platform ? storage_describe(platform, &settings, error) : NULL;
     if (!file_systems)
@@ -84,8 +88,9 @@ static bool check(const struct options *options, GError **error)
     struct platform *platform = load(options, &settings, error);
     if (!platform)
         return false;
-    g_autofree char *verdict = g_strdup_printf("%s: valid, %d nodes\n", platform_name(platform),
-                                               platform_host_count(platform));
+    g_autofree char *verdict =
+        g_strdup_printf("%s: valid, %d node%s\n", platform_name(platform),
+                        platform_host_count(platform), view_plural(platform_host_count(platform)));
     if (!storage_init(platform, &settings, error) || !node_init(platform, &settings, error) ||
         !network_init(platform, &settings, error))
         return error_prefix(error, "%s: ", platform_name(platform));

@@ -114,8 +114,8 @@ static void draw_cluster(struct drawing *drawing, const struct platform *platfor
                          const struct platform_cluster *cluster)
 {
     g_autofree char *topology = view_topology(cluster);
-    g_autofree char *title =
-        g_strdup_printf("%s: %d nodes, %s", cluster->id, cluster->host_count, topology);
+    g_autofree char *title = g_strdup_printf("%s: %d node%s, %s", cluster->id, cluster->host_count,
+                                             view_plural(cluster->host_count), topology);
     label(drawing, title);
     bool tree = cluster->topology == TOPOLOGY_FAT_TREE || cluster->topology == TOPOLOGY_FLAT;
     const char *shown = tree ? draw_tree(drawing, cluster)

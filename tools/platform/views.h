@@ -15,3 +15,8 @@ char *view_topology(const struct platform_cluster *cluster);
 char *view_svg(const struct platform *platform, const char *file_systems);
 
 void warn_of_missing_routes(const struct platform *platform);
+
+static inline const char *view_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}

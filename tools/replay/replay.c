@@ -2,6 +2,7 @@
 #include "replay/replay.h"
 #include "base/units.h"
 #include "command.h"
+#include "sim/overwrite.h"
 
 /* The nth of each belongs to the nth trace. */
 struct job_options {
@@ -59,6 +60,10 @@ int command_replay(int argc, char **argv)
                                    "--nodes places each of several");
 
     g_autoptr(GError) error = NULL;
+    argv[argc] = NULL;
+    if (!overwrite_check(&options, argv + 1, NULL, &error) ||
+        !overwrite_check(&options, per_job.nodes, NULL, &error))
+        return command_fail(error);
     g_autofree struct replay_job *jobs = g_new(struct replay_job, count);
     for (unsigned i = 0; i < count; i++)
         if (!describe_job(&per_job, i, &jobs[i], &error) ||

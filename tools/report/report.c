@@ -3,6 +3,7 @@
 #include "base/prefix.h"
 #include "command.h"
 #include "replay/replay.h"
+#include "sim/overwrite.h"
 #include "trace/report/page.h"
 
 #include <stdlib.h>
@@ -67,6 +68,10 @@ int command_report(int argc, char **argv)
         return command_usage_error("name the report with -o OUT.html");
     if (argc == 3 && (options.trace || options.summary || options.accesses))
         return command_usage_error("--trace, --summary and --accesses are for one run, not two");
+    g_autoptr(GError) error = NULL;
+    argv[argc] = NULL;
+    if (!overwrite_check(&options, argv + 1, (char *[]){output, NULL}, &error))
+        return command_fail(error);
     if (argc == 3)
         return compare(argv + 1, &options, output);
     if (argc != 2 || is_report(argv[1]))

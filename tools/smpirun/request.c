@@ -204,8 +204,12 @@ static void choose_trace(const struct parser *parser, struct request *request)
     const char *format = smpi_config_value(parser->config, "tracing/smpi/format");
     const char *file = smpi_config_value(parser->config, "tracing/filename");
     bool by_flag = flags->paje || flags->ti;
-    if (!by_flag && !(is_on(parser, "tracing") && is_on(parser, "tracing/smpi")))
+    if (!by_flag && !(is_on(parser, "tracing") && is_on(parser, "tracing/smpi"))) {
+        if (file || flags->trace_file)
+            message_warn_once(
+                "the trace has a name, but none is written without -trace or -trace-ti");
         return;
+    }
     bool ti = format ? g_ascii_strcasecmp(format, "TI") == 0 : flags->ti != NULL;
     const char *usual = flags->ti ? "smpi_simgrid.txt" : "smpi_simgrid.trace";
     request->trace_format = ti ? "ti" : "paje";

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "sim/options.h"
+#include "sim/overwrite.h"
 #include "study/point.h"
 #include "study/runner.h"
 #include "study/workspace.h"
@@ -65,7 +66,7 @@ static void stamp_files(char **words, char **arguments, GChecksum *sum, GStrvBui
     }
 }
 
-static bool split_command(struct study *study, char **command, GError **error)
+static bool split_command(struct study *study, char **command, char **outputs, GError **error)
 {
     if (!command[0] || (!g_str_equal(command[0], "run") && !g_str_equal(command[0], "replay")))
         return error_set(error, "give a command after --, such as: -- run -n 64 ./my_program");
@@ -82,6 +83,11 @@ static bool split_command(struct study *study, char **command, GError **error)
         return error_set(error, "the command names no program or trace");
     if (options.summary)
         return error_set(error, "leave --summary out of the command; --keep keeps each run's");
+    /* The command's own outputs go to the points' folders. */
+    struct sim_options read = {.platform = options.platform, .hostfile = options.hostfile};
+    if (!overwrite_check(&read, rest + 1, outputs, error) ||
+        !overwrite_check(&read, study->inputs, outputs, error))
+        return false;
     study->keep |= options.trace || options.report || options.accesses;
     study->verb = rest[0];
     study->rest = rest + 1;
@@ -101,7 +107,7 @@ bool study_open(struct study *study, char **command, const char *output, GError 
     g_autofree char *name =
         g_strconcat(g_str_has_prefix(output, "/dev/") ? "farside" : output, ".points", NULL);
     study->folder = g_canonicalize_filename(name, NULL);
-    return split_command(study, command, error);
+    return split_command(study, command, (char *[]){(char *)output, study->report, NULL}, error);
 }
 
 struct point *study_point(struct study *study, char **added, const char *romio_hints,

@@ -14,6 +14,7 @@ struct study {
     char **slurm_options;
     char **inputs;
     gboolean keep;
+    char *report; /* a second output, or NULL */
 
     char *folder;   /* holds the points' folders */
     char *verb;     /* "run" or "replay" */

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "command.h"
 #include "study/point.h"
+#include "study/warnings.h"
 #include "sweep/results.h"
 
 #include <stdio.h>
@@ -39,9 +40,9 @@ static bool write_results(const struct sweep *sweep, const char *csv_path, const
     return output_write(csv_path, csv, error) && (!html || output_write(html_path, html, error));
 }
 
-static int run_sweep(struct study *study, char **varied, char **command, const char *csv_path,
-                     const char *html_path)
+static int run_sweep(struct study *study, char **varied, char **command, const char *csv_path)
 {
+    const char *html_path = study->report;
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func(axis_free);
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(point_free);
@@ -57,6 +58,7 @@ static int run_sweep(struct study *study, char **varied, char **command, const c
         !write_results(&sweep, csv_path, html_path, &error))
         return command_fail(error);
 
+    study_pass_on_warnings((struct point **)points->pdata, points->len);
     unsigned failed = 0;
     for (unsigned point = 0; point < points->len; point++)
         failed += sweep_point(&sweep, point)->failure != NULL;
@@ -76,14 +78,14 @@ static int run_one_point(const char *folder)
 int command_sweep(int argc, char **argv)
 {
     static struct study study;
-    static char **varied, *csv_path, *html_path, *point_folder;
+    static char **varied, *csv_path, *point_folder;
     const GOptionEntry entries[] = {
         {"vary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &varied,
          "A setting, ID:ATTRIBUTE, hint.NAME, platform, ranks, ranks-per-node or hostfile, with "
          "values or ranges such as 1..8, 0..100+25 and 1MiB..16MiBx2",
          "KEY=A,B"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &csv_path, "The table to write", "OUT.csv"},
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &html_path, "Draw curves and heat maps",
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &study.report, "Draw curves and heat maps",
          "OUT.html"},
         {"run-point", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &point_folder, NULL, NULL},
         G_OPTION_ENTRY_NULL};
@@ -101,5 +103,5 @@ int command_sweep(int argc, char **argv)
     if (!varied || !csv_path)
         return command_usage_error("a sweep needs %s", varied ? "-o OUT.csv" : "--vary KEY=A,B");
     argv[argc] = NULL;
-    return run_sweep(&study, varied, argv + 1, csv_path, html_path);
+    return run_sweep(&study, varied, argv + 1, csv_path);
 }

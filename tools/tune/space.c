@@ -36,8 +36,7 @@ static JsonObject *busiest_file_system(JsonObject *summary)
 bool space_from_summary(struct space *space, JsonObject *summary)
 {
     JsonObject *system = busiest_file_system(summary);
-    if (!system ||
-        !json_object_has_member(json_object_get_object_member(summary, "calls"), "MPI_File_open"))
+    if (!system || !json_object_has_member(summary, "io"))
         return false;
     *space = (struct space){.nodes = (int)json_object_get_int_member(summary, "nodes"),
                             .type = json_object_get_string_member(system, "type")};
@@ -55,6 +54,19 @@ bool space_from_summary(struct space *space, JsonObject *summary)
     add_stops(space, KNOB_COLLECTIVE, 0, 0, 1);
     add_stops(space, KNOB_COLLECTIVE, 1, 1, 1);
     return true;
+}
+
+const char *space_forced_hint(JsonObject *summary)
+{
+    static const char *const tuned[] = {
+        "striping_factor", "striping_unit",  "romio_cb_write", "romio_cb_read",
+        "cb_nodes",        "cb_buffer_size", "cb_config_list", "romio_lustre_co_ratio"};
+    JsonObject *forced =
+        json_object_get_object_member(json_object_get_object_member(summary, "io"), "forced_hints");
+    for (size_t i = 0; i < G_N_ELEMENTS(tuned); i++)
+        if (json_object_has_member(forced, tuned[i]))
+            return tuned[i];
+    return NULL;
 }
 
 struct choice space_first_guess(const struct space *space)

@@ -33,6 +33,9 @@ struct choice {
 /* The space for the run that gave this summary. Returns false if the run did no MPI-IO. */
 bool space_from_summary(struct space *space, JsonObject *summary);
 
+/* The key of a searched hint that --hint fixed in that run, or NULL. */
+const char *space_forced_hint(JsonObject *summary);
+
 /* The usual advice: all targets, and an aggregator on each node. */
 struct choice space_first_guess(const struct space *space);
 

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "command.h"
 #include "study/point.h"
+#include "study/warnings.h"
 #include "tune/search.h"
 
 #include <stdio.h>
@@ -18,6 +19,7 @@ static const struct point *run_baseline(struct study *study, GPtrArray *points, 
     g_ptr_array_add(points, point);
     if (!study_run(study, points, error))
         return NULL;
+    study_pass_on_warnings(&point, 1);
     if (!point->failure)
         return point;
     error_set(error, "the command fails as it is: %s", point->failure);
@@ -66,6 +68,13 @@ static bool tune(struct search *search, const char *path, GError **error)
         return false;
     if (!space_from_summary(&space, baseline->summary))
         return error_set(error, "the command moves no data with MPI-IO, so no hint can help it");
+    const char *forced = space_forced_hint(baseline->summary);
+    if (forced)
+        return error_set(
+            error,
+            "--hint %s wins over any ROMIO_HINTS file, so it cannot be tuned; leave it "
+            "out, or if a trace has recorded it, replay that with --fresh",
+            forced);
     search->space = &space;
     return search_run(search, error) && give_advice(search, baseline->seconds, path, error);
 }

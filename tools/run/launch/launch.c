@@ -5,6 +5,7 @@
 #include "launch/binary.h"
 #include "launch/child.h"
 #include "preload/launch.h"
+#include "sim/overwrite.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -48,6 +49,7 @@ static char **make_environment(const struct sim_options *options, int receipt)
     environment = g_environ_setenv(environment, LAUNCH_OPTIONS, quoted, TRUE);
     environment = g_environ_setenv(environment, LAUNCH_FOLDER, folder, TRUE);
     environment = g_environ_setenv(environment, LAUNCH_RECEIPT, receipt_path, TRUE);
+    environment = g_environ_unsetenv(environment, LAUNCH_OTHER_LAUNCHER);
     /* A rank stands for one core, and idle threads must not spin while other ranks run. */
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "1", FALSE);
     environment = g_environ_setenv(environment, "OMP_WAIT_POLICY", "passive", FALSE);
@@ -92,7 +94,8 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(binary) program = binary_find_program(command[0], &error);
-    if (!program || !check_library(&error)) {
+    if (!program || !check_library(&error) ||
+        !overwrite_check(options, (char *[]){program->path, NULL}, NULL, &error)) {
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }

@@ -1,0 +1,1 @@
+farside_script_tests(test_slips.py)
