@@ -33,10 +33,10 @@ class Machines(harness.Case):
         self.check("supermuc2", 36, median=0.02, worst=0.21)
 
     def test_cirrus(self):
-        self.check("cirrus", 6, median=0.05, worst=0.08)
+        self.check("cirrus", 6, median=0.035, worst=0.06)
 
     def test_cosma6(self):
-        self.check("cosma6", 7, median=0.12, worst=0.30)
+        self.check("cosma6", 8, median=0.10, worst=0.22)
 
 
 if __name__ == "__main__":

@@ -218,7 +218,7 @@ def hold_this_machine(options: argparse.Namespace, farside: Path, folder: Path) 
     real = {name: [time_program([*MPIEXEC, *command.split()], folder, UCX)
                    for _ in range(options.repeats)] for name, command in PROGRAMS.items()}
     print(execute([farside, "calibrate", "--platform", "workstation", "--set", "fs.type=local",
-                   "-o", "this.xml", "probe.csv"], folder), file=sys.stderr)
+                   "--steps", 12, "-o", "this.xml", "probe.csv"], folder), file=sys.stderr)
     lines, rows = [], []
     for name, command in PROGRAMS.items():
         run = [farside, "run", "-n", 2, "--platform", "this.xml", *command.split()]
@@ -235,8 +235,8 @@ def hold_this_machine(options: argparse.Namespace, farside: Path, folder: Path) 
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="bench accuracy", description=__doc__)
-    parser.add_argument("--build", type=Path, help="the build folder",
-                        default=os.environ.get("FARSIDE_BUILD", SOURCE / "build"))
+    parser.add_argument("--farside", type=Path, default=SOURCE / "build", metavar="PREFIX",
+                        help="Farside's build folder or install prefix (default: build)")
     parser.add_argument("--only", action="append", choices=TABLES, help="just this table")
     parser.add_argument("--most-ranks", type=int, default=sys.maxsize, help="skip larger rows")
     parser.add_argument("--plots", type=Path, help="a folder for one SVG plot for each table")
@@ -246,7 +246,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--repeats", type=int, default=5, help="real runs of each program")
     options = parser.parse_args(arguments)
     options.smpi = options.smpi.resolve()
-    farside = options.build.resolve() / "bin" / "farside"
+    farside = options.farside.resolve() / "bin" / "farside"
     if not shutil.which(farside):
         parser.error(f"{farside} is not built")
     hold = hold_this_machine if options.this_machine else hold_shipped_platforms
