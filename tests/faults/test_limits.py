@@ -58,7 +58,7 @@ class Limits(harness.Case):
             huge.truncate(1 << 40)
         self.refused_run("64 MiB", "--platform", "huge")
         self.refused_run("limit of 67108864 bytes", "--hostfile", "/dev/zero")
-        self.refused_run("limit of 1048576 bytes", env={"ROMIO_HINTS": "/dev/zero"})
+        self.refused_run("limit of 65536 bytes", env={"ROMIO_HINTS": "/dev/zero"})
         self.refused("huge:1:", "replay", "huge")
 
     def test_settings(self):
@@ -83,6 +83,12 @@ class Limits(harness.Case):
         for axes in (["ranks=1..1e15"], [f"hint.{key}=1..1000" for key in "abcdefgh"]):
             self.refused("limit of 100000", "sweep", *(f"--vary={axis}" for axis in axes),
                          "-o", "out.csv", "--", "run", harness.program("sim_endings"))
+
+    def test_measurements(self):
+        calibrate = ["calibrate", "--platform", "torus", "-o", "out.xml"]
+        rows = self.write("rows.csv", "ranks,command,seconds\n" + "1,./a,1\n" * 10001)
+        self.refused("more than 10000 rows", *calibrate, rows)
+        self.refused("limit of 4194304 bytes", *calibrate, "/dev/zero")
 
     def test_too_little_memory_for_a_run_within_the_limits(self):
         self.refused_run("memory", "-n", 1 << 20)

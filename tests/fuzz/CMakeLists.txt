@@ -1,7 +1,10 @@
-add_library(farside_parsers STATIC parsers.c ${PROJECT_SOURCE_DIR}/tools/sweep/axis.c)
+# The commands are no library, so their parsers are compiled again here.
+set(sources sweep/axis.c calibrate/rows.c calibrate/table.c calibrate/osu.c calibrate/ior.c)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/tools/)
+add_library(farside_parsers STATIC parsers.c ${sources})
 target_compile_definitions(farside_parsers PUBLIC _GNU_SOURCE)
 target_include_directories(farside_parsers PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(farside_parsers PUBLIC farside_replay)
+target_link_libraries(farside_parsers PUBLIC farside_replay ${CSV_LIBRARY})
 target_link_options(farside_parsers INTERFACE LINKER:--wrap=simgrid_router_new)
 farside_unit_tests(parsers test_inputs.c)
 

@@ -1,5 +1,7 @@
 #include "fuzz/parsers.h"
 
+#include "base/text.h"
+#include "calibrate/input.h"
 #include "models/network/piecewise.h"
 #include "mpi/io/hints.h"
 #include "platform/document.h"
@@ -138,9 +140,28 @@ static bool parse_record(const char *path, GError **error)
     return good || error_set(error, "this is no record");
 }
 
+static bool parse_measurements(const char *path, GError **error)
+{
+    g_auto(GStrv) lines = text_read_lines(path, SIZE_MAX, error);
+    struct input input = {path, lines};
+    struct rows rows = rows_new();
+    return lines && input_read_table(&input, &rows, error) &&
+           input_read_osu(&input, &rows, error) && input_read_ior(&input, &rows, error) &&
+           (rows.rows->len > 0 || error_set(error, "there are no measurements"));
+}
+
 const struct parser parsers[] = {
-    {"units", parse_units}, {"piecewise", parse_piecewise}, {"sweep", parse_sweep},
-    {"hints", parse_hints}, {"hostfile", parse_hostfile},   {"platform", parse_platform},
-    {"trace", parse_trace}, {"record", parse_record},       {"text", parse_trace},
-    {"ti", parse_trace},    {"dxt", parse_trace},           {NULL},
+    {"units", parse_units},
+    {"piecewise", parse_piecewise},
+    {"sweep", parse_sweep},
+    {"hints", parse_hints},
+    {"hostfile", parse_hostfile},
+    {"platform", parse_platform},
+    {"trace", parse_trace},
+    {"record", parse_record},
+    {"text", parse_trace},
+    {"ti", parse_trace},
+    {"dxt", parse_trace},
+    {"measurements", parse_measurements},
+    {NULL},
 };

@@ -4,7 +4,7 @@
 #include "mpi/io/hints.h"
 
 /* ROMIO itself reads no more than 4,096 bytes. */
-enum { LARGEST_FILE = 1 << 20 };
+enum { LARGEST_FILE = 64 << 10 };
 
 static void add_line(struct info *hints, const char *line, const char *path, int number)
 {
