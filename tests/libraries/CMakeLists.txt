@@ -5,6 +5,9 @@ pkg_check_modules(HDF5 IMPORTED_TARGET hdf5-mpich)
 if(HDF5_FOUND)
   farside_mpi_programs(library_hdf5.c)
   target_link_libraries(library_hdf5 PRIVATE PkgConfig::HDF5)
+  # The accuracy benchmark builds this itself. The target only tells tools/lint how.
+  add_library(hdf5_write OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/benchmarks/hdf5_write.c)
+  target_link_libraries(hdf5_write PRIVATE real_mpich PkgConfig::HDF5)
 endif()
 
 find_library(ARMCI armci-mpich)

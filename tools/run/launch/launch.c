@@ -12,13 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void prepend(char ***environment, const char *variable, const char *first)
-{
-    const char *rest = g_environ_getenv(*environment, variable);
-    g_autofree char *value = g_strjoin(":", first, rest && *rest ? rest : NULL, NULL);
-    *environment = g_environ_setenv(*environment, variable, value, TRUE);
-}
-
 /* The user's own preloads come first, so that a profiling layer sees the program's calls. */
 static void preload(char ***environment)
 {
@@ -54,7 +47,7 @@ static char **make_environment(const struct sim_options *options, int receipt)
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "1", FALSE);
     environment = g_environ_setenv(environment, "OMP_WAIT_POLICY", "passive", FALSE);
     /* LD_PRELOAD splits at spaces, so it gets a bare name. */
-    prepend(&environment, "LD_LIBRARY_PATH", libraries);
+    child_prepend_path(&environment, "LD_LIBRARY_PATH", libraries);
     preload(&environment);
     return environment;
 }
