@@ -5,7 +5,7 @@ enum {
     MOST_WARM_BLOCKS = 8, /* what more events work on would leave the cache before they run */
     CACHE_LINE = 64,
     ARGUMENT_LINES = 3,
-    EXPECTED_LINES = 3,
+    EXPECTED_LINES = 2,
 };
 
 struct queue_block {

@@ -6,9 +6,6 @@
 
 #include <errno.h>
 
-/* A resumed rank returns through about this much of its stack. */
-enum { CACHE_LINE = 64, WARM_LINES = 16 };
-
 struct rank *rank_current;
 
 static struct rank *ranks;
@@ -66,8 +63,7 @@ char *rank_describe(const struct rank *rank)
 static void resume(void *arg)
 {
     struct rank *rank = rank_current = arg;
-    for (size_t line = 0; line < WARM_LINES; line++)
-        __builtin_prefetch((char *)rank->fiber.context + line * CACHE_LINE);
+    stack_warm(rank->place.rank, rank->fiber.context);
     rank_borrow_memory(rank);
     fiber_resume(&rank->fiber);
     rank_current = NULL;

@@ -85,6 +85,15 @@ void *stack_prepare(int rank)
     return stack_top(rank);
 }
 
+void stack_warm(int rank, const void *pointer)
+{
+    enum { CACHE_LINE = 64, WARM_LINES = 12 };
+    if (!guarded)
+        __builtin_prefetch(canary_of(rank));
+    for (size_t line = 0; line < WARM_LINES; line++)
+        __builtin_prefetch((const char *)pointer + line * CACHE_LINE);
+}
+
 bool stack_has_overflowed(int rank, const void *pointer)
 {
     return (const char *)pointer < end_of(rank) - size || (!guarded && *canary_of(rank) != CANARY);

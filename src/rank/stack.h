@@ -16,3 +16,7 @@ bool stack_has_overflowed(int rank, const void *pointer);
 
 /* Ends the run, with advice. `how` says how the overflow showed. */
 _Noreturn void stack_fail(const char *who, const char *where, const char *how);
+
+/* Fetches what a rank that goes on at `pointer` will need: the frames that it returns through, and
+ * the canary that is checked when it stops. */
+void stack_warm(int rank, const void *pointer);

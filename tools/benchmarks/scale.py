@@ -8,6 +8,8 @@ from typing import Callable
 
 from . import runs
 
+MOST_RANKS = 65536
+
 
 def add(table: runs.Table, label: str, run: runs.Run, remark: str = "") -> runs.Run:
     table.row(label, *run.cost_cells(), remark)
@@ -18,11 +20,11 @@ def cpu_ratio(run: runs.Run, reference: runs.Run) -> str:
     return f"{run.cpu_seconds / reference.cpu_seconds:.2f} x the CPU time"
 
 
-def growth(workload: str, bench: runs.Bench, table: runs.Table) -> None:
+def growth(workload: str, ranks: int, bench: runs.Bench, table: runs.Table) -> None:
     small = bench.run(runs.on_fat_tree(4096, 64), "workloads", workload)
     add(table, f"{workload}, 4,096 ranks", small)
-    large = bench.run(runs.on_fat_tree(65536, 64), "workloads", workload)
-    add(table, f"{workload}, 65,536 ranks", large, cpu_ratio(large, small))
+    large = bench.run(runs.on_fat_tree(ranks, 64), "workloads", workload)
+    add(table, f"{workload}, {ranks:,} ranks", large, cpu_ratio(large, small))
 
 
 def million(bench: runs.Bench, table: runs.Table) -> None:
@@ -64,18 +66,20 @@ def replay(bench: runs.Bench, table: runs.Table) -> None:
         add(table, f"{label}, replayed", replayed, cpu_ratio(replayed, live))
 
 
-CASES: dict[str, Callable[[runs.Bench, runs.Table], None]] = {
-    **{workload: partial(growth, workload) for workload in ("halo", "gups", "counter")},
-    **{case.__name__: case for case in (million, checkpoint, write, replay)},
-}
+def cases(ranks: int) -> dict[str, Callable[[runs.Bench, runs.Table], None]]:
+    return {**{name: partial(growth, name, ranks) for name in ("halo", "gups", "counter")},
+            **{case.__name__: case for case in (million, checkpoint, write, replay)}}
 
 
 def main(arguments: list[str]) -> int:
     parser = runs.make_parser("scale", __doc__, repeats=1)
-    parser.add_argument("--cases", nargs="+", choices=list(CASES), default=list(CASES))
+    names = list(cases(MOST_RANKS))
+    parser.add_argument("--cases", nargs="+", choices=names, default=names)
+    parser.add_argument("--ranks", type=runs.positive, default=MOST_RANKS,
+                        help="of the larger run of halo, gups and counter (default: %(default)s)")
     options = parser.parse_args(arguments)
     with runs.open_bench(options) as bench:
         table = runs.Table("Case", *runs.COST_COLUMNS, "Against the row above")
         for case in options.cases:
-            CASES[case](bench, table)
+            cases(options.ranks)[case](bench, table)
     return 0
