@@ -11,6 +11,8 @@ add_library(farside_recorder SHARED ${sources} ${src}/event/call.c ${src}/trace/
             ${src}/trace/codec/map.c ${src}/trace/codec/record.c ${src}/trace/codec/schema.c)
 set_target_properties(farside_recorder PROPERTIES OUTPUT_NAME farside-recorder C_STANDARD 11)
 target_include_directories(farside_recorder PRIVATE ${src} ${src}/..)
+# MPI is found by dlsym, so it must be loaded even if the program opens it late.
+target_link_options(farside_recorder PRIVATE LINKER:--no-as-needed)
 
 if(TARGET real_mpich)
   farside_source_settings(farside_recorder)

@@ -1,5 +1,6 @@
 #include "replay/recorder/recorder.h"
 
+#include "replay/recorder/callers.h"
 #include "replay/recorder/mpich.h"
 #include "replay/recorder/part.h"
 #include "trace/capture/capture.h"
@@ -98,7 +99,7 @@ void recorder_begin(struct recording *recording, const void *return_address)
     recording->kept = true;
     in_io = call_rows[call->id].class == CALL_CLASS_IO;
     capture_begin(&capture, call, &recording->record);
-    recording->record.site = site_of(return_address);
+    recording->record.site = site_of(callers_find_program(return_address));
     recording->record.start = start;
     if (call->id == CALL_File_open || call->id == CALL_File_delete)
         recording->host = mpich_describe_file(call);

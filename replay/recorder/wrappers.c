@@ -1,6 +1,9 @@
-/* The MPI_ functions, each of which calls its PMPI_ twin in the real library. */
+/* The MPI_ functions, each of which calls its PMPI_ twin in the real library. The mpi_f08 binding
+ * calls only PMPI_ names, so those are taken too. */
+#include "replay/recorder/callers.h"
 #include "replay/recorder/recorder.h"
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #pragma GCC diagnostic ignored "-Wpragmas"
@@ -12,12 +15,30 @@
 #define AS_WORD(kind, name) (intptr_t)(name)
 #define AS_GIVEN(kind, name) name
 
+#define EXPORTED __attribute__((visibility("default")))
+#define RECORD(function, id, large, words, arguments) \
+    struct recording recording = {.call = {id, large, SITE_UNKNOWN, words}}; \
+    recorder_begin(&recording, __builtin_return_address(0)); \
+    return recorder_end(&recording, real_##function() arguments)
+
 #define WRAPPER(function, id, large, parameters, words, arguments) \
-    __attribute__((visibility("default"))) int function parameters \
+    typedef int type_##function parameters; \
+    static type_##function *real_##function(void) \
     { \
-        struct recording recording = {.call = {id, large, SITE_UNKNOWN, words}}; \
-        recorder_begin(&recording, __builtin_return_address(0)); \
-        return recorder_end(&recording, P##function arguments); \
+        static _Atomic uintptr_t real; \
+        if (!real) \
+            real = (uintptr_t)dlsym(RTLD_NEXT, "P" #function); \
+        return (type_##function *)real; \
+    } \
+    EXPORTED int function parameters \
+    { \
+        RECORD(function, id, large, words, arguments); \
+    } \
+    EXPORTED int P##function parameters \
+    { \
+        if (!callers_is_binding(__builtin_return_address(0))) \
+            return real_##function() arguments; \
+        RECORD(function, id, large, words, arguments); \
     }
 
 #define WRAP(function, id, large, form, ...) \

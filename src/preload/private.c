@@ -1,5 +1,6 @@
 #include "preload/private.h"
 
+#include "event/bindings.h"
 #include "preload/interpose.h"
 
 #include <string.h>
@@ -24,10 +25,7 @@ static const char *const system_parts[] = {"linux-vdso.so", "libgcc_s.so", "libp
 static const char *const services[] = {"libucp.so",    "libuct.so",   "libucs.so",
                                        "libucm.so",    "libnuma.so",  "libcurl",
                                        "libcrypto.so", "libhwloc.so", NULL};
-/* Users know these by the line of their own program that calls them. */
-static const char *const bindings[] = {
-    "libmpichfort.so", "libmpifort.so", "libmpichcxx.so", "libmpicxx.so", "libhdf5",
-    "libnetcdf",       "libpnetcdf",    "libarmci",       "libcaf_",      NULL};
+static const char *const bindings[] = {BINDING_NAMES, BINDING_LIKE_NAMES, NULL};
 
 static bool is_one_of(const char *name, const char *const *prefixes)
 {

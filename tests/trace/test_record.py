@@ -36,6 +36,15 @@ class Record(Case):
         self.record("waitany", name="traced_master")
         self.assertRegex(self.text("real run.trace"), "MPI_Irecv.* source=1 tag=1 ")
 
+    def test_fortran_2008_calls_are_recorded_with_their_lines(self):
+        self.write("f08.f90", "use mpi_f08\ncall MPI_Init()\ncall MPI_Barrier(MPI_COMM_WORLD)\n"
+                              "call MPI_Finalize()\nend\n")
+        self.execute("mpif90.mpich", "-g", "f08.f90", "-o", "f08")
+        self.record(name=self.folder / "f08")
+        calls = re.findall(r"^1 (MPI_\w+) .*site=(\S+)", self.text("real run.trace"), re.M)
+        self.assertEqual(calls, [("MPI_Init", "f08.f90:2"), ("MPI_Barrier", "f08.f90:3"),
+                                 ("MPI_Finalize", "f08.f90:4")])
+
     def test_files_are_described(self):
         self.record("files")
         recorded = self.text("real run.trace")
