@@ -36,7 +36,7 @@ function(farside_mpi_programs)
     target_link_libraries(${name} PRIVATE real_mpich)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     # GCC 12 takes MPI_STATUSES_IGNORE for an array that is too short.
-    target_compile_options(${name} PRIVATE -g -O1 -Wno-stringop-overflow)
+    target_compile_options(${name} PRIVATE -g -O1 $<$<COMPILE_LANGUAGE:C,CXX>:-Wno-stringop-overflow>)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
   endforeach()
 endfunction()
