@@ -1,7 +1,15 @@
+# An event passes through many small functions in several layers, so the simulator is optimised
+# as a whole when it is linked. Objects hold plain code too, which unit tests link in no time.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(FARSIDE_WHOLE_PROGRAM ON)
+  # Each file has had its warnings by then.
+  add_link_options("$<IF:$<BOOL:$<TARGET_PROPERTY:LINKS_SIMULATOR>>,-flto=auto;-w,-fno-lto>")
+endif()
+
 # Gives TARGET the compiler settings of Farside's own sources.
 function(farside_source_settings target)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE FARSIDE_VERSION="${PROJECT_VERSION}")
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -fvisibility=hidden
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -fvisibility=hidden -fno-plt
                          $<$<BOOL:${FARSIDE_STRICT}>:-Werror>)
 endfunction()
 
@@ -24,6 +32,9 @@ function(farside_layer name)
   target_include_directories(farside_${name} PUBLIC ${headers})
   target_link_libraries(farside_${name} PUBLIC ${arg_USES} ${arg_LIBRARIES})
   farside_source_settings(farside_${name})
+  if(FARSIDE_WHOLE_PROGRAM)
+    target_compile_options(farside_${name} PRIVATE -flto -ffat-lto-objects)
+  endif()
 endfunction()
 
 # Links TARGET with the whole simulator. Nothing refers to the exported functions or to the
@@ -32,4 +43,5 @@ function(farside_link_simulator target)
   target_link_libraries(${target} PRIVATE farside_sim)
   set_property(TARGET ${target} PROPERTY LINK_LIBRARY_OVERRIDE
                "WHOLE_ARCHIVE,farside_abi,farside_trace")
+  set_property(TARGET ${target} PROPERTY LINKS_SIMULATOR ON)
 endfunction()

@@ -34,20 +34,18 @@ static inline sim_time pipe_time(double bytes, double time_per_byte)
     return ticks < (double)TIME_LIMIT ? (sim_time)ticks + 1 : TIME_LIMIT;
 }
 
-enum { ROUTE_SHORT = 6 };
-
 struct route {
     sim_time latency;
     double time_per_byte; /* of a transfer that is alone on it */
-    int references;
     int pipe_count;
     int back_count; /* the pipes of the way back, which follow, if there is cross-traffic */
     struct pipe *pipes[];
 };
 
-/* A route with one reference and room for that many pipes in all. */
-struct route *route_new(int room);
-void route_release(struct route *route);
+static inline size_t route_size(int pipes)
+{
+    return sizeof(struct route) + (size_t)pipes * sizeof(struct pipe *);
+}
 
 static inline void route_add(struct route *route, struct pipe *pipe)
 {

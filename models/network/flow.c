@@ -30,7 +30,7 @@ static sim_time advance(sim_time limit)
 /* The solver keeps no history, so the bytes are reported as spread evenly over the whole flow. */
 static void report_link_use(const struct passage *passage)
 {
-    sim_time start = MIN(passage->mark.time + passage->latency, engine.now);
+    sim_time start = MIN(passage->details->mark.time + passage->latency, engine.now);
     for (int i = 0; link_use_event_wanted() && i < passage->route->pipe_count; i++)
         link_use_event_emit(&(struct link_use_event){passage->route->pipes[i]->link,
                                                      (int64_t)passage->bytes, start, engine.now});
@@ -41,8 +41,8 @@ static void report(void)
     struct passage *passage = g_steal_pointer(&flow.done);
     report_link_use(passage);
     passage_account(passage, passage->latency);
-    if (passage->transfer.sent.run)
-        engine_soon(passage->transfer.sent);
+    if (passage->details->sent.run)
+        engine_soon(passage->details->sent);
     engine_soon(CALLBACK(passage_arrive, passage));
     engine.events_pending--;
 }
@@ -67,7 +67,7 @@ static void hand_over(struct passage *passage)
 
 void flow_start(struct passage *passage)
 {
-    passage->mark = engine_mark();
+    passage->details->mark = engine_mark();
     engine.events_pending++; /* so that a rank which polls for it is not taken for deadlocked */
     if (flow.running)
         hand_over(passage);

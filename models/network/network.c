@@ -13,7 +13,7 @@ static struct {
     sim_time *nic_free; /* for each host */
 } network;
 
-static struct pool passages = POOL_OF(struct passage);
+static struct pool passages, details = POOL_OF(struct passage_details);
 
 static bool read_function(const char *key, const char *text, enum unit_kind kind,
                           struct piecewise *function, GError **error)
@@ -54,6 +54,8 @@ bool network_init(struct platform *platform, const struct settings *settings, GE
                               : 0;
     g_free(network.nic_free);
     network.nic_free = g_new0(sim_time, (gsize)platform_host_count(platform));
+    passages = (struct pool){
+        sizeof(struct passage) + route_size(platform_longest_computed_route(platform)), NULL};
     queue_init(settings);
     return read_functions(settings, error) && routes_init(platform, &network.settings, error) &&
            (!network.flow || flow_init(settings, error));
@@ -77,22 +79,55 @@ static void leave_nic(void *arg)
         queue_start(passage);
 }
 
+static void fetch_for_passage(const void *arg)
+{
+    const struct passage *passage = arg;
+    fetch_line(passage->route);
+    fetch_line(passage->details);
+}
+
+const struct foresight passage_foresight = {2 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
+
+static inline void find_route(struct passage *passage, const struct transfer *transfer,
+                              bool through_nic)
+{
+    struct route *own = (struct route *)(passage + 1);
+    passage->holds_route = false;
+    if (through_nic && routes_compute(transfer->from.host, transfer->to.host, own)) {
+        passage->route = own;
+        return;
+    }
+    passage->route = through_nic ? routes_look_up(transfer->from.host, transfer->to.host) : NULL;
+    passage->holds_route = passage->route != NULL;
+    if (!passage->route)
+        passage->route = node_route(transfer->from, transfer->to);
+}
+
+static struct passage_details *details_of(const struct transfer *transfer)
+{
+    struct passage_details *made = pool_take(&details);
+    made->report = (struct transfer_event){transfer->from,    transfer->to, transfer->bytes,
+                                           transfer->traffic, engine.now,   0};
+    made->sent = transfer->sent;
+    return made;
+}
+
 void network_send(const struct transfer *transfer)
 {
-    int from = transfer->from.host, to = transfer->to.host;
-    bool through_nic = from != to || transfer->through_nic;
-    struct route *route = through_nic ? routes_between(from, to) : NULL;
-    if (!route)
-        route = node_route(transfer->from, transfer->to);
-
+    int from = transfer->from.host;
+    bool through_nic = from != transfer->to.host || transfer->through_nic;
     struct passage *passage = pool_take(&passages);
+    find_route(passage, transfer, through_nic);
     int64_t bytes = transfer->bytes + network.settings.network_envelope;
-    double latency = (double)route->latency * piecewise_at(&network.latency_factor, bytes);
-    passage->transfer = *transfer;
-    passage->route = route;
-    passage->start = engine.now;
+    double latency = (double)passage->route->latency * piecewise_at(&network.latency_factor, bytes);
+    passage->arrived = transfer->arrived;
+    passage->foresight = transfer->foresight;
+    passage->traffic = transfer->traffic;
     passage->latency = (sim_time)MIN(latency, (double)TIME_LIMIT);
     passage->bytes = (double)bytes / piecewise_at(&network.bandwidth_factor, bytes);
+    passage->is_small = transfer->bytes <= network.settings.network_small_message;
+    bool plain = passage->is_small && !transfer->sent.run && !network.flow;
+    passage->details = plain && !transfer_event_wanted() ? NULL : details_of(transfer);
 
     sim_time turn = engine.now;
     if (through_nic) {
@@ -104,38 +139,42 @@ void network_send(const struct transfer *transfer)
         return;
     }
     engine_at(turn, passage_cause(passage, CAUSE_CONTENTION), CALLBACK(leave_nic, passage));
-    engine_expect(route);
+    engine_expect(&passage_foresight);
 }
 
 static void charge(struct engine_mark *mark, sim_time duration, enum cause cause)
 {
     duration = MIN(duration, engine.now - mark->time);
-    if (duration == 0)
-        return;
-    mark->path = path_extend(mark->path, cause, mark->site, duration);
+    mark->path = path_extend(mark->path, (struct path_part){cause, mark->site, duration});
     mark->time += duration;
 }
 
 void passage_account(struct passage *passage, sim_time latency)
 {
-    charge(&passage->mark, latency, passage_cause(passage, CAUSE_LATENCY));
+    struct engine_mark *mark = &passage->details->mark;
+    charge(mark, latency, passage_cause(passage, CAUSE_LATENCY));
     sim_time alone = pipe_time(passage->bytes, passage->route->time_per_byte);
     /* Rounding each chunk up to a tick is no contention. */
-    charge(&passage->mark, alone + alone / 1000000, passage_cause(passage, CAUSE_BANDWIDTH));
-    engine_mark_resume(passage->mark, passage_cause(passage, CAUSE_CONTENTION));
+    charge(mark, alone + alone / 1000000, passage_cause(passage, CAUSE_BANDWIDTH));
+    engine_mark_resume(*mark, passage_cause(passage, CAUSE_CONTENTION));
+}
+
+void passage_free(struct passage *passage)
+{
+    if (passage->holds_route)
+        routes_release(passage->route);
+    if (passage->details)
+        pool_give(&details, passage->details);
+    pool_give(&passages, passage);
 }
 
 void passage_arrive(void *arg)
 {
     struct passage *passage = arg;
-    const struct transfer *transfer = &passage->transfer;
-    if (transfer_event_wanted())
-        transfer_event_emit(&(struct transfer_event){transfer->from, transfer->to, transfer->bytes,
-                                                     transfer->traffic, passage->start,
-                                                     engine.now});
-    struct callback arrived = transfer->arrived;
-    route_release(passage->route);
-    pool_give(&passages, passage);
+    passage->details->report.end = engine.now;
+    transfer_event_emit(&passage->details->report);
+    struct callback arrived = passage->arrived;
+    passage_free(passage);
     callback_run(arrived);
 }
 

@@ -12,7 +12,7 @@ struct transfer {
     bool through_nic;        /* between ranks of one node, use the NIC and not a memory copy */
     struct callback sent;    /* the last byte has left, so the source may change; optional */
     struct callback arrived; /* the last byte is there; optional, and never before `sent` */
-    const void *expected;    /* what `arrived` works on besides its argument; see engine_expect */
+    const struct foresight *foresight; /* of `arrived`; optional */
 };
 
 /* Chooses the model of network.model. Call it after all endpoints have been added. */

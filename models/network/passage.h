@@ -7,19 +7,33 @@
 /* The share of a transfer that its acknowledgements put on the way back. */
 #define CROSS_TRAFFIC_SHARE 0.05
 
+/* Millions may be under way, so it holds only what every small message needs. Where its route is
+ * worked out for it, that follows it in memory. */
 struct passage {
-    struct transfer transfer;
-    struct route *route;
-    sim_time start;
+    const struct route *route;
+    struct callback arrived;
+    const struct foresight *foresight;
+    struct passage_details
+        *details; /* NULL for a small message of which only the arrival matters */
     sim_time latency;
-    double bytes; /* what it takes of each pipe: with its envelope, over the bandwidth factor */
-    /* The model's own. */
+    double bytes;    /* what it takes of each pipe: with its envelope, over the bandwidth factor */
+    sim_time finish; /* the model's own, as is the next */
     int next_pipe;
+    enum traffic traffic : 8;
+    bool holds_route; /* a reference to it */
+    bool is_small;
+};
+
+struct passage_details {
+    struct transfer_event report;
+    struct callback sent;
+    /* The model's own. */
     int chunks_under_way;
     double bytes_to_start;
-    sim_time finish;
     struct engine_mark mark;
 };
+
+extern const struct foresight passage_foresight;
 
 /* Each takes a passage that the NIC has just let go. */
 void queue_start(struct passage *passage);
@@ -32,7 +46,7 @@ void flow_run_engine(void);
 /* What a delay of this passage is reported as. */
 static inline enum cause passage_cause(const struct passage *passage, enum cause plain)
 {
-    switch (passage->transfer.traffic) {
+    switch (passage->traffic) {
     case TRAFFIC_EXCHANGE:
         return CAUSE_EXCHANGE;
     case TRAFFIC_STORAGE:
@@ -49,6 +63,8 @@ static inline enum cause passage_cause(const struct passage *passage, enum cause
 /* Resumes the passage's mark, and charges the time since: to latency as given, to bandwidth what
  * the passage would have needed alone, and the rest to contention. */
 void passage_account(struct passage *passage, sim_time latency);
+
+void passage_free(struct passage *passage);
 
 /* An event's callback: reports the transfer, runs `arrived` and frees the passage. */
 void passage_arrive(void *passage);

@@ -18,12 +18,10 @@ struct chunk {
 
 static struct pool chunks = POOL_OF(struct chunk);
 static double chunk_size;
-static int64_t small_message;
 
 void queue_init(const struct settings *settings)
 {
     chunk_size = (double)settings->network_chunk_size;
-    small_message = settings->network_small_message;
 }
 
 /* Gives `bytes` the pipe's next turn. Returns when that starts, and raises `finish` to its end. */
@@ -47,8 +45,8 @@ static void book_acknowledgements(const struct route *route, double bytes)
 }
 
 /* Schedules `callback` for `latency` after the passage's last booking, whose turn is at `turn`. */
-static void after_turn(const struct passage *passage, sim_time turn, sim_time latency,
-                       struct callback callback)
+static inline void after_turn(const struct passage *passage, sim_time turn, sim_time latency,
+                              struct callback callback)
 {
     struct delay parts[] = {{turn - engine.now, passage_cause(passage, CAUSE_CONTENTION)},
                             {passage->finish - turn, passage_cause(passage, CAUSE_BANDWIDTH)},
@@ -56,26 +54,36 @@ static void after_turn(const struct passage *passage, sim_time turn, sim_time la
     engine_after_parts(parts, G_N_ELEMENTS(parts), callback);
 }
 
-static void move_message(void *arg)
+static void move_message(void *arg);
+
+/* Returns true if the passage is needed no more: its arrival is an event of the sender's own. */
+static bool move_head(struct passage *passage)
 {
-    struct passage *passage = arg;
     const struct route *route = passage->route;
+    const struct passage_details *details = passage->details;
     sim_time turn = engine.now;
     do {
         if (turn > engine.now) {
             engine_at(turn, passage_cause(passage, CAUSE_CONTENTION),
                       CALLBACK(move_message, passage));
-            engine_expect(route);
-            return;
+            engine_expect(&passage_foresight);
+            return false;
         }
         if (route->pipe_count > 0)
             turn = book(route->pipes[passage->next_pipe], passage->bytes, &passage->finish);
-        if (passage->next_pipe == 0 && passage->transfer.sent.run)
-            after_turn(passage, turn, 0, passage->transfer.sent);
+        if (details && passage->next_pipe == 0 && details->sent.run)
+            after_turn(passage, turn, 0, details->sent);
     } while (++passage->next_pipe < route->pipe_count);
-    after_turn(passage, turn, passage->latency, CALLBACK(passage_arrive, passage));
-    engine_expect(passage->transfer.arrived.arg);
-    engine_expect(passage->transfer.expected);
+    after_turn(passage, turn, passage->latency,
+               details ? CALLBACK(passage_arrive, passage) : passage->arrived);
+    engine_expect(details ? &passage_foresight : passage->foresight);
+    return !details;
+}
+
+static void move_message(void *arg)
+{
+    if (move_head(arg))
+        passage_free(arg);
 }
 
 static void start_chunk(struct passage *passage);
@@ -84,15 +92,17 @@ static void move_chunk(void *arg);
 static void end_chunk(void *arg)
 {
     struct passage *passage = arg;
-    passage->chunks_under_way--;
-    if (passage->bytes_to_start > 0)
+    struct passage_details *details = passage->details;
+    details->chunks_under_way--;
+    if (details->bytes_to_start > 0)
         start_chunk(passage);
-    if (passage->chunks_under_way > 0)
+    if (details->chunks_under_way > 0)
         return;
     passage_account(passage, 0);
-    struct callback sent = passage->transfer.sent;
+    struct callback sent = details->sent;
     engine_after(passage->latency, passage_cause(passage, CAUSE_LATENCY),
                  CALLBACK(passage_arrive, passage));
+    engine_expect(&passage_foresight);
     callback_run(sent);
 }
 
@@ -141,33 +151,38 @@ static void move_chunk(void *arg)
     passage->finish = MIN(MAX(paced, MAX(chunk->finish, engine.now)), TIME_LIMIT);
     pool_give(&chunks, chunk);
     engine_at(passage->finish, CAUSE_BANDWIDTH, CALLBACK(end_chunk, passage));
+    engine_expect(&passage_foresight);
 }
 
 static void start_chunk(struct passage *passage)
 {
+    struct passage_details *details = passage->details;
     /* The envelope and other small remainders ride with the last full chunk. */
-    double left = passage->bytes_to_start, bytes = left < 1.125 * chunk_size ? left : chunk_size;
+    double left = details->bytes_to_start, bytes = left < 1.125 * chunk_size ? left : chunk_size;
     struct chunk *chunk = pool_take(&chunks);
     *chunk = (struct chunk){.passage = passage, .bytes = bytes};
-    passage->bytes_to_start -= bytes;
-    passage->chunks_under_way++;
+    details->bytes_to_start -= bytes;
+    details->chunks_under_way++;
     move_chunk(chunk);
     book_acknowledgements(passage->route, bytes);
 }
 
 void queue_start(struct passage *passage)
 {
-    if (passage->transfer.bytes <= small_message) {
+    if (passage->is_small) {
         passage->next_pipe = 0;
         passage->finish = engine.now + pipe_time(passage->bytes, passage->route->time_per_byte);
-        move_message(passage);
+        bool has_left = move_head(passage);
         book_acknowledgements(passage->route, passage->bytes);
+        if (has_left)
+            passage_free(passage);
         return;
     }
-    passage->mark = engine_mark();
+    struct passage_details *details = passage->details;
+    details->mark = engine_mark();
     passage->finish = engine.now;
-    passage->bytes_to_start = passage->bytes;
-    passage->chunks_under_way = 0;
-    while (passage->bytes_to_start > 0 && passage->chunks_under_way < CHUNKS_UNDER_WAY)
+    details->bytes_to_start = passage->bytes;
+    details->chunks_under_way = 0;
+    while (details->bytes_to_start > 0 && details->chunks_under_way < CHUNKS_UNDER_WAY)
         start_chunk(passage);
 }

@@ -10,6 +10,11 @@ struct slot {
     struct route *route;
 };
 
+/* It stands before each remembered route. */
+struct count {
+    int64_t references;
+};
+
 static struct {
     const struct platform *platform;
     const struct settings *settings;
@@ -36,13 +41,17 @@ static double share_left(int link)
     return mean == 0 ? 1 : 1 - mean - MIN(mean, (1 - mean) * 0.9) * (2 * draw(link) - 1);
 }
 
-static struct pipe *pipe_of(int link)
+static void make_pipe(int link)
+{
+    struct platform_link figures = platform_link_figures(routes.platform, link);
+    routes.pipes[link] = pipe_make(link, figures.bandwidth * share_left(link), figures.shared);
+}
+
+static inline struct pipe *pipe_of(int link)
 {
     struct pipe *pipe = &routes.pipes[link];
-    if (pipe->time_per_byte == 0) {
-        struct platform_link figures = platform_link_figures(routes.platform, link);
-        *pipe = pipe_make(link, figures.bandwidth * share_left(link), figures.shared);
-    }
+    if (G_UNLIKELY(pipe->time_per_byte == 0))
+        make_pipe(link);
     return pipe;
 }
 
@@ -109,6 +118,38 @@ bool routes_init(const struct platform *platform, const struct settings *setting
            error_prefix(error, "network.slow_links: ");
 }
 
+static inline void fill(struct route *route, const int *links, int count, sim_time latency)
+{
+    int64_t window = routes.settings->network_tcp_window;
+    *route = (struct route){.latency = MIN(latency, TIME_LIMIT),
+                            .time_per_byte = window > 0 ? 2 * (double)latency / (double)window : 0};
+    for (int i = 0; i < count; i++)
+        route_add(route, pipe_of(links[i]));
+}
+
+bool routes_compute(int from, int to, struct route *route)
+{
+    int links[PLATFORM_LONGEST_COMPUTED];
+    sim_time latency;
+    if (routes.settings->network_cross_traffic)
+        return false;
+    int count = platform_compute_route(routes.platform, from, to, links, &latency);
+    if (count > 0)
+        fill(route, links, count, latency);
+    return count > 0;
+}
+
+static struct count *count_of(const struct route *route)
+{
+    return (struct count *)route - 1;
+}
+
+void routes_release(const struct route *route)
+{
+    if (--count_of(route)->references == 0)
+        g_free(count_of(route));
+}
+
 static struct route *find(int from, int to)
 {
     GArray *links = routes.links, *back = routes.links_back;
@@ -117,19 +158,17 @@ static struct route *find(int from, int to)
         return NULL;
     if (routes.settings->network_cross_traffic)
         platform_route(routes.platform, to, from, back, &unused);
-    struct route *route = route_new((int)(links->len + back->len));
-    route->latency = MIN(latency, TIME_LIMIT);
-    if (routes.settings->network_tcp_window > 0)
-        route->time_per_byte = 2 * (double)latency / (double)routes.settings->network_tcp_window;
-    for (unsigned i = 0; i < links->len; i++)
-        route_add(route, pipe_of(g_array_index(links, int, i)));
+    struct count *count = g_malloc(sizeof *count + route_size((int)(links->len + back->len)));
+    count->references = 1;
+    struct route *route = (struct route *)(count + 1);
+    fill(route, (const int *)links->data, (int)links->len, latency);
     for (unsigned i = 0; i < back->len; i++)
         route->pipes[route->pipe_count + route->back_count++] =
             pipe_of(g_array_index(back, int, i));
     return route;
 }
 
-struct route *routes_between(int from, int to)
+const struct route *routes_look_up(int from, int to)
 {
     uint64_t pair = (uint64_t)from * routes.host_count + (uint64_t)to;
     /* Neighbouring destinations get neighbouring slots, so a small job touches few pages. */
@@ -146,9 +185,9 @@ struct route *routes_between(int from, int to)
                           platform_host(routes.platform, from)->name,
                           platform_host(routes.platform, to)->name);
         if (slot->route)
-            route_release(slot->route);
+            routes_release(slot->route);
         *slot = (struct slot){pair, route};
     }
-    slot->route->references++;
+    count_of(slot->route)->references++;
     return slot->route;
 }

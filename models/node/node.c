@@ -12,6 +12,7 @@ struct node_kind {
     const struct platform_host *example;
     struct settings settings;
     int sockets;
+    uint8_t *socket_of_core;
     struct hardware *hardware; /* unless the user describes it, made at its first use */
 };
 
@@ -58,6 +59,9 @@ static struct node_kind *kind_new(const struct platform_host *host, const struct
         error_set(error, "a node has at most %d sockets, not %d", MOST_SOCKETS, kind->sockets);
         return NULL;
     }
+    kind->socket_of_core = g_new(uint8_t, (gsize)host->cores);
+    for (int core = 0; core < host->cores; core++)
+        kind->socket_of_core[core] = (uint8_t)((int64_t)core * kind->sockets / host->cores);
     return g_steal_pointer(&kind);
 }
 
@@ -88,9 +92,10 @@ sim_time node_copy_time(int64_t bytes, int64_t pieces)
 static int socket_of(struct place place)
 {
     const struct node_kind *kind = model.kind_of[place.host];
-    return place.core <= 0
-               ? 0
-               : place.core % kind->example->cores * kind->sockets / kind->example->cores;
+    int cores = kind->example->cores;
+    if (place.core <= 0)
+        return 0;
+    return kind->socket_of_core[place.core < cores ? place.core : place.core % cores];
 }
 
 int node_resource_of(struct place place, const char *name)
@@ -147,7 +152,7 @@ static struct route *route_within(int index, int from, int to)
     const struct platform_host *host = platform_host(model.platform, index);
     const struct settings *settings = &model.kind_of[index]->settings;
     struct socket *sockets = model.nodes[index]->sockets;
-    struct route *route = route_new(3);
+    struct route *route = g_malloc0(route_size(3));
     route->latency = copy_latency(host, settings);
     route->time_per_byte = (double)TIME_SECOND / copy_bandwidth(host, settings);
     route_add(route, &sockets[from].memory);
@@ -159,7 +164,7 @@ static struct route *route_within(int index, int from, int to)
     return route;
 }
 
-struct route *node_route(struct place from, struct place to)
+const struct route *node_route(struct place from, struct place to)
 {
     struct node **node = &model.nodes[from.host];
     if (!*node)
@@ -168,6 +173,5 @@ struct route *node_route(struct place from, struct place to)
     struct route **route = &(*node)->routes[source * model.kind_of[from.host]->sockets + sink];
     if (!*route)
         *route = route_within(from.host, source, sink);
-    (*route)->references++;
     return *route;
 }

@@ -14,5 +14,5 @@ int node_resource_of(struct place place, const char *name);
 
 int64_t node_memory_size(int host);
 
-/* The way of a copy between two places of one host, with a reference for the caller. */
-struct route *node_route(struct place from, struct place to);
+/* The way of a copy between two places of one host. It lasts for the whole run. */
+const struct route *node_route(struct place from, struct place to);

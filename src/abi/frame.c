@@ -59,33 +59,63 @@ static int file_error_handle(int handle)
     return handle_lookup(HANDLE_FILE, handle) ? handle : HANDLE_FILE_NULL;
 }
 
+/* What the arguments of a kind of call need. It is worked out at the first such call. */
+struct plan {
+    bool made;
+    int8_t subject;   /* the first argument that is an object with an error handler, or -1 */
+    uint16_t checked; /* a bit for each argument that check_argument may refuse */
+};
+
+static bool has_error_handler(enum call_kind kind)
+{
+    return kind == CALL_KIND_COMM || kind == CALL_KIND_COMM_HANDLE || kind == CALL_KIND_COMM_REF ||
+           kind == CALL_KIND_WIN || kind == CALL_KIND_WIN_HANDLE || kind == CALL_KIND_WIN_REF ||
+           kind == CALL_KIND_FILE || kind == CALL_KIND_ANY_FILE || kind == CALL_KIND_FILE_REF;
+}
+
+static struct plan make_plan(const struct call_row *row)
+{
+    struct plan plan = {.made = true, .subject = -1};
+    for (int i = row->parameter_count - 1; i >= 0; i--) {
+        enum call_kind kind = row->parameters[i].kind;
+        if (has_error_handler(kind))
+            plan.subject = (int8_t)i;
+        if (has_error_handler(kind) || kind == CALL_KIND_GROUP || kind == CALL_KIND_INFO ||
+            must_not_be_null[kind])
+            plan.checked |= (uint16_t)(1U << i);
+    }
+    return plan;
+}
+
+static struct plan plan_of(enum call_id id)
+{
+    static struct plan plans[CALL_ID_COUNT];
+    if (G_UNLIKELY(!plans[id].made))
+        plans[id] = make_plan(&call_rows[id]);
+    return plans[id];
+}
+
 /* The object that a call is about, whose handler gets its errors. */
-static int error_handle_of(const struct call *call)
+static int error_handle_of(const struct call *call, int subject)
 {
     const struct call_row *row = &call_rows[call->id];
-    for (int i = 0; i < row->parameter_count; i++) {
-        intptr_t value = call->arguments[i];
-        switch (row->parameters[i].kind) {
-        case CALL_KIND_COMM:
-        case CALL_KIND_COMM_HANDLE:
-            return call->id == CALL_File_open ? HANDLE_FILE_NULL : (int)value;
-        case CALL_KIND_WIN:
-        case CALL_KIND_WIN_HANDLE:
-            return (int)value;
-        case CALL_KIND_COMM_REF:
-        case CALL_KIND_WIN_REF:
-            return value ? *(const int *)value : MPI_COMM_WORLD;
-        case CALL_KIND_FILE:
-        case CALL_KIND_ANY_FILE:
-            return file_error_handle((int)value);
-        case CALL_KIND_FILE_REF:
-            return file_error_handle(value ? handle_of_file(*(MPI_File *)value) : 0);
-        default:
-            break;
-        }
+    if (subject < 0) {
+        bool about_files = row->class == CALL_CLASS_IO || call->id == CALL_Register_datarep;
+        return about_files ? HANDLE_FILE_NULL : MPI_COMM_WORLD;
     }
-    bool about_files = row->class == CALL_CLASS_IO || call->id == CALL_Register_datarep;
-    return about_files ? HANDLE_FILE_NULL : MPI_COMM_WORLD;
+    intptr_t value = call->arguments[subject];
+    switch (row->parameters[subject].kind) {
+    case CALL_KIND_COMM_REF:
+    case CALL_KIND_WIN_REF:
+        return value ? *(const int *)value : MPI_COMM_WORLD;
+    case CALL_KIND_FILE:
+    case CALL_KIND_ANY_FILE:
+        return file_error_handle((int)value);
+    case CALL_KIND_FILE_REF:
+        return file_error_handle(value ? handle_of_file(*(MPI_File *)value) : 0);
+    default:
+        return call->id == CALL_File_open ? HANDLE_FILE_NULL : (int)value;
+    }
 }
 
 static void check_stage(const struct process *process, const struct call *call)
@@ -155,9 +185,12 @@ int abi_enter(struct abi_frame *frame, const void *return_address)
         emit_inner(frame, false, MPI_SUCCESS);
     process->in_large_form = frame->call.large;
     frame->outer_error_handle = process->error_handle;
-    process->error_handle = error_handle_of(&frame->call);
-    for (int i = 0; i < row->parameter_count; i++)
+    struct plan plan = plan_of(frame->call.id);
+    process->error_handle = error_handle_of(&frame->call, plan.subject);
+    for (unsigned left = plan.checked; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
         MPI_TRY(check_argument(&row->parameters[i], frame->call.arguments[i]));
+    }
     return MPI_SUCCESS;
 }
 

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, SLAB_BYTES = 32 << 10, HUGE_PAGE = 2 << 20 };
+enum { SLAB_BYTES = 32 << 10, HUGE_PAGE = 2 << 20 };
 
 /* Records are used in no order, so small pages would miss the TLB all the time. */
 static char *slab_new(size_t size)
@@ -19,6 +19,18 @@ static char *slab_new(size_t size)
     next += size;
     left -= size;
     return next - size;
+}
+
+void *pool_table(size_t count, size_t size)
+{
+    size_t bytes;
+    if (!g_size_checked_mul(&bytes, MAX(count, 1), size))
+        return NULL;
+    void *table = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (table == MAP_FAILED)
+        return NULL;
+    madvise(table, bytes, MADV_HUGEPAGE);
+    return table;
 }
 
 void pool_grow(struct pool *pool)

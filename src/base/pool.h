@@ -1,7 +1,7 @@
 /* Free lists for the small records that a run makes and drops millions of times. */
 #pragma once
 
-#include <stddef.h>
+#include "base/fetch.h"
 
 struct pool {
     size_t size;
@@ -15,6 +15,9 @@ struct pool {
 
 void pool_grow(struct pool *pool);
 
+/* `count` records of zeros that start on a cache line and last for the whole run, or NULL. */
+void *pool_table(size_t count, size_t size);
+
 /* Returns uninitialised memory. Never fails. */
 static inline void *pool_take(struct pool *pool)
 {
@@ -22,7 +25,7 @@ static inline void *pool_take(struct pool *pool)
         pool_grow(pool);
     void *item = pool->free;
     pool->free = *(void **)item;
-    __builtin_prefetch(pool->free);
+    fetch_line(pool->free);
     return item;
 }
 

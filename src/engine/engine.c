@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "base/fetch.h"
 #include "base/message.h"
 #include "engine/queue.h"
 
@@ -15,57 +16,99 @@ static const struct engine_partner *partner;
 static void (*heartbeat)(void);
 static volatile sig_atomic_t stopping;
 
-static inline void schedule(sim_time when, struct path *path, struct callback callback)
+/* Most events schedule one other. That one takes over the running event's path, to which its delays
+ * are added only when the running event has ended, so nothing is copied. */
+static struct {
+    bool named;
+    int count;
+    struct path_part delays[ENGINE_MOST_PARTS];
+} heir;
+
+static void leave_path(void)
 {
-    newest = event_queue_add(&queue, when);
-    *newest = (struct queued_event){when, callback, path, {NULL, NULL}, engine.site};
-    engine.events_pending++;
+    if (!heir.named) {
+        path_release(engine.path);
+        return;
+    }
+    heir.named = false;
+    for (int i = 0; i < heir.count; i++)
+        path_add(engine.path, heir.delays[i]);
 }
 
-void engine_expect(const void *memory)
+static struct path *share_path(void)
 {
-    newest->expected[newest->expected[0] != NULL] = memory;
+    return heir.named ? path_copy(engine.path) : path_hold(engine.path);
 }
 
-static inline struct path *add_delay(struct path *path, sim_time *when, struct delay delay)
+static inline sim_time time_after(sim_time when, struct delay delay)
 {
-    if (delay.duration == 0)
-        return path;
-    g_assert(delay.duration > 0);
-    if (delay.duration >= TIME_LIMIT - *when)
+    g_assert(delay.duration >= 0);
+    if (G_UNLIKELY(delay.duration >= TIME_LIMIT - when))
         message_fatal("simulated time would pass its limit of %d days, in a delay for %s",
                       (int)(TIME_LIMIT / TIME_SECOND / 86400), cause_name(delay.cause));
-    *when += delay.duration;
-    return path_extend(path, delay.cause, engine.site, delay.duration);
+    return when + delay.duration;
+}
+
+/* The running event's path, and then these delays. */
+static inline struct path *path_after(const struct delay *parts, int count)
+{
+    if (!heir.named && path_is_unshared(engine.path)) {
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            heir.delays[kept] = (struct path_part){parts[i].cause, engine.site, parts[i].duration};
+            kept += parts[i].duration > 0;
+        }
+        heir.named = true;
+        heir.count = kept;
+        return engine.path;
+    }
+    struct path *path = path_copy(engine.path);
+    for (int i = 0; i < count; i++)
+        if (parts[i].duration > 0)
+            path_add(path, (struct path_part){parts[i].cause, engine.site, parts[i].duration});
+    return path;
+}
+
+static inline void schedule(const struct delay *parts, int count, struct callback callback)
+{
+    static const struct foresight guess = {2 * (size_t)CACHE_LINE, NULL, NULL};
+    sim_time when = engine.now;
+    for (int i = 0; i < count; i++)
+        when = time_after(when, parts[i]);
+    struct path *path = when == engine.now ? share_path() : path_after(parts, count);
+    newest = event_queue_add(&queue, when);
+    *newest = (struct queued_event){when, callback, path, &guess, engine.site};
+    engine.events_pending++;
 }
 
 void engine_after(sim_time delay, enum cause cause, struct callback callback)
 {
-    sim_time when = engine.now;
-    struct path *path = add_delay(path_hold(engine.path), &when, (struct delay){delay, cause});
-    schedule(when, path, callback);
+    schedule(&(struct delay){delay, cause}, 1, callback);
 }
 
 void engine_after_parts(const struct delay *parts, int count, struct callback callback)
 {
-    sim_time when = engine.now;
-    struct path *path = path_hold(engine.path);
-    for (int i = 0; i < count; i++)
-        path = add_delay(path, &when, parts[i]);
-    schedule(when, path, callback);
+    g_assert(count <= ENGINE_MOST_PARTS);
+    schedule(parts, count, callback);
+}
+
+void engine_expect(const struct foresight *foresight)
+{
+    if (foresight)
+        newest->foresight = foresight;
 }
 
 struct engine_mark engine_mark(void)
 {
-    return (struct engine_mark){path_hold(engine.path), engine.now, engine.site};
+    return (struct engine_mark){share_path(), engine.now, engine.site};
 }
 
 void engine_mark_resume(struct engine_mark mark, enum cause waited_for)
 {
-    path_release(engine.path);
+    leave_path();
     engine.site = mark.site;
-    struct delay wait = {engine.now - mark.time, waited_for};
-    engine.path = add_delay(mark.path, &mark.time, wait);
+    engine.path =
+        path_extend(mark.path, (struct path_part){waited_for, mark.site, engine.now - mark.time});
 }
 
 void engine_set_partner(const struct engine_partner *new_partner)
@@ -88,7 +131,9 @@ static bool advance_partner(void)
     if (reached >= next)
         return false;
     struct delay passed = {MAX(reached - engine.now, 0), CAUSE_BANDWIDTH};
-    engine.path = add_delay(engine.path, &engine.now, passed);
+    struct engine_mark mark = engine_mark();
+    engine.now = time_after(engine.now, passed);
+    engine_mark_resume(mark, passed.cause);
     partner->report();
     return true;
 }
@@ -98,16 +143,16 @@ void engine_run(void)
     while (!stopping) {
         if (partner && advance_partner())
             continue;
-        struct queued_event event;
-        if (!event_queue_take(&queue, &event))
+        const struct queued_event *event = event_queue_take(&queue);
+        if (!event)
             break;
-        path_release(engine.path);
-        engine.now = event.time;
-        engine.path = event.path;
-        engine.site = event.site;
+        leave_path();
+        engine.now = event->time;
+        engine.path = event->path;
+        engine.site = event->site;
         engine.events_run++;
         engine.events_pending--;
-        callback_run(event.callback);
+        callback_run(event->callback);
         if (heartbeat && engine.events_run % HEARTBEAT_EVENTS == 0)
             heartbeat();
     }
@@ -121,10 +166,10 @@ void engine_stop(void)
 
 void engine_reset(void)
 {
-    for (struct queued_event event; event_queue_take(&queue, &event);)
-        path_release(event.path);
-    path_release(engine.path);
-    queue.last = 0;
+    leave_path();
+    for (const struct queued_event *event; (event = event_queue_take(&queue));)
+        path_release(event->path);
+    queue.base = queue.horizon = 0;
     engine = (struct engine){0};
     partner = NULL;
     stopping = false;

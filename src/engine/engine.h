@@ -41,12 +41,24 @@ struct delay {
     enum cause cause;
 };
 
+enum { ENGINE_MOST_PARTS = 3 };
+
 /* Runs `callback` after the sum of the parts. */
 void engine_after_parts(const struct delay *parts, int count, struct callback callback);
 
-/* Called right after scheduling an event, names memory besides its argument that it will work on.
- * That is fetched ahead of time. It is only a hint: any address will do, and two are kept. */
-void engine_expect(const void *memory);
+enum { FORESIGHT_MOST_BYTES = 256 };
+
+/* The memory that an event will work on, so that it can be fetched while earlier events run. */
+struct foresight {
+    size_t bytes; /* from its argument on: 1 to FORESIGHT_MOST_BYTES */
+    /* Optional. The first fetches what those bytes point to, and the second what that points to.
+     * They change nothing. They run at any time before the event, or never, so they may follow only
+     * pointers that last as long as the argument does. */
+    void (*fetch)(const void *arg), (*fetch_further)(const void *arg);
+};
+
+/* Describes the event that has just been scheduled. NULL leaves it with a guess. */
+void engine_expect(const struct foresight *foresight);
 
 /* Later events, and those that they schedule, work on behalf of this call. */
 static inline void engine_set_site(site_id site)

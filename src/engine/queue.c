@@ -1,11 +1,16 @@
 #include "engine/queue.h"
 
+#include "base/fetch.h"
+
+#include <string.h>
+
 enum {
-    BLOCK_EVENTS = 18,    /* which fill 1 KiB */
-    MOST_WARM_BLOCKS = 8, /* what more events work on would leave the cache before they run */
-    CACHE_LINE = 64,
-    ARGUMENT_LINES = 3,
-    EXPECTED_LINES = 2,
+    BLOCK_EVENTS = 21, /* which fill 1 KiB */
+    LONGEST_LINE = 96,
+    /* How many events before its turn each part of an event's foresight is used. */
+    FIRST_FETCH = 12,
+    SECOND_FETCH = 8,
+    THIRD_FETCH = 4,
 };
 
 struct queue_block {
@@ -15,39 +20,83 @@ struct queue_block {
 
 static struct pool blocks = POOL_OF(struct queue_block);
 
-static inline struct queued_event *add(struct event_queue *queue, sim_time time)
+static inline struct queued_event *add_to_bucket(struct event_queue *queue, sim_time time)
 {
-    uint64_t differing = (uint64_t)(time ^ queue->last) | 1;
-    int level = (63 - __builtin_clzll(differing)) / QUEUE_DIGIT_BITS;
-    int digit = (int)(time >> (level * QUEUE_DIGIT_BITS)) & (QUEUE_DIGITS - 1);
+    unsigned highest_bit = 63 - (unsigned)__builtin_clzll((uint64_t)(time ^ queue->base) | 1);
+    unsigned level = highest_bit / QUEUE_DIGIT_BITS;
+    unsigned digit = (unsigned)(time >> (level * QUEUE_DIGIT_BITS)) % QUEUE_DIGITS;
     struct queue_bucket *bucket = &queue->buckets[level][digit];
     if (!bucket->first) {
         struct queue_block *block = pool_take(&blocks);
-        *bucket = (struct queue_bucket){block, block, time, time, 0, 0};
+        *bucket = (struct queue_bucket){block, block, block->events, time, time};
         queue->used_digits[level] |= UINT64_C(1) << digit;
         queue->used_levels |= 1U << level;
-    } else if (bucket->end == BLOCK_EVENTS) {
+    } else if (bucket->end == bucket->last->events + BLOCK_EVENTS) {
         bucket->last = bucket->last->next = pool_take(&blocks);
-        bucket->end = 0;
+        bucket->end = bucket->last->events;
     }
     bucket->earliest = MIN(bucket->earliest, time);
     bucket->latest = MAX(bucket->latest, time);
-    return &bucket->last->events[bucket->end++];
+    fetch_line((char *)bucket->end + 2 * (size_t)CACHE_LINE);
+    return bucket->end++;
+}
+
+static inline int line_length(const struct event_queue *queue)
+{
+    return queue->end - queue->begin;
+}
+
+static inline void make_room_in_line(struct event_queue *queue, int events)
+{
+    if (queue->end + events <= QUEUE_LINE_ROOM)
+        return;
+    queue->end = line_length(queue);
+    memmove(queue->line, queue->line + queue->begin, (size_t)queue->end * sizeof *queue->line);
+    queue->begin = 0;
+}
+
+static inline struct queued_event *add_to_line(struct event_queue *queue, sim_time time)
+{
+    struct queued_event *first = &queue->line[queue->begin], *place = &queue->line[queue->end++];
+    for (; place > first && place[-1].time > time; place--)
+        *place = place[-1];
+    return place;
+}
+
+/* A distant event in the line draws all earlier ones in, and a long line is slow to keep sorted. */
+static void dissolve_line(struct event_queue *queue)
+{
+    for (int i = queue->begin; i < queue->end; i++)
+        *add_to_bucket(queue, queue->line[i].time) = queue->line[i];
+    queue->begin = queue->end = 0;
+    queue->horizon = 0;
 }
 
 struct queued_event *event_queue_add(struct event_queue *queue, sim_time time)
 {
-    return add(queue, time);
+    if (time < queue->horizon && line_length(queue) >= LONGEST_LINE)
+        dissolve_line(queue);
+    if (time >= queue->horizon)
+        return add_to_bucket(queue, time);
+    make_room_in_line(queue, 1);
+    return add_to_line(queue, time);
 }
 
-static struct queue_bucket *first_bucket(struct event_queue *queue, int level)
+static inline int first_level(const struct event_queue *queue)
 {
+    return __builtin_ctz(queue->used_levels);
+}
+
+static inline struct queue_bucket *first_bucket(struct event_queue *queue)
+{
+    int level = first_level(queue);
     return &queue->buckets[level][__builtin_ctzll(queue->used_digits[level])];
 }
 
-static void empty_first_bucket(struct event_queue *queue, int level)
+static inline void empty_first_bucket(struct event_queue *queue)
 {
-    first_bucket(queue, level)->first = NULL;
+    int level = first_level(queue);
+    first_bucket(queue)->first = NULL;
     queue->used_digits[level] &= queue->used_digits[level] - 1;
     if (!queue->used_digits[level])
         queue->used_levels &= ~(1U << level);
@@ -55,111 +104,119 @@ static void empty_first_bucket(struct event_queue *queue, int level)
 
 sim_time event_queue_next_time(struct event_queue *queue)
 {
-    if (!queue->used_levels)
-        return TIME_NEVER;
-    return first_bucket(queue, __builtin_ctz(queue->used_levels))->earliest;
+    if (line_length(queue) > 0)
+        return queue->line[queue->begin].time;
+    return queue->used_levels ? first_bucket(queue)->earliest : TIME_NEVER;
 }
 
-static uint32_t end_of(const struct queue_bucket *bucket, const struct queue_block *block)
+static inline const struct queued_event *end_of(const struct queue_bucket *bucket,
+                                                const struct queue_block *block)
 {
-    return block == bucket->last ? bucket->end : BLOCK_EVENTS;
+    return block == bucket->last ? bucket->end : block->events + BLOCK_EVENTS;
 }
 
-/* Always inline, as a compiler drops calls of a function that only prefetches. */
-__attribute__((always_inline)) static inline void warm_lines(const void *address, size_t lines)
+/* Moves the first bucket's events to the levels below, which are empty. Its earliest one must be
+ * the next to run. */
+static void spread_first_bucket(struct event_queue *queue)
 {
-#pragma GCC unroll 16
-    for (size_t line = 0; line < lines; line++)
-        __builtin_prefetch((const void *)((uintptr_t)address + line * CACHE_LINE));
-}
-
-__attribute__((always_inline)) static inline void warm(const struct queued_event *event)
-{
-    warm_lines(event->path, sizeof(struct path) / CACHE_LINE);
-    warm_lines(event->callback.arg, ARGUMENT_LINES);
-    for (size_t i = 0; i < G_N_ELEMENTS(event->expected); i++)
-        if (event->expected[i])
-            warm_lines(event->expected[i], EXPECTED_LINES);
-}
-
-static bool is_small(const struct queue_bucket *bucket)
-{
-    const struct queue_block *block = bucket->first;
-    for (int count = 1; count < MOST_WARM_BLOCKS && block != bucket->last; count++)
-        block = block->next;
-    return block == bucket->last;
-}
-
-/* Moves the events of a level's first bucket to the levels below, which are empty. */
-static void spread_first_bucket(struct event_queue *queue, int level)
-{
-    struct queue_bucket bucket = *first_bucket(queue, level);
-    empty_first_bucket(queue, level);
-    bool warms = level >= queue->warm_levels && is_small(&bucket);
-    if (level >= queue->warm_levels)
-        queue->warm_levels = warms ? level : 0;
+    struct queue_bucket bucket = *first_bucket(queue);
+    empty_first_bucket(queue);
+    queue->base = bucket.earliest;
+    /* Ranks that do the same thing do it at the same time, and then no event has to move. */
+    if (bucket.earliest == bucket.latest) {
+        int digit = (int)(bucket.earliest % QUEUE_DIGITS);
+        queue->buckets[0][digit] = bucket;
+        queue->used_digits[0] |= UINT64_C(1) << digit;
+        queue->used_levels |= 1;
+        return;
+    }
     for (struct queue_block *block = bucket.first, *next; block; block = next) {
         next = block == bucket.last ? NULL : block->next;
         if (next)
-            warm_lines(next, sizeof *next / CACHE_LINE + 1);
-        for (uint32_t i = 0, end = end_of(&bucket, block); i < end; i++) {
-            if (warms)
-                warm(&block->events[i]);
-            *add(queue, block->events[i].time) = block->events[i];
-        }
+            fetch_bytes(next, sizeof *next);
+        const struct queued_event *end = end_of(&bucket, block);
+        for (const struct queued_event *event = block->events; event < end; event++)
+            *add_to_bucket(queue, event->time) = *event;
         pool_give(&blocks, block);
     }
 }
 
-/* Ranks that do the same thing do it at the same time, and then no event has to move. */
-static void lower_first_bucket(struct event_queue *queue, int level)
+/* The first bucket must have only one block, or only events for the present. */
+static inline void line_up_first_block(struct event_queue *queue)
 {
-    struct queue_bucket bucket = *first_bucket(queue, level);
-    empty_first_bucket(queue, level);
-    if (level >= queue->warm_levels)
-        for (uint32_t i = 0, end = end_of(&bucket, bucket.first); i < end; i++)
-            warm(&bucket.first->events[i]);
-    int digit = (int)bucket.earliest & (QUEUE_DIGITS - 1);
-    queue->buckets[0][digit] = bucket;
-    queue->used_digits[0] = UINT64_C(1) << digit;
-    queue->used_levels |= 1;
-}
-
-static void take_from(struct event_queue *queue, int level, struct queued_event *event)
-{
-    struct queue_bucket *bucket = first_bucket(queue, level);
+    struct queue_bucket *bucket = first_bucket(queue);
     struct queue_block *block = bucket->first;
-    *event = block->events[bucket->begin];
-    if (block != bucket->last && bucket->begin < end_of(bucket, block->next)) {
-        warm(&block->next->events[bucket->begin]);
-        if (block->next != bucket->last)
-            __builtin_prefetch(&block->next->next->events[bucket->begin]);
-    }
-    if (++bucket->begin < end_of(bucket, block))
-        return;
+    const struct queued_event *end = end_of(bucket, block);
+    make_room_in_line(queue, BLOCK_EVENTS);
+    for (const struct queued_event *event = block->events; event < end; event++)
+        *add_to_line(queue, event->time) = *event;
     if (block == bucket->last) {
-        empty_first_bucket(queue, level);
+        queue->horizon = bucket->latest + 1;
+        empty_first_bucket(queue);
     } else {
+        queue->horizon = bucket->latest;
         bucket->first = block->next;
-        bucket->begin = 0;
+        fetch_bytes(block->next, sizeof *block);
     }
     pool_give(&blocks, block);
 }
 
-bool event_queue_take(struct event_queue *queue, struct queued_event *event)
+FETCHER void fetch_first(const struct queued_event *event)
 {
-    while (queue->used_levels) {
-        int level = __builtin_ctz(queue->used_levels);
-        const struct queue_bucket *bucket = first_bucket(queue, level);
-        queue->last = bucket->earliest;
-        if (level == 0 || (bucket->first == bucket->last && bucket->end == 1)) {
-            take_from(queue, level, event);
-            return true;
-        }
-        if (bucket->earliest == bucket->latest)
-            lower_first_bucket(queue, level);
+    const char *arg = event->callback.arg;
+    size_t last = event->foresight->bytes - 1;
+    fetch_bytes(event->path, sizeof *event->path);
+    fetch_line(arg);
+    for (size_t offset = CACHE_LINE; offset < FORESIGHT_MOST_BYTES; offset += CACHE_LINE)
+        fetch_line((const void *)((uintptr_t)arg + MIN(offset, last)));
+}
+
+static inline void fetch_second(const struct queued_event *event)
+{
+    if (event->foresight->fetch)
+        event->foresight->fetch(event->callback.arg);
+}
+
+static inline void fetch_third(const struct queued_event *event)
+{
+    if (event->foresight->fetch_further)
+        event->foresight->fetch_further(event->callback.arg);
+}
+
+static void lengthen_line(struct event_queue *queue)
+{
+    int fetched = line_length(queue);
+    while (queue->used_levels && line_length(queue) <= FIRST_FETCH) {
+        const struct queue_bucket *bucket = first_bucket(queue);
+        if (bucket->first == bucket->last || bucket->latest == queue->base)
+            line_up_first_block(queue);
+        else if (line_length(queue) == 0)
+            spread_first_bucket(queue);
         else
-            spread_first_bucket(queue, level);
+            break;
     }
-    return false;
+    struct queued_event *line = &queue->line[queue->begin];
+    for (int i = fetched; i < MIN(line_length(queue), FIRST_FETCH); i++)
+        fetch_first(&line[i]);
+    for (int i = fetched; i < MIN(line_length(queue), SECOND_FETCH); i++)
+        fetch_second(&line[i]);
+    for (int i = fetched; i < MIN(line_length(queue), THIRD_FETCH); i++)
+        fetch_third(&line[i]);
+}
+
+const struct queued_event *event_queue_take(struct event_queue *queue)
+{
+    if (line_length(queue) <= FIRST_FETCH)
+        lengthen_line(queue);
+    int length = line_length(queue);
+    if (length == 0)
+        return NULL;
+    struct queued_event *event = &queue->line[queue->begin++];
+    if (length > FIRST_FETCH)
+        fetch_first(event + FIRST_FETCH);
+    if (length > SECOND_FETCH)
+        fetch_second(event + SECOND_FETCH);
+    if (length > THIRD_FETCH)
+        fetch_third(event + THIRD_FETCH);
+    return event;
 }

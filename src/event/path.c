@@ -1,30 +1,10 @@
 #include "event/path.h"
 
+#include <assert.h>
+
 enum { LEAST_MERGE_INTERVAL = 8 };
 
 static struct pool steps = POOL_OF(struct path);
-
-/* References to one step that are not in its count yet. A copy's original is usually freed right
- * away, and then the step before both is never touched. Until then the original keeps it alive. */
-static struct {
-    struct path *step;
-    uint32_t references;
-} uncounted;
-
-static void count_references(void)
-{
-    if (uncounted.references > 0)
-        uncounted.step->references += uncounted.references;
-    uncounted.references = 0;
-}
-
-static void hold_lazily(struct path *step)
-{
-    if (step != uncounted.step)
-        count_references();
-    uncounted.step = step;
-    uncounted.references++;
-}
 
 void path_free(struct path *path)
 {
@@ -32,10 +12,6 @@ void path_free(struct path *path)
         struct path *before = path->before;
         pool_give(&steps, path);
         path = before;
-        if (path == uncounted.step && uncounted.references > 0) {
-            uncounted.references--;
-            return;
-        }
     } while (path && --path->references == 0);
 }
 
@@ -67,6 +43,7 @@ static void give_up_seen_totals(struct path *step, uint64_t stretch)
         step->count--;
         step->keys[i] = step->keys[step->count];
         step->totals[i] = step->totals[step->count];
+        step->keys[step->count] = 0;
     }
 }
 
@@ -76,7 +53,6 @@ static void merge(struct path *path)
 {
     static uint64_t stretch;
     stretch++;
-    count_references();
     path->until_merge = LEAST_MERGE_INTERVAL;
     for (struct path *first = path, **link = &first, *step; (step = *link);) {
         stretch += step->references > 1;
@@ -91,46 +67,63 @@ static void merge(struct path *path)
     }
 }
 
-static struct path *add_step(struct path *before)
+/* Moves the totals of a full, unshared path into a step before it. */
+static void add_step(struct path *path)
 {
-    if (before && before->until_merge == 0)
-        merge(before);
-    struct path *path = pool_take(&steps);
-    *path = (struct path){.before = before, .references = 1, .until_merge = LEAST_MERGE_INTERVAL};
-    if (before) {
-        path->until_merge = before->until_merge;
-        path->until_merge--;
-    }
-    return path;
+    if (path->until_merge == 0)
+        merge(path);
+    struct path *before = pool_take(&steps);
+    *before = *path;
+    *path = (struct path){.before = before, .references = 1, .until_merge = before->until_merge};
+    path->until_merge--;
 }
 
-/* The same path, with a newest step that no other shares. */
-static struct path *own_copy(struct path *path)
+struct path *path_copy(const struct path *path)
 {
-    if (path->references == 1)
-        return path;
-    path->references--;
+    static const struct path empty = {.until_merge = LEAST_MERGE_INTERVAL};
     struct path *copy = pool_take(&steps);
-    *copy = *path;
+    *copy = path ? *path : empty;
     copy->references = 1;
-    if (copy->before)
-        hold_lazily(copy->before);
+    path_hold(copy->before);
     return copy;
 }
 
-struct path *path_extend(struct path *before, enum cause cause, site_id site, sim_time duration)
+/* The key's index plus 1, or 0. It has no branch, as where a key lies cannot be predicted. */
+static inline unsigned position_of(const struct path *path, uint32_t key)
 {
-    uint32_t key = site * CAUSE_COUNT + cause;
-    unsigned index = 0, count = before ? before->count : 0;
-    while (index < count && before->keys[index] != key)
-        index++;
-    struct path *path = before && index < PATH_TOTALS ? own_copy(before) : add_step(before);
-    if (index == count) {
-        index = path->count++;
-        path->keys[index] = key;
-        path->totals[index] = 0;
+    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+    static_assert(PATH_TOTALS == 9, "two vectors and one more");
+    const four *keys = (const four *)path->keys;
+    four found = ((four)(keys[0] == key) & (four){1, 2, 3, 4}) |
+                 ((four)(keys[1] == key) & (four){5, 6, 7, 8});
+    found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
+    return found[0] | found[1] | (path->keys[8] == key) * 9U;
+}
+
+void path_add(struct path *path, struct path_part delay)
+{
+    uint32_t key = delay.site * CAUSE_COUNT + delay.cause + 1;
+    unsigned position = position_of(path, key);
+    if (position > 0) {
+        path->totals[position - 1] += delay.duration;
+        return;
     }
-    path->totals[index] += duration;
+    if (path->count == PATH_TOTALS)
+        add_step(path);
+    path->keys[path->count] = key;
+    path->totals[path->count++] = delay.duration;
+}
+
+struct path *path_extend(struct path *before, struct path_part delay)
+{
+    if (delay.duration == 0)
+        return before;
+    struct path *path = before;
+    if (!path_is_unshared(before)) {
+        path = path_copy(before);
+        path_release(before);
+    }
+    path_add(path, delay);
     return path;
 }
 
@@ -153,7 +146,7 @@ GArray *path_parts(const struct path *path)
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct path_part));
     for (; path; path = path->before)
         for (unsigned i = 0; i < path->count; i++) {
-            uint32_t key = path->keys[i];
+            uint32_t key = path->keys[i] - 1;
             struct path_part part = {key % CAUSE_COUNT, key / CAUSE_COUNT, path->totals[i]};
             g_array_append_val(parts, part);
         }

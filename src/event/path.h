@@ -13,16 +13,17 @@
 #include "event/site.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 enum { PATH_TOTALS = 9 };
 
-/* The newest totals, in two cache lines. A delay copies them, so it touches no older step. */
+/* The newest totals, in two cache lines, so that a delay touches no older step. */
 struct path {
     struct path *before;
     uint32_t references;
     uint32_t count : 4;
     uint32_t until_merge : 28;  /* steps that may follow before like totals are merged */
-    uint32_t keys[PATH_TOTALS]; /* each a site and a cause */
+    uint32_t keys[PATH_TOTALS]; /* each a site and a cause; 0 if unused */
     sim_time totals[PATH_TOTALS];
 };
 
@@ -48,8 +49,19 @@ static inline void path_release(struct path *path)
         path_free(path);
 }
 
-/* A new path: `before`, whose reference it takes over, and one more delay. */
-struct path *path_extend(struct path *before, enum cause cause, site_id site, sim_time duration);
+static inline bool path_is_unshared(const struct path *path)
+{
+    return path && path->references == 1;
+}
+
+/* An unshared path with the same totals. */
+struct path *path_copy(const struct path *path);
+
+/* Adds a delay to an unshared path. */
+void path_add(struct path *path, struct path_part delay);
+
+/* `before`, whose reference it takes over, and one more delay, which may be empty. */
+struct path *path_extend(struct path *before, struct path_part delay);
 
 /* Its total for each cause and site, as struct path_part, longest first. */
 GArray *path_parts(const struct path *path);

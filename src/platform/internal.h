@@ -18,6 +18,9 @@ struct router {
     char *(*name_link)(const struct router *router, int link);
     /* Appends the links between two different hosts. */
     bool (*route)(const struct router *router, int from, int to, GArray *links, sim_time *latency);
+    /* Where routes follow from arithmetic: see platform_compute_route. */
+    int longest_computed;
+    int (*compute)(const struct router *router, int from, int to, int *links, sim_time *latency);
 };
 
 struct platform {

@@ -115,6 +115,16 @@ int platform_add_endpoints(struct platform *platform, const char *prefix, int co
 bool platform_route(const struct platform *platform, int from, int to, GArray *links,
                     sim_time *latency);
 
+enum { PLATFORM_LONGEST_COMPUTED = 2 * CLUSTER_MOST_LEVELS + 1 };
+
+/* The most links that platform_compute_route gives on this platform. */
+int platform_longest_computed_route(const struct platform *platform);
+
+/* The same way as platform_route's, if it follows from arithmetic, which is faster than remembering
+ * it. Returns the number of links, or else 0. */
+int platform_compute_route(const struct platform *platform, int from, int to,
+                           int links[PLATFORM_LONGEST_COMPUTED], sim_time *latency);
+
 /* The names of the shipped platforms, sorted and NULL-terminated. The caller frees them. */
 char **platform_shipped_names(void);
 

@@ -139,6 +139,20 @@ static void route_between_switches(const struct platform *platform, int from, in
         cut_at_switch(platform, last, false, links, latency);
 }
 
+int platform_longest_computed_route(const struct platform *platform)
+{
+    return platform->router->longest_computed;
+}
+
+int platform_compute_route(const struct platform *platform, int from, int to,
+                           int links[PLATFORM_LONGEST_COMPUTED], sim_time *latency)
+{
+    const struct router *router = platform->router;
+    if (!router->compute || from == to || MAX(from, to) >= platform->file_host_count)
+        return 0;
+    return router->compute(router, from, to, links, latency);
+}
+
 bool platform_route(const struct platform *platform, int from, int to, GArray *links,
                     sim_time *latency)
 {

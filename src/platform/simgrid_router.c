@@ -257,6 +257,7 @@ struct router *simgrid_router_new(const struct platform *platform, xmlNode *root
     if (!api || !load(api, platform, root, error))
         return NULL;
     struct simgrid_router *router = g_new(struct simgrid_router, 1);
-    *router = (struct simgrid_router){{api->link_count(), describe_link, name_link, route}, api};
+    *router =
+        (struct simgrid_router){{api->link_count(), describe_link, name_link, route, 0, NULL}, api};
     return &router->router;
 }

@@ -22,54 +22,66 @@ struct tree_router {
     struct platform_link backbone_link;
 };
 
-static void pass(const struct tree_router *tree, const struct level *level, int child, int parent,
-                 int cable, bool down, GArray *links)
+static int link_of(const struct tree_router *tree, const struct level *level, int child, int parent,
+                   int cable, bool down)
 {
     int index = level->first_cable + (child * level->parents + parent) * level->cables + cable;
-    int link = tree->duplex ? 2 * index + down : index;
-    g_array_append_val(links, link);
+    return tree->duplex ? 2 * index + down : index;
 }
+
+/* What the way up has found out about a level, for the way down. */
+struct turn {
+    int child;  /* on the destination's side, counted over the level */
+    int parent; /* among that child's */
+    int port;   /* the child's place among its parent's */
+};
 
 /* Among parallel cables, SimGrid takes the first whose port is past the one that it took on the
  * level above. If there is none, the source decides. */
-static int port_down(const struct level *level, int from, int to, int port_above)
+static int cable_down(const struct level *level, int from, int port, int port_above)
 {
-    if (level->cables == 1 && level->hosts_below == 1)
+    if (level->cables == 1)
         return 0;
-    int child = to / level->hosts_below % level->children;
-    int cable = port_above < child ? 0 : (port_above - child) / level->children + 1;
-    if (port_above < 0 || cable >= level->cables)
-        cable = from % level->cables;
-    return cable * level->children + child;
+    int cable = port_above < port ? 0 : (port_above - port) / level->children + 1;
+    return port_above < 0 || cable >= level->cables ? from % level->cables : cable;
+}
+
+static int compute(const struct router *router, int from, int to, int *links, sim_time *latency)
+{
+    const struct tree_router *tree = (const struct tree_router *)router;
+    struct turn turns[CLUSTER_MOST_LEVELS];
+    int height = 0;
+    for (int source = from, sink = to, choice = to, twin = 0; source != sink; height++) {
+        const struct level *level = &tree->levels[height];
+        int parent = choice % level->parents;
+        choice /= level->parents;
+        int cable = level->cables == 1 ? 0 : choice % level->cables;
+        links[height] = link_of(tree, level, twin + source * level->twins, parent, cable, false);
+        turns[height] = (struct turn){twin + sink * level->twins, parent, sink % level->children};
+        twin += parent * level->twins;
+        source /= level->children;
+        sink /= level->children;
+    }
+    int count = height;
+    *latency = MIN(tree->cluster->latency, TIME_LIMIT / 16) * 2 * height;
+    if (tree->backbone >= 0) {
+        links[count++] = tree->backbone;
+        *latency += tree->backbone_link.latency;
+    }
+    for (int port_above = -1; height-- > 0;) {
+        const struct level *level = &tree->levels[height];
+        struct turn turn = turns[height];
+        int cable = cable_down(level, from, turn.port, port_above);
+        links[count++] = link_of(tree, level, turn.child, turn.parent, cable, true);
+        port_above = cable * level->children + turn.port;
+    }
+    return count;
 }
 
 static bool route(const struct router *router, int from, int to, GArray *links, sim_time *latency)
 {
-    const struct tree_router *tree = (const struct tree_router *)router;
-    const struct level *level = tree->levels;
-    int twin = 0;
-    for (;; level++) {
-        int port = to / level->twins % (level->parents * level->cables);
-        pass(tree, level, twin + from / level->hosts_below * level->twins, port % level->parents,
-             port / level->parents, false, links);
-        twin += port % level->parents * level->twins;
-        int span = level->hosts_below * level->children;
-        if (from / span == to / span)
-            break;
-    }
-    *latency = MIN(tree->cluster->latency, TIME_LIMIT / 16) * 2 * (level - tree->levels + 1);
-    if (tree->backbone >= 0) {
-        g_array_append_val(links, tree->backbone);
-        *latency += tree->backbone_link.latency;
-    }
-    for (int i = (int)(level - tree->levels), port = -1; i >= 0; i--) {
-        level = &tree->levels[i];
-        port = port_down(level, from, to, port);
-        int parent = twin / level->twins;
-        twin %= level->twins;
-        pass(tree, level, twin + to / level->hosts_below * level->twins, parent,
-             port / level->children, true, links);
-    }
+    int way[PLATFORM_LONGEST_COMPUTED];
+    g_array_append_vals(links, way, (guint)compute(router, from, to, way, latency));
     return true;
 }
 
@@ -150,7 +162,7 @@ struct router *tree_router_new(const struct platform *platform, xmlNode *root)
         return NULL;
     struct tree_router *tree = g_new(struct tree_router, 1);
     *tree = (struct tree_router){
-        .router = {0, describe_link, name_link, route},
+        .router = {0, describe_link, name_link, route, 0, compute},
         .cluster = cluster,
         .numbers = cluster->topology == TOPOLOGY_FLAT ? cluster_read_radical(element, NULL) : NULL,
         .duplex = !element_has(element, "sharing_policy") ||
@@ -162,5 +174,6 @@ struct router *tree_router_new(const struct platform *platform, xmlNode *root)
     tree->router.link_count = lay_out(tree) * (tree->duplex ? 2 : 1);
     if (cluster->backbone_bandwidth > 0)
         tree->backbone = tree->router.link_count++;
+    tree->router.longest_computed = 2 * tree->level_count + (tree->backbone >= 0);
     return &tree->router;
 }

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
+#include "rank/internal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -85,6 +86,14 @@ static void bring_home(const struct part *part, const struct rank *rank)
     move_pages(parking + part->head, part->home + part->head, part->moved);
     /* Keeps the gap from being given to another mapping. */
     (void)mmap(parking + part->head, part->moved, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
+void image_fetch(const struct rank *rank)
+{
+    if (part_count == 0)
+        return;
+    fetch_line(&parts_filled[rank->place.rank]);
+    fetch_bytes(parking_of(parts, rank), 2 * (size_t)CACHE_LINE);
 }
 
 struct rank *rank_borrow_memory(struct rank *rank)

@@ -6,15 +6,15 @@
 
 #include <errno.h>
 
-struct rank *rank_current;
+struct rank *rank_current, *rank_table;
 
-static struct rank *ranks;
 static int rank_count;
 static const struct platform *machine;
 static const struct settings *chosen;
 static const struct rank_runtime *runtime;
 static char *first_folder;
 static bool shared_memory;
+static void (*fetch_state)(int index), (*fetch_further_state)(int index);
 
 void ranks_set_runtime(const struct rank_runtime *new_runtime)
 {
@@ -24,8 +24,8 @@ void ranks_set_runtime(const struct rank_runtime *new_runtime)
 bool ranks_init(int count, const struct platform *platform, const struct settings *settings,
                 GError **error)
 {
-    ranks = g_try_new0(struct rank, (size_t)count);
-    if (!ranks)
+    rank_table = pool_table((size_t)count, sizeof *rank_table);
+    if (!rank_table)
         return error_set(error, "there is not enough memory for %d ranks", count);
     rank_count = count;
     machine = platform;
@@ -38,11 +38,6 @@ bool ranks_init(int count, const struct platform *platform, const struct setting
 int ranks_count(void)
 {
     return rank_count;
-}
-
-struct rank *rank_at(int index)
-{
-    return &ranks[index];
 }
 
 const struct settings *ranks_settings(void)
@@ -60,10 +55,81 @@ char *rank_describe(const struct rank *rank)
     return g_strdup_printf("rank %d (%s)", rank->place.rank, rank_host(rank)->name);
 }
 
+void ranks_expect(void (*fetch)(int index), void (*fetch_further)(int index))
+{
+    fetch_state = fetch;
+    fetch_further_state = fetch_further;
+}
+
+void rank_expect(const struct foresight *foresight, void *subject)
+{
+    rank_current->expected = foresight;
+    rank_current->subject = subject;
+}
+
+static void fetch_subject(const void *arg)
+{
+    const struct rank *rank = arg;
+    if (rank->expected)
+        fetch_bytes(rank->subject, rank->expected->bytes);
+}
+
+static void fetch_from_subject(const void *arg)
+{
+    const struct rank *rank = arg;
+    if (rank->expected && rank->expected->fetch)
+        rank->expected->fetch(rank->subject);
+}
+
+static void fetch_for_fiber(const void *arg)
+{
+    const struct rank *rank = arg;
+    fetch_subject(rank);
+    if (fetch_state)
+        fetch_state(rank->place.rank);
+    image_fetch(rank);
+    stack_fetch(rank->place.rank, rank->fiber.context);
+}
+
+static void fetch_further_for_fiber(const void *arg)
+{
+    const struct rank *rank = arg;
+    fetch_from_subject(rank);
+    if (fetch_further_state)
+        fetch_further_state(rank->place.rank);
+}
+
+static void resume(void *arg);
+
+static void resume_after(struct rank *rank, sim_time duration, enum cause cause)
+{
+    static const struct foresight fiber = {sizeof *rank, fetch_for_fiber, fetch_further_for_fiber};
+    static const struct foresight errand = {CACHE_LINE, fetch_subject, fetch_from_subject};
+    engine_after(duration, cause, CALLBACK(resume, rank));
+    engine_expect(rank->errand ? &errand : &fiber);
+}
+
+/* Returns false once the errand is done. */
+static bool errand_waits(struct rank *rank)
+{
+    engine_set_site(rank->errand_site);
+    sim_time wait = rank->errand(rank->subject);
+    if (wait == ERRAND_DONE)
+        rank->errand = NULL;
+    else if (wait == ERRAND_BLOCKS)
+        rank->blocked = true;
+    else
+        resume_after(rank, wait, CAUSE_SOFTWARE);
+    return wait != ERRAND_DONE;
+}
+
 static void resume(void *arg)
 {
-    struct rank *rank = rank_current = arg;
-    stack_warm(rank->place.rank, rank->fiber.context);
+    struct rank *rank = arg;
+    if (rank->errand && errand_waits(rank))
+        return;
+    rank->expected = NULL;
+    rank_current = rank;
     rank_borrow_memory(rank);
     fiber_resume(&rank->fiber);
     rank_current = NULL;
@@ -127,24 +193,33 @@ void rank_start(struct place place, sim_time when, struct rank_program program)
 
 void rank_block(void)
 {
-    rank_current->state = RANK_BLOCKED;
+    rank_current->blocked = true;
     suspend();
 }
 
 void rank_wake(struct rank *rank)
 {
-    if (rank->state != RANK_BLOCKED)
+    if (!rank->blocked)
         return;
-    rank->state = RANK_BUSY;
-    engine_soon(CALLBACK(resume, rank));
-    engine_expect(rank->fiber.context);
+    rank->blocked = false;
+    resume_after(rank, 0, CAUSE_SOFTWARE);
 }
 
 void rank_delay(sim_time duration, enum cause cause)
 {
-    engine_after(duration, cause, CALLBACK(resume, rank_current));
-    engine_expect(__builtin_frame_address(0));
+    resume_after(rank_current, duration, cause);
     suspend();
+}
+
+void rank_run_errand(rank_errand *errand, const struct foresight *foresight, void *subject)
+{
+    struct rank *rank = rank_current;
+    rank_expect(foresight, subject);
+    rank->errand = errand;
+    rank->errand_site = engine.site;
+    if (errand_waits(rank))
+        suspend();
+    rank->expected = NULL;
 }
 
 struct rank_wait rank_wait_begin(void)

@@ -1,6 +1,7 @@
 /* Ranks: fibers that each behave like a process. One runs at a time, until it blocks. */
 #pragma once
 
+#include "base/fetch.h"
 #include "base/place.h"
 #include "base/settings.h"
 #include "engine/engine.h"
@@ -13,16 +14,24 @@ struct rank_program {
     void *arg;
 };
 
+/* What a rank does between two waits, without its fiber. See rank_run_errand. */
+typedef sim_time rank_errand(void *arg);
+enum { ERRAND_DONE = 0, ERRAND_BLOCKS = -1 };
+
 struct rank {
-    struct place place; /* place.rank is its index, counted over all jobs */
-    struct fiber fiber;
+    _Alignas(CACHE_LINE) struct place place; /* place.rank is its index, counted over all jobs */
     bool ended;
 
     /* The rest is private to this layer. */
-    enum { RANK_BUSY, RANK_BLOCKED } state;
-    int status;
+    bool blocked;
     bool site_is_set;
     site_id site;
+    site_id errand_site;
+    rank_errand *errand;
+    void *subject; /* of its errand, or of what it expects */
+    const struct foresight *expected;
+    struct fiber fiber;
+    int status;
     struct rank_program program;
     struct rank_debt {
         double flops;     /* measured, and not yet spent */
@@ -39,7 +48,12 @@ extern struct rank *rank_current;
 bool ranks_init(int count, const struct platform *platform, const struct settings *settings,
                 GError **error);
 int ranks_count(void);
-struct rank *rank_at(int index);
+
+static inline struct rank *rank_at(int index)
+{
+    extern struct rank *rank_table;
+    return &rank_table[index];
+}
 
 /* Schedules the start of the rank with index place.rank. Its end emits a rank_end_event. */
 void rank_start(struct place place, sim_time when, struct rank_program program);
@@ -53,6 +67,19 @@ void rank_wake(struct rank *rank);
 
 /* Blocks the running rank for `duration`. rank_wake does not cut it short. */
 void rank_delay(sim_time duration, enum cause cause);
+
+/* Names the memory that the running rank will work on after its next wait, which `subject` must
+ * outlast. `fetch_further` is not used. */
+void rank_expect(const struct foresight *foresight, void *subject);
+
+/* Has `fetch` called with the index of each rank that is about to run, as in struct foresight. */
+void ranks_expect(void (*fetch)(int index), void (*fetch_further)(int index));
+
+/* A loop of many short waits costs far less if the rank's stack and globals stay where they are.
+ * This calls `errand` until it returns ERRAND_DONE. Any other result is a wait: ERRAND_BLOCKS as in
+ * rank_block, or a delay for CAUSE_SOFTWARE. The errand runs as an event does, with the site of the
+ * rank's call, and at the very moments at which the rank would have. Blocks. */
+void rank_run_errand(rank_errand *errand, const struct foresight *foresight, void *subject);
 
 /* Waiting for callbacks:
  *

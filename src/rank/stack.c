@@ -1,5 +1,6 @@
 #include "rank/stack.h"
 
+#include "base/fetch.h"
 #include "base/message.h"
 #include "base/units.h"
 
@@ -72,8 +73,8 @@ static uint64_t *canary_of(int rank)
 /* The tops are spread over the cache's sets, unless the extra pages that this touches matter. */
 char *stack_top(int rank)
 {
-    enum { LINE = 64, LINES_PER_PAGE = 64, STEP = 11 };
-    return end_of(rank) - CANARY_ROOM - (guarded ? rank * STEP % LINES_PER_PAGE * LINE : 0);
+    enum { LINES_PER_PAGE = 64, STEP = 11 };
+    return end_of(rank) - CANARY_ROOM - (guarded ? rank * STEP % LINES_PER_PAGE * CACHE_LINE : 0);
 }
 
 void *stack_prepare(int rank)
@@ -85,13 +86,12 @@ void *stack_prepare(int rank)
     return stack_top(rank);
 }
 
-void stack_warm(int rank, const void *pointer)
+void stack_fetch(int rank, const void *pointer)
 {
-    enum { CACHE_LINE = 64, WARM_LINES = 12 };
+    enum { WARM_BYTES = 14 * CACHE_LINE };
     if (!guarded)
-        __builtin_prefetch(canary_of(rank));
-    for (size_t line = 0; line < WARM_LINES; line++)
-        __builtin_prefetch((const char *)pointer + line * CACHE_LINE);
+        fetch_line(canary_of(rank));
+    fetch_bytes(pointer, WARM_BYTES);
 }
 
 bool stack_has_overflowed(int rank, const void *pointer)

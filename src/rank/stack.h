@@ -19,4 +19,4 @@ _Noreturn void stack_fail(const char *who, const char *where, const char *how);
 
 /* Fetches what a rank that goes on at `pointer` will need: the frames that it returns through, and
  * the canary that is checked when it stops. */
-void stack_warm(int rank, const void *pointer);
+void stack_fetch(int rank, const void *pointer);

@@ -122,6 +122,17 @@ static void leave(void *arg)
     meeting_release(seat->meeting);
 }
 
+static void fetch_leaver(const void *arg)
+{
+    const struct seat *seat = arg;
+    int rank = group_at(seat->meeting->group, seat->member);
+    fetch_bytes(seat->done.arg, 2 * (size_t)CACHE_LINE);
+    fetch_line(process_at(rank));
+    fetch_bytes(rank_at(rank), sizeof(struct rank));
+}
+
+static const struct foresight leaving = {sizeof(struct seat), fetch_leaver, NULL};
+
 void meeting_schedule_ended(struct seat *seat)
 {
     seat->gated = seat->meeting->agenda.gate && !meeting_is_full(seat->meeting);
@@ -129,7 +140,7 @@ void meeting_schedule_ended(struct seat *seat)
         return;
     engine_at(MAX(seat->busy_until, engine_now()), player_cause(seat->meeting),
               CALLBACK(leave, seat));
-    engine_expect(seat->done.arg);
+    engine_expect(&leaving);
 }
 
 static void close_meeting(struct meeting *meeting)

@@ -45,6 +45,21 @@ static void occupy(struct seat *seat, sim_time duration)
     seat->busy_until = MAX(seat->busy_until, engine_now()) + duration;
 }
 
+static void fetch_places(const void *arg)
+{
+    const struct message *message = arg;
+    fetch_line(message->source);
+    fetch_line(message->sink);
+}
+
+static void fetch_receiver(const void *arg)
+{
+    fetch_bytes(((const struct message *)arg)->to, sizeof(struct seat));
+}
+
+static const struct foresight departure = {sizeof(struct message), fetch_places, NULL};
+static const struct foresight arrival = {sizeof(struct message), fetch_receiver, NULL};
+
 enum direction { TO_RECEIVER, TO_SENDER };
 
 static void transmit(struct message *message, enum direction direction, int64_t bytes,
@@ -58,7 +73,7 @@ static void transmit(struct message *message, enum direction direction, int64_t 
                            .traffic = for_io ? TRAFFIC_EXCHANGE : TRAFFIC_COLLECTIVE,
                            .sent = sent,
                            .arrived = CALLBACK(arrived, message),
-                           .expected = direction == TO_SENDER ? message->from : message->to});
+                           .foresight = direction == TO_SENDER ? &departure : &arrival});
 }
 
 static void drop(struct message *message)
@@ -173,8 +188,7 @@ static void send_message(struct round *round, int to, int64_t bytes, bool combin
     seat->awaited += !is_eager(bytes);
     occupy(seat, network_send_overhead(bytes, false));
     engine_at(seat->busy_until, player_cause(meeting), CALLBACK(launch, message));
-    engine_expect(message->source);
-    engine_expect(message->sink);
+    engine_expect(&departure);
 }
 
 static void take_early_messages(struct seat *seat)

@@ -1,5 +1,7 @@
 #include "mpi/core/process.h"
 
+#include "base/message.h"
+
 struct mpi mpi;
 
 struct progress_task {
@@ -10,10 +12,28 @@ struct progress_task {
 
 static struct pool tasks = POOL_OF(struct progress_task);
 
+static void fetch_process(int index)
+{
+    fetch_bytes(process_at(index), offsetof(struct process, self));
+}
+
+static void fetch_modules(int index)
+{
+    const struct process *process = process_at(index);
+    fetch_line(process->handles);
+    if (process->rma)
+        fetch_bytes(process->rma, 2 * (size_t)CACHE_LINE);
+    if (process->p2p)
+        fetch_bytes(process->p2p, 2 * (size_t)CACHE_LINE);
+}
+
 void mpi_init(const struct mpi *configuration)
 {
     mpi = *configuration;
-    mpi.processes = g_new0(struct process, (size_t)ranks_count());
+    mpi.processes = pool_table((size_t)ranks_count(), sizeof(struct process));
+    if (!mpi.processes)
+        message_fatal("there is not enough memory for %d ranks", ranks_count());
+    ranks_expect(fetch_process, fetch_modules);
 }
 
 void mpi_add_job(int first_rank, int size)
@@ -29,6 +49,15 @@ void process_block(struct process_wait wait)
     struct process *process = process_current();
     process->wait = &wait;
     rank_block();
+    process->wait = NULL;
+}
+
+void process_run_errand(struct process_wait wait, rank_errand *errand,
+                        const struct foresight *foresight, void *subject)
+{
+    struct process *process = process_current();
+    process->wait = &wait;
+    rank_run_errand(errand, foresight, subject);
     process->wait = NULL;
 }
 

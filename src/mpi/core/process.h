@@ -16,34 +16,35 @@ struct handle_slot {
     int handle; /* or, in a free slot, the index of the next free one */
 };
 
+/* What every call reads lies in its first two cache lines. */
 struct process {
-    struct rank *rank;
-    struct job *job;
+    _Alignas(CACHE_LINE) struct rank *rank;
     enum { PROCESS_NEW, PROCESS_INITIALIZED, PROCESS_FINALIZED } stage;
-    int thread_level;
-
-    const struct call *call; /* the outermost one that it is in, or NULL */
-    bool in_large_form;      /* the one that it entered last is a _c form */
     enum call_class call_class;
-    int error_handle; /* whose error handler gets an error of this call; a callee may change it */
+    const struct call *call; /* the outermost one that it is in, or NULL */
+    int error_handle;   /* whose error handler gets an error of this call; a callee may change it */
+    bool in_large_form; /* the call that it entered last is a _c form */
+    bool polled;        /* in this call */
+    bool sleeping;      /* in a poll, until news or its time is up */
     sim_time waited_until;
     const struct process_wait *wait;
-    struct progress_task *deferred, **deferred_end;
-
-    bool polled;   /* in this call */
-    bool sleeping; /* in a poll, until news or its time is up */
+    struct progress_task *deferred;
     int64_t polls; /* in a row */
-    sim_time polling_time, poll_ends;
 
     struct handle_slot *handles;
     int handle_count, handle_capacity, free_handle;
-    struct comm *world, *self; /* made at their first use */
-
-    /* Each is made by its module when the rank first needs it. */
-    struct object_process *objects;
+    int thread_level;
+    /* Each is made when the rank first needs it. */
+    struct comm *world;
     struct p2p_process *p2p;
     struct rma_process *rma;
     struct io_process *io;
+    struct object_process *objects;
+    struct comm *self;
+
+    struct job *job;
+    struct progress_task **deferred_end;
+    sim_time polling_time, poll_ends;
 };
 
 /* What every rank shares. */
@@ -81,6 +82,10 @@ struct process_wait {
 
 /* rank_block, with the reason. Call it in a loop on a condition. */
 void process_block(struct process_wait wait);
+
+/* rank_run_errand, with the reason for its waits. */
+void process_run_errand(struct process_wait wait, rank_errand *errand,
+                        const struct foresight *foresight, void *subject);
 
 /* Tells a process that something it may be waiting or polling for has happened. */
 void process_notify(struct process *process);

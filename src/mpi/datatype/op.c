@@ -25,9 +25,9 @@ static const struct {
     ROW(MPI_REPLACE, 0),   ROW(MPI_NO_OP, 0),
 };
 
-static kernel *kernel_for(const struct op *op, const struct predefined *element)
+static kernel *kernel_for(MPI_Op op, const struct predefined *element)
 {
-    return kernels[element->format][KERNEL_SLOT(op->handle)];
+    return kernels[element->format][KERNEL_SLOT(op)];
 }
 
 int op_find(MPI_Op handle, struct op *op)
@@ -57,7 +57,7 @@ static int check_arithmetic(const struct op *op, const struct datatype *type)
                                            op_describe(op));
     const struct predefined *element = predefined_at(type->element);
     if (!(predefined_ops[KERNEL_SLOT(op->handle)].families & 1 << element->family) ||
-        !kernel_for(op, element))
+        !kernel_for(op->handle, element))
         return mpi_error(MPI_ERR_OP, "cannot apply %s to %s", op_describe(op), element->name);
     return MPI_SUCCESS;
 }
@@ -166,7 +166,8 @@ void op_combine(const struct op *op, const struct datatype *type, int64_t count,
         memmove(inout, in, (size_t)bytes);
     } else {
         const struct predefined *element = predefined_at(type->element);
-        kernel_for(op, element)(in, inout, type->predefined ? count : bytes / element->type.size);
+        kernel_for(op->handle, element)(in, inout,
+                                        type->predefined ? count : bytes / element->type.size);
     }
 }
 
@@ -177,10 +178,10 @@ void op_reduce_local(const struct op *op, const struct buffer *in, const struct 
     if (!op->predefined) {
         CALL_OUT(call_user(op, in->type, in->count, in->base, inout->base, op->type));
     } else if (in->type->dense) {
-        op_accumulate(op, inout, in->base + in->type->true_bounds.begin, buffer_size(in));
+        op_accumulate(op->handle, inout, in->base + in->type->true_bounds.begin, buffer_size(in));
     } else {
         g_autofree void *packed = buffer_snapshot(in);
-        op_accumulate(op, inout, packed, buffer_size(in));
+        op_accumulate(op->handle, inout, packed, buffer_size(in));
     }
 }
 
@@ -198,13 +199,12 @@ static void accumulate_runs(char *first, struct strided runs, void *context)
         state->apply(state->packed, first + i * runs.stride, elements);
 }
 
-void op_accumulate(const struct op *op, const struct buffer *target, const void *packed,
-                   int64_t bytes)
+void op_accumulate(MPI_Op op, const struct buffer *target, const void *packed, int64_t bytes)
 {
     struct range data = {0, bytes};
-    if (!mpi.payload || bytes <= 0 || op->handle == MPI_NO_OP)
+    if (!mpi.payload || bytes <= 0 || op == MPI_NO_OP)
         return;
-    if (op->handle == MPI_REPLACE) {
+    if (op == MPI_REPLACE) {
         buffer_unpack(target, data, packed);
         return;
     }

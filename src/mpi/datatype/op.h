@@ -45,9 +45,9 @@ void op_combine(const struct op *op, const struct datatype *type, int64_t count,
 /* inout = in op inout, on two buffers of the running rank with the same count and type. */
 void op_reduce_local(const struct op *op, const struct buffer *in, const struct buffer *inout);
 
-/* target = packed op target, for the first `bytes` of the target's data. */
-void op_accumulate(const struct op *op, const struct buffer *target, const void *packed,
-                   int64_t bytes);
+/* target = packed op target, for the first `bytes` of the target's data. `op` is predefined, and
+ * has been resolved for the target's type. */
+void op_accumulate(MPI_Op op, const struct buffer *target, const void *packed, int64_t bytes);
 
 /* "MPI_SUM", or "a user operation", for messages. */
 const char *op_describe(const struct op *op);

@@ -11,7 +11,7 @@
 /* An access whose arguments have been checked. */
 struct resolved {
     struct buffer source, remote, result, compare;
-    struct op op;
+    MPI_Op op;
     int64_t bytes_out, bytes_back;
 };
 
@@ -63,7 +63,7 @@ static int resolve_compare(const struct access *access, struct resolved *resolve
     if (!type || type->family < FAMILY_BYTE || type->family > FAMILY_INTEGER)
         return mpi_error(MPI_ERR_TYPE, "needs an integer, logical or byte type, not %s",
                          datatype_describe(resolved->remote.type));
-    resolved->op.handle = MPI_OP_NULL;
+    resolved->op = MPI_OP_NULL;
     return buffer_resolve(access->compare, 1, access->target.type, &resolved->compare);
 }
 
@@ -87,7 +87,9 @@ static int resolve_operation(const struct access *access, struct resolved *resol
     if (access->kind == RMA_COMPARE_AND_SWAP)
         return resolve_compare(access, resolved);
     enum op_use use = access->kind == RMA_ACCUMULATE ? OP_FOR_ACCUMULATE : OP_FOR_FETCH;
-    MPI_TRY(op_resolve(access->op, access->target.type, use, &resolved->op));
+    struct op op;
+    MPI_TRY(op_resolve(access->op, access->target.type, use, &op));
+    resolved->op = op.handle;
     MPI_TRY(require_same_element(&resolved->source, &resolved->remote));
     return require_same_element(&resolved->result, &resolved->remote);
 }
@@ -183,7 +185,10 @@ static void launch(struct window *window, const struct access *access,
 int access_start(struct window *window, const struct access *access)
 {
     struct resolved resolved = {0};
-    __builtin_prefetch(peers_home(&window->peers, access->target.rank));
+    /* Which target comes next cannot be foreseen, so these misses overlap with the checks. */
+    fetch_line(peers_home(&window->peers, access->target.rank));
+    if ((unsigned)access->target.rank < (unsigned)window->shared->size)
+        fetch_line(window_member(window, access->target.rank));
     MPI_TRY(resolve_buffers(access, &resolved));
     MPI_TRY(window_check_rank(window, access->target.rank));
     if (access->target.rank != MPI_PROC_NULL) {

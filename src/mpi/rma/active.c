@@ -6,6 +6,7 @@
 #include "mpi/core/describe.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
+#include "mpi/rma/foresight.h"
 #include "mpi/rma/registration.h"
 #include "mpi/rma/watch.h"
 
@@ -27,6 +28,7 @@ int active_fence(struct window *window, int assertion)
         return mpi_error(MPI_ERR_RMA_SYNC, "asserts MPI_MODE_NOPRECEDE, but this rank has started "
                                            "operations since the last fence");
     epoch_complete_operations(window, ALL_TARGETS, COMPLETION_REMOTE);
+    rank_expect(&window_resumed, window);
     coll_wait(window->comm, (struct coll_cost){.pattern = COLL_BARRIER});
     cache_acquire(window->place.rank);
     window->epoch = assertion & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_AFTER_FENCE;

@@ -78,7 +78,7 @@ static int type_index(MPI_Datatype element)
 static bool has_arithmetic(const struct operation *operation)
 {
     return (operation->kind == RMA_COMPARE_AND_SWAP ||
-            has(nic.reductions, operation->op.handle - MPI_MAX)) &&
+            has(nic.reductions, operation->op - MPI_MAX)) &&
            (nic.types == EVERYTHING || has(nic.types, type_index(operation->remote.type->element)));
 }
 

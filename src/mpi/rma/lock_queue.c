@@ -58,13 +58,14 @@ void lock_queue_enter(struct operation *operation)
         return;
     }
     if (asks && is_free_for(operation) &&
-        !(target->lock_queue && target->lock_queue->requests.first)) {
+        !(target->contended && target->lock_queue->requests.first)) {
         grant(operation, peer);
         target_admit(operation);
         return;
     }
-    if (!target->lock_queue)
+    if (!target->contended)
         target->lock_queue = g_new0(struct lock_queue, 1);
+    target->contended = true;
     if (peer)
         peer->lock = PEER_QUEUED;
     struct waiter *waiter = pool_take(&waiters);
@@ -97,7 +98,7 @@ static void resume_followers(struct lock_queue *queue)
 void lock_queue_release(struct window *target)
 {
     target->lock_holders = MAX(target->lock_holders - 1, 0);
-    struct lock_queue *queue = target->lock_queue;
+    struct lock_queue *queue = target->contended ? target->lock_queue : NULL;
     if (!queue || !queue->requests.first || !is_free_for(queue->requests.first->operation))
         return;
     struct engine_mark own = engine_mark();

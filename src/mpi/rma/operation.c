@@ -5,6 +5,7 @@
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
 #include "mpi/rma/device.h"
+#include "mpi/rma/foresight.h"
 #include "mpi/rma/lock_queue.h"
 #include "mpi/rma/registration.h"
 
@@ -27,13 +28,6 @@ struct operation *operation_new(enum rma_kind kind, struct window *origin, int t
 
 enum direction { TO_TARGET, TO_ORIGIN };
 
-static const void *needed_at_target(const struct operation *operation)
-{
-    if (operation->ordered || operation->needs_lock)
-        return peers_home(&operation->origin->peers, window_rank(operation->target));
-    return operation->target;
-}
-
 static void transmit(struct operation *operation, enum direction direction, int64_t bytes,
                      void (*sent)(void *), void (*arrived)(void *))
 {
@@ -46,8 +40,7 @@ static void transmit(struct operation *operation, enum direction direction, int6
         .through_nic = operation->route == ROUTE_NIC,
         .sent = CALLBACK(sent, operation),
         .arrived = CALLBACK(arrived, operation),
-        .expected =
-            direction == TO_TARGET ? needed_at_target(operation) : &operation->origin->operations,
+        .foresight = direction == TO_TARGET ? &operation_at_target : &operation_at_origin,
     });
 }
 
@@ -150,7 +143,7 @@ static void note_lock(struct operation *operation)
     operation->needs_lock = peer->lock != PEER_LOCKED;
 }
 
-static int describe_operations(const void *subject, GString *text)
+int operations_describe(const void *subject, GString *text)
 {
     const struct window *window = subject;
     const struct operation *oldest = NULL;
@@ -172,30 +165,53 @@ static void await(struct operation *operation, enum completion completion)
     operation->origin->awaited++;
 }
 
+static void block(struct window *window)
+{
+    rank_expect(&window_resumed, window);
+    process_block((struct process_wait){operations_describe, window});
+}
+
 static void wait_for_awaited(struct window *window)
 {
     while (window->awaited > 0)
-        process_block((struct process_wait){describe_operations, window});
+        block(window);
 }
 
-void operation_send(struct operation *operation)
+sim_time operation_plan(struct operation *operation)
 {
-    struct window *origin = operation->origin;
     note_lock(operation);
-    spend(cost_plan(operation));
+    operation->origin->planned = operation;
+    operation->origin->next_target = window_rank(operation->target);
+    return cost_plan(operation);
+}
+
+void operation_start(struct operation *operation)
+{
+    operation->origin->planned = NULL;
     operation->started = engine_now();
     take_place(operation);
-    /* A copy through a mapped segment keeps the origin's processor busy. */
-    bool copies = operation->route == ROUTE_MAPPED && !operation->needs_lock &&
-                  operation_bytes(operation) > mpi.settings->rma_node_inline_limit;
-    if (copies)
-        await(operation, COMPLETION_REMOTE);
     if (!operation->zero_copy)
         operation_sent(operation);
     if (operation->handshake)
         transmit(operation, TO_TARGET, 0, NULL, on_handshake);
     else
         depart(operation);
+}
+
+void operation_send(struct operation *operation)
+{
+    struct window *origin = operation->origin;
+    sim_time time = operation_plan(operation);
+    if (time > 0) {
+        rank_expect(&window_resumed, origin);
+        spend(time);
+    }
+    /* A copy through a mapped segment keeps the origin's processor busy. */
+    bool copies = operation->route == ROUTE_MAPPED && !operation->needs_lock &&
+                  operation_bytes(operation) > mpi.settings->rma_node_inline_limit;
+    if (copies)
+        await(operation, COMPLETION_REMOTE);
+    operation_start(operation);
     if (copies)
         wait_for_awaited(origin);
 }
@@ -275,7 +291,7 @@ void operations_drain(struct window *window, int most)
 {
     window->wake_at = most;
     while (window->pending > most)
-        process_block((struct process_wait){describe_operations, window});
+        block(window);
     window->wake_at = -1;
 }
 

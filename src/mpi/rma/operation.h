@@ -22,14 +22,17 @@ enum rma_route {
 
 enum completion { COMPLETION_NONE, COMPLETION_LOCAL, COMPLETION_REMOTE };
 
+/* Four cache lines, in the order in which it needs them on its way. */
 struct operation {
     struct window *origin, *target;
-    struct operation *newer, *older;
+    struct operation *follower; /* the next accumulate in order */
     int64_t bytes_out, bytes_back;
-
+    sim_time read_ends; /* of device memory that is read while it is sent */
+    sim_time served;
+    site_id site;
     enum rma_kind kind : 8;
-    enum rma_route route : 8;
-    enum completion awaited : 8;
+    enum rma_route route : 4;
+    enum completion awaited : 4;
     bool software : 1;
     bool zero_copy : 1; /* its source is in use until the last byte has left */
     bool handshake : 1; /* it has yet to make its round trip */
@@ -42,20 +45,20 @@ struct operation {
     bool behind : 1;     /* an earlier accumulate has not been taken in */
     bool held : 1;       /* it has arrived, and waits for that one */
     bool sent : 1, applied : 1, dropped : 1;
-    site_id site;
-    int parts; /* carriers that it waits for */
-    struct op op;
 
-    struct operation *follower; /* the next accumulate in order */
-    struct rider *riders;       /* of a carrier */
+    struct operation *newer, *older;
     struct rma_request *request;
     struct watched *check;
-    sim_time started, served;
-    sim_time read_ends; /* of device memory that is read while it is sent */
+    sim_time started;
+    void *operand, *fetched; /* packed; NULL while they are read in place */
+    MPI_Op op;
+    int parts; /* carriers that it waits for */
 
-    struct buffer source, remote, result; /* one without a type is unused */
-    void *operand, *fetched;              /* packed; NULL while they are read in place */
-    _Alignas(16) char small[2 * SMALL_BYTES];
+    union {
+        _Alignas(16) char small[2 * SMALL_BYTES];
+        struct rider *riders; /* of a carrier */
+    };
+    struct buffer remote, source, result; /* one without a type is unused */
 };
 
 struct rma_request {
@@ -80,6 +83,10 @@ struct operation *operation_new(enum rma_kind kind, struct window *origin, int t
 /* Chooses its path, spends the origin's time and sends it. Blocks. It may be gone afterwards. */
 void operation_send(struct operation *operation);
 
+/* The same in two steps, for an operation that has no data. Planning returns the origin's time. */
+sim_time operation_plan(struct operation *operation);
+void operation_start(struct operation *operation);
+
 /* Its source may be reused from now on, in simulated time. */
 void operation_sent(struct operation *operation);
 
@@ -93,6 +100,9 @@ void operation_finish(struct operation *operation);
  * ALL_TARGETS, are complete. */
 void operations_drain(struct window *window, int most);
 void operations_complete(struct window *window, int target, enum completion completion);
+
+/* As in struct process_wait, for a window whose rank waits for its operations. */
+int operations_describe(const void *window, GString *text);
 
 /* operation_send, and then blocks until this one is finished. */
 void operation_perform(struct operation *operation);

@@ -1,6 +1,7 @@
 /* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
 #include "mpi/rma/epoch.h"
 
+#include "mpi/rma/batch.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/idle.h"
 #include "mpi/rma/registration.h"
@@ -8,27 +9,15 @@
 
 #include <string.h>
 
-static struct operation *lock_request(struct window *window, int target, bool exclusive)
-{
-    struct operation *request = operation_new(RMA_LOCK, window, target);
-    request->needs_lock = true;
-    request->exclusive = exclusive;
-    return request;
-}
-
 static void take_lock(struct window *window, int target, bool exclusive)
 {
     struct peer *peer = peers_get(&window->peers, target);
     peer->lock = PEER_WANTED;
     peer->exclusive = exclusive;
-    operation_perform(lock_request(window, target, exclusive));
-}
-
-static void forget_lock(struct window *window, int target)
-{
-    struct peer *peer = peers_find(&window->peers, target);
-    peer->lock = PEER_UNLOCKED;
-    peers_tidy(&window->peers, peer);
+    struct operation *request = operation_new(RMA_LOCK, window, target);
+    request->needs_lock = true;
+    request->exclusive = exclusive;
+    operation_perform(request);
 }
 
 static int check_lockable(const struct window *window, int target)
@@ -94,8 +83,8 @@ int passive_unlock(struct window *window, int target)
     if (window->locks == 1 && window->pending)
         operations_drain(window, 0); /* what the cache reads ahead */
     if (checked && mpi.check)
-        watch_unlock(window_member(window, target), exclusive);
-    forget_lock(window, target);
+        watch_unlock(window, window_member(window, target), exclusive);
+    peers_forget_lock(&window->peers, target);
     if (checked)
         operation_perform(operation_new(RMA_UNLOCK, window, target));
     else if (idle)
@@ -106,25 +95,10 @@ int passive_unlock(struct window *window, int target)
     return epoch_take_failure(window);
 }
 
-static void send_in_batch(struct operation *message)
+static void lock_everyone(struct window *window)
 {
-    struct window *window = message->origin;
-    operation_send(message);
-    operations_drain(window, (int)MIN(mpi.settings->rma_lock_batch - 1, INT_MAX));
-}
-
-static void message_everyone(struct window *window, enum rma_kind kind)
-{
-    for (int rank = 0; rank < window->shared->size; rank++) {
-        struct operation *message = kind == RMA_LOCK ? lock_request(window, rank, false)
-                                                     : operation_new(kind, window, rank);
-        message->for_all = true;
-        if (mpi.check && kind == RMA_UNLOCK)
-            watch_unlock(message->target, false);
-        send_in_batch(message);
-    }
-    operations_drain(window, 0);
-    for (int rank = 0; mpi.check && kind == RMA_LOCK && rank < window->shared->size; rank++)
+    batch_message_everyone(window, RMA_LOCK);
+    for (int rank = 0; mpi.check && rank < window->shared->size; rank++)
         watch_lock(window_member(window, rank), false);
 }
 
@@ -143,30 +117,11 @@ int passive_lock_all(struct window *window, int assertion)
         if (mpi.check)
             watch_lock(window, false);
     } else if (!window->all_unchecked) {
-        message_everyone(window, RMA_LOCK);
+        lock_everyone(window);
     }
     window->epoch = EPOCH_LOCK_ALL;
     cache_acquire(window->place.rank);
     return MPI_SUCCESS;
-}
-
-static void unlock_peers(struct window *window)
-{
-    /* The table changes while the rank blocks, as notices arrive. */
-    g_autofree int *locked = g_new(int, (size_t)window->peers.count);
-    int count = 0;
-    for (int i = 0; i < window->peers.capacity; i++)
-        if (window->peers.slots[i].lock == PEER_LOCKED)
-            locked[count++] = window->peers.slots[i].key - 1;
-    /* Ranks start at different targets, as their tables are in one order. */
-    for (int i = 0; i < count; i++) {
-        int target = locked[(i + window_rank(window)) % count];
-        if (mpi.check)
-            watch_unlock(window_member(window, target), false);
-        forget_lock(window, target);
-        send_in_batch(operation_new(RMA_UNLOCK, window, target));
-    }
-    operations_drain(window, 0);
 }
 
 int passive_unlock_all(struct window *window)
@@ -176,9 +131,9 @@ int passive_unlock_all(struct window *window)
     bool idle = window->unflushed == 0;
     epoch_complete_operations(window, ALL_TARGETS, COMPLETION_REMOTE);
     if (window->locks_lazily)
-        unlock_peers(window);
+        batch_unlock_peers(window);
     else if (!window->all_unchecked)
-        message_everyone(window, RMA_UNLOCK);
+        batch_message_everyone(window, RMA_UNLOCK);
     else if (idle)
         spend(mpi.settings->mpi_poll_time);
     window->locks_lazily = false;

@@ -50,7 +50,7 @@ static void accumulate(struct operation *operation)
             packed = operation->operand;
         }
     }
-    op_accumulate(&operation->op, &operation->remote, packed, operation->bytes_out);
+    op_accumulate(operation->op, &operation->remote, packed, operation->bytes_out);
 }
 
 static void compare_and_swap(struct operation *operation)

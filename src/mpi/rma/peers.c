@@ -77,6 +77,13 @@ void peers_tidy(struct peers *peers, struct peer *peer)
         peers_clear(peers);
 }
 
+void peers_forget_lock(struct peers *peers, int rank)
+{
+    struct peer *peer = peers_find(peers, rank);
+    peer->lock = PEER_UNLOCKED;
+    peers_tidy(peers, peer);
+}
+
 void peers_clear(struct peers *peers)
 {
     g_free(peers->slots);

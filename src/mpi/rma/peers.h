@@ -37,4 +37,7 @@ struct peer *peers_get(struct peers *peers, int rank);
 /* Drops the peer if it has nothing left to remember. */
 void peers_tidy(struct peers *peers, struct peer *peer);
 
+/* Marks a peer that there is as unlocked, and tidies it. */
+void peers_forget_lock(struct peers *peers, int rank);
+
 void peers_clear(struct peers *peers);

@@ -4,6 +4,7 @@
 
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
+#include "mpi/rma/foresight.h"
 #include "mpi/rma/lock_queue.h"
 
 struct attention {
@@ -75,8 +76,7 @@ static void serve(struct operation *operation)
     target->busy_until = start + service;
     const struct delay parts[] = {{start - now, CAUSE_LOCK_WAIT}, {service, CAUSE_SOFTWARE}};
     engine_after_parts(parts, G_N_ELEMENTS(parts), CALLBACK(take_effect, operation));
-    engine_expect(&operation->source);
-    engine_expect(operation->remote.base);
+    engine_expect(&operation_in_effect);
 }
 
 /* Returns the next accumulate of the same origin, if it has arrived and waits for this one. */

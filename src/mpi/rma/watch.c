@@ -127,7 +127,7 @@ static struct deed *deed_for(const struct operation *operation)
         deed.element = operation->remote.type->element;
         /* The standard gives a compare-and-swap no operation, so it is taken to suit any. */
         if (operation->bytes_out && operation->kind != RMA_COMPARE_AND_SWAP)
-            deed.op = operation->op.handle;
+            deed.op = operation->op;
     }
     return deed_new(&deed);
 }
@@ -277,13 +277,13 @@ void watch_lock(struct window *target, bool exclusive)
         state->lock.own = exclusive ? HOLD_EXCLUSIVE : HOLD_SHARED;
 }
 
-void watch_unlock(struct window *target, bool exclusive)
+void watch_unlock(const struct window *origin, struct window *target, bool exclusive)
 {
     struct watched_window *state = state_of(target);
-    order_release(self(), &state->unlocks);
+    order_release(origin->place.rank, &state->unlocks);
     if (exclusive)
-        order_release(self(), &state->exclusive_unlocks);
-    if (target->place.rank == self())
+        order_release(origin->place.rank, &state->exclusive_unlocks);
+    if (target == origin)
         state->lock.own = HOLD_NONE;
 }
 

@@ -24,7 +24,7 @@ void watch_request_dropped(const struct rma_request *request);
 void watch_complete(struct window *window, int target, enum completion completion);
 
 void watch_lock(struct window *target, bool exclusive);
-void watch_unlock(struct window *target, bool exclusive);
+void watch_unlock(const struct window *origin, struct window *target, bool exclusive);
 void watch_sync(struct window *window);
 
 void watch_post(struct window *window);

@@ -9,7 +9,7 @@
 #include "mpi/rma/registration.h"
 #include "mpi/rma/watch.h"
 
-enum { CACHE_LINE = 64, PAGE = 4096, MOST_DENSE_SHARE = 1 << 20 };
+enum { PAGE = 4096, MOST_DENSE_SHARE = 1 << 20 };
 
 static const struct coll_cost barrier = {.pattern = COLL_BARRIER};
 
@@ -89,7 +89,7 @@ static void assemble(void **contributions, int count)
     static int windows_made;
     struct joining **all = (struct joining **)contributions;
     struct window_shared *shared =
-        g_malloc0(sizeof *shared + (size_t)count * sizeof(struct window));
+        g_aligned_alloc0(1, sizeof *shared + (size_t)count * sizeof(struct window), CACHE_LINE);
     shared->size = shared->references = count;
     shared->flavor = all[0]->request->flavor;
     shared->model = MPI_WIN_UNIFIED;
@@ -100,7 +100,7 @@ static void assemble(void **contributions, int count)
     if (failure) {
         for (int i = 0; i < count; i++)
             all[i]->failure = failure;
-        g_free(shared);
+        g_aligned_free(shared);
         return;
     }
     shared->id = windows_made++;
@@ -113,6 +113,7 @@ static void assemble(void **contributions, int count)
             .size = request->size,
             .unit = request->unit,
             .place = all[i]->place,
+            .rank = i,
             .wake_at = -1,
             .unit_attribute = (int)request->unit,
         };
@@ -187,7 +188,7 @@ void window_shared_release(struct window_shared *shared)
         g_free(shared->members[i].lock_queue);
     }
     memory_release(shared->memory, shared->memory_size);
-    g_free(shared);
+    g_aligned_free(shared);
 }
 
 int window_check_rank(const struct window *window, int rank)

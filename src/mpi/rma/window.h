@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/range_tree.h"
+#include "event/rma.h"
 #include "mpi/comm/comm.h"
 #include "mpi/object/info.h"
 #include "mpi/rma/peers.h"
@@ -20,39 +21,53 @@ enum epoch {
     EPOCH_LOCK_ALL,
 };
 
+/* The messages that MPI_Win_lock_all or MPI_Win_unlock_all has yet to send. */
+struct batch {
+    int *targets; /* NULL for every rank */
+    int count, sent;
+    enum rma_kind kind;
+};
+
+/* An operation reads one cache line of its target's record, and two or three of its origin's. */
 struct window {
-    /* As a target. What every operation reads comes first. */
-    struct window_shared *shared;
+    /* As a target. */
+    _Alignas(CACHE_LINE) struct window_shared *shared;
     char *base;
     int64_t size, unit;
     struct place place;
-    int lock_holders;    /* or LOCK_HELD_EXCLUSIVELY */
+    int rank;
     sim_time busy_until; /* serving atomics and software operations */
+    int lock_holders;    /* or LOCK_HELD_EXCLUSIVELY */
     bool device, no_locks;
-    bool polls;                    /* it has polled this window, so what lands here is news to it */
-    struct lock_queue *lock_queue; /* made when a request first has to wait */
-    struct range_node *attached;   /* of struct attachment */
-    int empty_attachments;
-    struct group *origins; /* from MPI_Win_post until the wait */
+    bool polls;     /* it has polled this window, so what lands here is news to it */
+    bool contended; /* it has a lock_queue */
 
     /* As an origin. */
-    enum epoch epoch;
-    bool unordered; /* accumulate_ordering is "none" */
-    bool locks_lazily;
-    bool all_unchecked; /* MPI_Win_lock_all had MPI_MODE_NOCHECK */
-    int locks;          /* that MPI_Win_lock has taken */
-    struct group *targets;
     struct peers peers;
     struct operation *operations; /* under way, newest first */
     int pending;                  /* how many */
     int riding;                   /* how many of them wait in the cache, and not in the NIC */
     int wake_at;                  /* the rank waits until no more than this many are; or -1 */
     int awaited;                  /* or for this many particular ones */
-    int failure;                  /* of an operation, for the call that completes it */
     int64_t unflushed;
-    int idle_flush; /* the target of the last flush, plus 2, if it had nothing to do */
+    enum epoch epoch;
+    int failure;     /* of an operation, for the call that completes it */
+    int next_target; /* of the operation that is planned, or of the batch's next message */
+    bool unordered;  /* accumulate_ordering is "none" */
+    bool locks_lazily;
+    bool all_unchecked; /* MPI_Win_lock_all had MPI_MODE_NOCHECK */
 
+    struct operation *planned; /* it starts when the origin has spent its time */
+    struct batch batch;
+    int locks;      /* that MPI_Win_lock has taken */
+    int idle_flush; /* the target of the last flush, plus 2, if it had nothing to do */
     struct comm *comm;
+    struct group *targets;
+    struct group *origins; /* from MPI_Win_post until the wait */
+
+    struct lock_queue *lock_queue; /* made when a request first has to wait */
+    struct range_node *attached;   /* of struct attachment */
+    int empty_attachments;
     MPI_Win handle;
     int unit_attribute;
     struct region *region;
@@ -72,7 +87,7 @@ struct window_shared {
 
 static inline int window_rank(const struct window *window)
 {
-    return (int)(window - window->shared->members);
+    return window->rank;
 }
 
 static inline struct window *window_member(const struct window *window, int rank)
