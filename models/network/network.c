@@ -82,8 +82,14 @@ static void leave_nic(void *arg)
 static void fetch_for_passage(const void *arg)
 {
     const struct passage *passage = arg;
-    fetch_line(passage->route);
-    fetch_line(passage->details);
+    const struct route *route = passage->route;
+    if (passage->details)
+        fetch_bytes(passage->details, sizeof *passage->details);
+    if (route != (const struct route *)(passage + 1))
+        fetch_line(route);
+    else if (passage->is_small)
+        for (int i = passage->next_pipe; i < route->pipe_count; i++)
+            fetch_line(route->pipes[i]);
 }
 
 const struct foresight passage_foresight = {2 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
@@ -123,6 +129,7 @@ void network_send(const struct transfer *transfer)
     passage->arrived = transfer->arrived;
     passage->foresight = transfer->foresight;
     passage->traffic = transfer->traffic;
+    passage->next_pipe = 0;
     passage->latency = (sim_time)MIN(latency, (double)TIME_LIMIT);
     passage->bytes = (double)bytes / piecewise_at(&network.bandwidth_factor, bytes);
     passage->is_small = transfer->bytes <= network.settings.network_small_message;

@@ -170,7 +170,6 @@ static void start_chunk(struct passage *passage)
 void queue_start(struct passage *passage)
 {
     if (passage->is_small) {
-        passage->next_pipe = 0;
         passage->finish = engine.now + pipe_time(passage->bytes, passage->route->time_per_byte);
         bool has_left = move_head(passage);
         book_acknowledgements(passage->route, passage->bytes);

@@ -1,5 +1,6 @@
 /* Asking the processor for memory before it is needed. A large run has far more state than a cache
- * holds, and a miss that nothing overlaps costs more than a whole event. Any address will do. */
+ * holds, and a miss that nothing overlaps costs more than a whole event. Any address will do,
+ * but one that is not mapped, such as NULL, costs a walk through the page tables each time. */
 #pragma once
 
 #include <stddef.h>

@@ -63,6 +63,16 @@ static inline struct queued_event *add_to_line(struct event_queue *queue, sim_ti
     return place;
 }
 
+/* For an event that is due before the line's last one. There must be a free place before the line.
+ */
+static inline struct queued_event *add_near_front(struct event_queue *queue, sim_time time)
+{
+    struct queued_event *place = &queue->line[--queue->begin];
+    for (; place[1].time <= time; place++)
+        *place = place[1];
+    return place;
+}
+
 /* A distant event in the line draws all earlier ones in, and a long line is slow to keep sorted. */
 static void dissolve_line(struct event_queue *queue)
 {
@@ -78,6 +88,9 @@ struct queued_event *event_queue_add(struct event_queue *queue, sim_time time)
         dissolve_line(queue);
     if (time >= queue->horizon)
         return add_to_bucket(queue, time);
+    if (queue->begin > 0 && line_length(queue) > 0 &&
+        time < queue->line[(queue->begin + queue->end) / 2].time)
+        return add_near_front(queue, time);
     make_room_in_line(queue, 1);
     return add_to_line(queue, time);
 }

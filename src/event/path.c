@@ -2,17 +2,52 @@
 
 #include <assert.h>
 
-enum { LEAST_MERGE_INTERVAL = 8 };
+enum { LEAST_MERGE_INTERVAL = 8, MOST_UNCOUNTED = 32 };
 
 static struct pool steps = POOL_OF(struct path);
 
+/* Older steps have mostly left the cache. Changes to their counts are made in a row, so that the
+ * misses overlap, and in order, so that no count falls to 0 too soon. */
+static struct {
+    int count;
+    struct change {
+        struct path *step;
+        int32_t references;
+    } changes[MOST_UNCOUNTED];
+} uncounted;
+
+static void count_references(void)
+{
+    for (int i = 0; i < uncounted.count; i++)
+        fetch_line(uncounted.changes[i].step);
+    for (int i = 0; i < uncounted.count; i++) {
+        struct path *step = uncounted.changes[i].step;
+        step->references += (uint32_t)uncounted.changes[i].references;
+        while (step && step->references == 0) {
+            struct path *before = step->before;
+            pool_give(&steps, step);
+            if (before)
+                before->references--;
+            step = before;
+        }
+    }
+    uncounted.count = 0;
+}
+
+static inline void count_later(struct path *step, int32_t references)
+{
+    if (!step)
+        return;
+    uncounted.changes[uncounted.count++] = (struct change){step, references};
+    if (uncounted.count == MOST_UNCOUNTED)
+        count_references();
+}
+
 void path_free(struct path *path)
 {
-    do {
-        struct path *before = path->before;
-        pool_give(&steps, path);
-        path = before;
-    } while (path && --path->references == 0);
+    struct path *before = path->before;
+    pool_give(&steps, path);
+    count_later(before, -1);
 }
 
 /* Where a key's total was first seen, in the stretch with that number. */
@@ -53,6 +88,7 @@ static void merge(struct path *path)
 {
     static uint64_t stretch;
     stretch++;
+    count_references();
     path->until_merge = LEAST_MERGE_INTERVAL;
     for (struct path *first = path, **link = &first, *step; (step = *link);) {
         stretch += step->references > 1;
@@ -84,7 +120,7 @@ struct path *path_copy(const struct path *path)
     struct path *copy = pool_take(&steps);
     *copy = path ? *path : empty;
     copy->references = 1;
-    path_hold(copy->before);
+    count_later(copy->before, 1);
     return copy;
 }
 

@@ -30,7 +30,6 @@ struct part {
 
 static struct part *parts;
 static size_t part_count;
-static uint32_t *parts_filled; /* for each rank, how many of the parts it has its copy of */
 static char *lowest, *highest;
 static struct rank *in_place;
 static int spare_mappings = SPARE_MAPPINGS;
@@ -47,7 +46,8 @@ static char *parking_of(const struct part *part, const struct rank *rank)
 
 static void fill(const struct rank *rank)
 {
-    for (uint32_t *filled = &parts_filled[rank->place.rank]; *filled < part_count; ++*filled) {
+    for (uint32_t *filled = &rank_at(rank->place.rank)->parts_filled; *filled < part_count;
+         ++*filled) {
         const struct part *part = &parts[*filled];
         memcpy(parking_of(part, rank), part->first_bytes, part->first_size);
     }
@@ -90,10 +90,8 @@ static void bring_home(const struct part *part, const struct rank *rank)
 
 void image_fetch(const struct rank *rank)
 {
-    if (part_count == 0)
-        return;
-    fetch_line(&parts_filled[rank->place.rank]);
-    fetch_bytes(parking_of(parts, rank), 2 * (size_t)CACHE_LINE);
+    if (part_count > 0)
+        fetch_bytes(parking_of(parts, rank), 2 * (size_t)CACHE_LINE);
 }
 
 struct rank *rank_borrow_memory(struct rank *rank)
@@ -199,8 +197,6 @@ static struct part part_of(struct image_region region)
 
 bool image_add(const struct image_region *regions, size_t count, GError **error)
 {
-    if (!parts_filled)
-        parts_filled = g_new0(uint32_t, (size_t)ranks_count());
     parts = g_renew(struct part, parts, part_count + count);
     struct part *added = parts + part_count;
     for (size_t i = 0; i < count; i++) {

@@ -32,6 +32,7 @@ struct rank {
     const struct foresight *expected;
     struct fiber fiber;
     int status;
+    uint32_t parts_filled; /* how many parts of the program's globals it has its copy of */
     struct rank_program program;
     struct rank_debt {
         double flops;     /* measured, and not yet spent */

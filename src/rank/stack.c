@@ -91,7 +91,7 @@ void stack_fetch(int rank, const void *pointer)
     enum { WARM_BYTES = 14 * CACHE_LINE };
     if (!guarded)
         fetch_line(canary_of(rank));
-    fetch_bytes(pointer, WARM_BYTES);
+    fetch_bytes(pointer, MIN(WARM_BYTES, (size_t)(stack_top(rank) - (const char *)pointer)));
 }
 
 bool stack_has_overflowed(int rank, const void *pointer)

@@ -20,7 +20,8 @@ static void fetch_process(int index)
 static void fetch_modules(int index)
 {
     const struct process *process = process_at(index);
-    fetch_line(process->handles);
+    if (process->handles)
+        fetch_line(process->handles);
     if (process->rma)
         fetch_bytes(process->rma, 2 * (size_t)CACHE_LINE);
     if (process->p2p)

@@ -37,13 +37,17 @@ const struct foresight operation_in_effect = {offsetof(struct operation, source)
 static void fetch_for_resumed(const void *arg)
 {
     const struct window *window = arg;
+    if (!window->planned && !window->batch.count) {
+        fetch_line(window->comm);
+        return;
+    }
     if (window->planned)
         fetch_bytes(window->planned, sizeof *window->planned);
-    if (window->batch.targets)
+    else if (window->batch.targets)
         fetch_line(&window->batch.targets[window->batch.sent]);
-    fetch_line(window->comm);
     fetch_line(window_member(window, window->next_target));
-    fetch_line(peers_home(&window->peers, window->next_target));
+    if (!window->planned || !window->batch.count)
+        fetch_line(peers_home(&window->peers, window->next_target));
 }
 
 const struct foresight window_resumed = {RESUMED_BYTES, fetch_for_resumed, NULL};

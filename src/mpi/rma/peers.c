@@ -34,7 +34,7 @@ struct peer *peers_find(const struct peers *peers, int rank)
 
 const void *peers_home(const struct peers *peers, int rank)
 {
-    return peers->slots ? &peers->slots[home_of(peers, rank + 1)] : NULL;
+    return peers->slots ? &peers->slots[home_of(peers, rank + 1)] : (const void *)peers;
 }
 
 static void grow(struct peers *peers)
