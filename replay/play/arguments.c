@@ -156,47 +156,61 @@ static intptr_t default_of(enum call_kind kind, int64_t *cell)
     }
 }
 
-static void set_input(const struct player *player, const struct call *call,
-                      const struct trace_field *field, const int64_t *values,
-                      struct arguments *arguments)
+void arguments_set_values(const struct player *player, const struct trace_record *record,
+                          struct arguments *arguments)
 {
-    intptr_t *word = &arguments->words[field->parameter];
-    enum call_kind kind = call_rows[call->id].parameters[field->parameter].kind;
-    if (trace_type_is_list(field->type)) {
-        *word = (intptr_t)array_of(player, call, field, values, arguments);
-    } else if (field->type == TRACE_BUFFER) {
-        *word = kind == CALL_KIND_AINT ? values[1] : buffer_of(player, field->parameter, values);
-    } else if (field->type == TRACE_HANDLE) {
-        intptr_t handle = handle_of(player, field, *values, arguments);
-        *(field->by_reference ? &arguments->cells[field->parameter] : word) = handle;
-    } else {
-        if (kind == CALL_KIND_INT)
-            check_fits(player, field, *values);
-        *word = *values;
+    const struct plan *plan = arguments->plan;
+    const struct plan_input *input = plan->inputs;
+    intptr_t *words = arguments->words;
+    for (const void *end = plan->inputs + plan->ends[PLAN_INT]; input != end; input++) {
+        words[input->parameter] = *plan_values(input, record);
+        check_fits(player, &plan->op->fields[input->field], words[input->parameter]);
+    }
+    for (const void *end = plan->inputs + plan->ends[PLAN_WIDE_NUMBER]; input != end; input++)
+        words[input->parameter] = *plan_values(input, record);
+    for (const void *end = plan->inputs + plan->ends[PLAN_HANDLE]; input != end; input++) {
+        const struct trace_field *field = &plan->op->fields[input->field];
+        (field->by_reference ? arguments->cells : words)[input->parameter] =
+            handle_of(player, field, *plan_values(input, record), arguments);
+    }
+    for (const void *end = plan->inputs + plan->ends[PLAN_BUFFER]; input != end; input++)
+        words[input->parameter] = buffer_of(player, input->parameter, plan_values(input, record));
+    for (const void *end = plan->inputs + plan->ends[PLAN_DISPLACEMENT]; input != end; input++) {
+        const int64_t *name = plan_values(input, record);
+        words[input->parameter] =
+            name[0] > 0 ? target_address(player, (enum call_id)record->op, arguments, name)
+                        : name[1];
     }
 }
 
-/* What depends on other arguments: the lengths of arrays, and addresses at a target. */
-static bool complete_inputs(const struct player *player, const struct trace_record *record,
-                            const struct call *call, struct arguments *arguments)
+static bool has_right_length(const struct player *player, const struct call *call,
+                             const struct trace_field *field, int64_t length)
 {
-    const struct trace_op *op = &trace_ops()[record->op];
-    const int64_t *at = record->values;
-    for (int i = 0; i < op->input_count; at += trace_field_width(&op->fields[i++], at)) {
-        const struct trace_field *field = &op->fields[i];
-        if (field->type == TRACE_BUFFER && *at > 0 &&
-            call_rows[call->id].parameters[field->parameter].kind == CALL_KIND_AINT)
-            arguments->words[field->parameter] = target_address(player, call->id, arguments, at);
-        if (field->type != TRACE_NUMBERS && field->type != TRACE_HANDLES)
-            continue;
-        int64_t needed = call_array_length(call, field->parameter);
-        if (needed == *at || (needed == 0 && !field->by_reference))
-            continue;
-        if (record->failed)
-            return false;
+    int64_t needed = field->type == TRACE_TEXT ? length : call_array_length(call, field->parameter);
+    if (needed == length || (needed == 0 && !field->by_reference))
+        return true;
+    if (!player->record->failed)
         player_fail(player, "has %" G_GINT64_FORMAT " values in %s, and needs %" G_GINT64_FORMAT,
-                    *at, field->name, needed);
-    }
+                    length, field->name, needed);
+    return false;
+}
+
+/* Returns whether they are as long as the other arguments say. */
+static bool set_lists(const struct player *player, const struct trace_record *record,
+                      struct arguments *arguments)
+{
+    const struct plan *plan = arguments->plan;
+    const struct call call = {(enum call_id)record->op, call_rows[record->op].has_large_form, 0,
+                              arguments->words};
+    const struct plan_input *first = plan->inputs + plan->ends[PLAN_LIST - 1];
+    const struct plan_input *end = plan->inputs + plan->ends[PLAN_LIST];
+    for (const struct plan_input *input = first; input != end; input++)
+        arguments->words[input->parameter] = (intptr_t)array_of(
+            player, &call, &plan->op->fields[input->field], plan_values(input, record), arguments);
+    for (const struct plan_input *input = first; input != end; input++)
+        if (!has_right_length(player, &call, &plan->op->fields[input->field],
+                              *plan_values(input, record)))
+            return false;
     return true;
 }
 
@@ -214,21 +228,16 @@ bool arguments_make(struct player *player, const struct trace_record *record,
                     struct arguments *arguments)
 {
     const struct call_row *row = &call_rows[record->op];
-    const struct trace_op *op = &trace_ops()[record->op];
-    const struct call call = {(enum call_id)record->op, row->has_large_form, 0, arguments->words};
+    const struct plan *plan = arguments->plan = plan_of((enum call_id)record->op);
     arguments->arrays = NULL;
     arguments->unknown = NULL;
-    for (int i = 0; i < row->parameter_count; i++) {
-        arguments->cells[i] = 0;
-        arguments->words[i] = default_of(row->parameters[i].kind, &arguments->cells[i]);
+    for (int i = 0; i < plan->unset_count; i++) {
+        int unset = plan->unset[i];
+        arguments->cells[unset] = 0;
+        arguments->words[unset] = default_of(row->parameters[unset].kind, &arguments->cells[unset]);
     }
-    const int64_t *at = record->values;
-    bool dependent = false;
-    for (int i = 0; i < op->input_count; at += trace_field_width(&op->fields[i++], at)) {
-        set_input(player, &call, &op->fields[i], at, arguments);
-        dependent |= op->fields[i].type >= TRACE_BUFFER;
-    }
-    if (dependent && !complete_inputs(player, record, &call, arguments)) {
+    arguments_set_values(player, record, arguments);
+    if (!set_lists(player, record, arguments)) {
         g_clear_pointer(&arguments->arrays, g_ptr_array_unref);
         return false;
     }
@@ -272,10 +281,10 @@ static void keep_arrays(struct player *player, int64_t request, struct arguments
     *kept = (intptr_t)g_steal_pointer(&arguments->arrays);
 }
 
-void arguments_finish(struct player *player, const struct trace_record *record,
-                      struct arguments *arguments)
+static void remember_changes(struct player *player, const struct trace_record *record,
+                             struct arguments *arguments)
 {
-    const struct trace_op *op = &trace_ops()[record->op];
+    const struct trace_op *op = arguments->plan->op;
     const int64_t *at = record->values;
     for (int i = 0; i < op->field_count; at += trace_field_width(&op->fields[i++], at)) {
         const struct trace_field *field = &op->fields[i];
@@ -291,5 +300,12 @@ void arguments_finish(struct player *player, const struct trace_record *record,
         if (field->role == TRACE_CREATED && field->object == TRACE_REQUEST && arguments->arrays)
             keep_arrays(player, *at, arguments);
     }
+}
+
+void arguments_finish(struct player *player, const struct trace_record *record,
+                      struct arguments *arguments)
+{
+    if (arguments->plan->changes_objects)
+        remember_changes(player, record, arguments);
     g_clear_pointer(&arguments->arrays, g_ptr_array_unref);
 }

@@ -1,9 +1,11 @@
 /* Makes up the arguments of an MPI call from its record, and takes in the call's results. */
 #pragma once
 
+#include "replay/play/plan.h"
 #include "replay/play/player.h"
 
 struct arguments {
+    const struct plan *plan;
     intptr_t words[CALL_MOST_PARAMETERS];
     int64_t cells[CALL_MOST_PARAMETERS]; /* what pointers to one value point to */
     GPtrArray *arrays;                   /* all that was allocated; may be NULL */
@@ -17,6 +19,10 @@ void arguments_want_statuses(void);
 /* Returns false, for a call that failed when it was recorded, if it cannot be made safely. */
 bool arguments_make(struct player *player, const struct trace_record *record,
                     struct arguments *arguments);
+
+/* The part of that which sets numbers and names. It needs the arguments' plan. */
+void arguments_set_values(const struct player *player, const struct trace_record *record,
+                          struct arguments *arguments);
 
 /* Zeroed memory that lasts as long as the arguments do. */
 void *arguments_allocate(struct arguments *arguments, size_t count, size_t size);

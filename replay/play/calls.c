@@ -93,7 +93,7 @@ static int end_exposure(struct player *player, const struct trace_record *record
 static const int64_t *apply_results(const struct player *player, const struct trace_record *record,
                                     struct arguments *arguments)
 {
-    const struct trace_op *op = &trace_ops()[record->op];
+    const struct trace_op *op = arguments->plan->op;
     const int64_t *flag = NULL;
     for (int i = op->input_count; i < op->field_count; i++) {
         const struct trace_field *field = &op->fields[i];
@@ -152,15 +152,21 @@ static int perform(struct player *player, const struct trace_record *record,
     return MPI_SUCCESS;
 }
 
-static _Noreturn void refuse(const struct player *player, const struct arguments *arguments,
-                             int code)
+G_GNUC_NO_INLINE static _Noreturn void refuse(const struct player *player, int code)
 {
-    arguments_refuse_unknown(player, arguments);
     char text[MPI_MAX_ERROR_STRING];
     const char *cause = mpi_error_message(code);
     if (!cause)
         PMPI_Error_string(code, text, &(int){0});
     player_fail(player, "%s%s", cause ? "" : "fails: ", cause ? cause : text);
+}
+
+/* Other ranks may have read their records over this one's since. */
+G_GNUC_NO_INLINE static _Noreturn void refuse_plain(struct player *player, enum call_id id,
+                                                    uint32_t site, int code)
+{
+    player->record = &(struct trace_record){.op = (int)id, .site = site};
+    refuse(player, code);
 }
 
 bool calls_play(struct player *player, const struct trace_record *record)
@@ -173,15 +179,37 @@ bool calls_play(struct player *player, const struct trace_record *record)
         return false;
     bool found = false;
     int code = perform(player, record, &arguments, &found);
-    if (code != MPI_SUCCESS && (!record->failed || call_is_local(id)))
-        refuse(player, &arguments, code);
-    int last = call_rows[id].parameter_count - 1;
+    if (code != MPI_SUCCESS && (!record->failed || call_is_local(id))) {
+        arguments_refuse_unknown(player, &arguments);
+        refuse(player, code);
+    }
     if (id == CALL_Init || id == CALL_Init_thread)
         return_errors();
-    else if (last >= 0 && call_rows[id].parameters[last].kind == CALL_KIND_WIN_OUT && !code)
-        PMPI_Win_set_errhandler((MPI_Win)arguments.cells[last], MPI_ERRORS_RETURN);
+    else if (arguments.plan->makes_window && !code)
+        PMPI_Win_set_errhandler((MPI_Win)arguments.cells[call_rows[id].parameter_count - 1],
+                                MPI_ERRORS_RETURN);
     arguments_finish(player, record, &arguments);
     return found;
+}
+
+bool calls_play_plain(struct player *player, const struct trace_record *record)
+{
+    /* A call has taken them before it lets another rank run, so one set stays in the cache. */
+    static struct arguments arguments;
+    enum call_id id = (enum call_id)record->op;
+    uint32_t site = record->site;
+    arguments.plan = plan_of(id);
+    if (!arguments.plan->only_takes_values || record->failed || id == CALL_Win_wait ||
+        process_current()->stage != PROCESS_INITIALIZED)
+        return false;
+    arguments.unknown = NULL;
+    arguments_set_values(player, record, &arguments);
+    if (arguments.unknown)
+        return false;
+    int code = invoke_call(id, arguments.words);
+    if (G_UNLIKELY(code != MPI_SUCCESS))
+        refuse_plain(player, id, site, code);
+    return true;
 }
 
 void calls_forget(struct player *player)

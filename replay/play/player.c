@@ -1,5 +1,6 @@
 #include "replay/play/player.h"
 
+#include "base/fetch.h"
 #include "base/message.h"
 #include "mpi/core/process.h"
 #include "rank/posix_io.h"
@@ -122,7 +123,7 @@ static bool must_succeed(const struct trace_record *record)
 }
 
 /* A poll that found something goes on until it does so again. */
-static void play(struct player *player, const struct trace_record *record)
+G_GNUC_NO_INLINE static void play(struct player *player, const struct trace_record *record)
 {
     while (!play_once(player, record) && must_succeed(record))
         continue;
@@ -155,7 +156,7 @@ static void play_repeatedly(struct player *player, const struct trace_record *bo
                 return;
 }
 
-static void play_loop(struct player *player, const struct trace_record *record)
+G_GNUC_NO_INLINE static void play_loop(struct player *player, const struct trace_record *record)
 {
     player->record = record;
     refuse_negative(player, record);
@@ -174,6 +175,25 @@ static void play_loop(struct player *player, const struct trace_record *record)
         trace_record_clear(&body[i]);
 }
 
+/* Returns false at the end of the trace. Otherwise `record` is the first that needs more. */
+static bool play_plain_calls(struct player *player, struct trace_record *record)
+{
+    static struct trace_record shared; /* by all ranks, so that it stays in the cache */
+    const struct trace_cursor *cursor = &player->cursor;
+    do {
+        fetch_line(player->objects.entries);
+        if (!read_record(player, &shared))
+            return false;
+        const uint8_t *next = cursor->ahead.data + cursor->position;
+        fetch_bytes(next, 2 * CACHE_LINE);
+        rank_expect_input(next);
+        player->record = &shared;
+        rank_set_call_site(site_of(player->job, shared.site));
+    } while (shared.op < CALL_ID_COUNT && calls_play_plain(player, &shared));
+    trace_record_copy(record, &shared);
+    return true;
+}
+
 static int play_rank(void *arg)
 {
     struct player player = {.job = arg};
@@ -181,7 +201,7 @@ static int play_rank(void *arg)
     player.job->players[player.cursor.rank] = &player;
     struct trace_record record = {0};
     bool more;
-    while ((more = read_record(&player, &record)) && record.op != TRACE_EXIT)
+    while ((more = play_plain_calls(&player, &record)) && record.op != TRACE_EXIT)
         if (record.op == TRACE_LOOP)
             play_loop(&player, &record);
         else

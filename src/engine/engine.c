@@ -98,6 +98,11 @@ void engine_expect(const struct foresight *foresight)
         newest->foresight = foresight;
 }
 
+bool engine_has_more_now(void)
+{
+    return event_queue_next_time(&queue) == engine.now;
+}
+
 struct engine_mark engine_mark(void)
 {
     return (struct engine_mark){share_path(), engine.now, engine.site};

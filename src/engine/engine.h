@@ -60,6 +60,9 @@ struct foresight {
 /* Describes the event that has just been scheduled. NULL leaves it with a guess. */
 void engine_expect(const struct foresight *foresight);
 
+/* Whether another event is due at the present time. */
+bool engine_has_more_now(void);
+
 /* Later events, and those that they schedule, work on behalf of this call. */
 static inline void engine_set_site(site_id site)
 {

@@ -87,6 +87,8 @@ static void fetch_for_fiber(const void *arg)
     fetch_subject(rank);
     if (fetch_state)
         fetch_state(rank->place.rank);
+    if (rank->next_input)
+        fetch_bytes(rank->next_input, 2 * CACHE_LINE);
     image_fetch(rank);
     stack_fetch(rank->place.rank, rank->fiber.context);
 }
@@ -202,6 +204,9 @@ void rank_wake(struct rank *rank)
     if (!rank->blocked)
         return;
     rank->blocked = false;
+    /* The queue looks ahead only at events that have others before them. */
+    if (!engine_has_more_now() && !rank->errand)
+        fetch_for_fiber(rank);
     resume_after(rank, 0, CAUSE_SOFTWARE);
 }
 

@@ -34,6 +34,7 @@ struct rank {
     int status;
     uint32_t parts_filled; /* how many parts of the program's globals it has its copy of */
     struct rank_program program;
+    const void *next_input; /* see rank_expect_input */
     struct rank_debt {
         double flops;     /* measured, and not yet spent */
         sim_time reading; /* the same for reads of the clock */
@@ -58,6 +59,12 @@ static inline struct rank *rank_at(int index)
 
 /* Schedules the start of the rank with index place.rank. Its end emits a rank_end_event. */
 void rank_start(struct place place, sim_time when, struct rank_program program);
+
+/* Names memory that the running rank's program will read as soon as it is resumed. Only a hint. */
+static inline void rank_expect_input(const void *address)
+{
+    rank_current->next_input = address;
+}
 
 /* Leaves the running rank's fiber until rank_wake. The engine's site is the same afterwards. */
 void rank_block(void);

@@ -2,6 +2,7 @@
 #include "trace/codec/writer.h"
 
 #include <glib.h>
+#include <malloc.h>
 #include <unistd.h>
 
 /* What a rank's nth record is. Now and then it is larger than a block. */
@@ -66,6 +67,68 @@ static void test_ranks_read_in_any_order(void)
     fclose(file);
 }
 
+/* The ranks advance in step. */
+static size_t most_memory_to_read(int length)
+{
+    enum { RANKS = 100 };
+    FILE *file = tmpfile();
+    struct trace_writer *writer = trace_writer_new(file);
+    struct trace_record record = {0};
+    for (int nth = 0; nth < RANKS * length; nth++) {
+        make_record(&record, 0, nth / RANKS);
+        trace_writer_add(writer, nth % RANKS, &record);
+    }
+    g_assert_null(trace_writer_finish(writer, RANKS));
+    struct trace_reader *reader = trace_reader_open(dup(fileno(file)));
+    struct trace_cursor cursors[RANKS] = {0};
+    size_t most = 0;
+    for (int nth = 0; nth < RANKS * (length + 1); nth++) {
+        cursors[nth % RANKS].rank = nth % RANKS;
+        bool found = trace_reader_next(reader, &cursors[nth % RANKS], &record);
+        g_assert_cmpint(found, ==, nth < RANKS * length);
+        if (nth % 1009 == 0) {
+            struct mallinfo2 heap = mallinfo2();
+            most = MAX(most, heap.uordblks + heap.hblkhd);
+        }
+    }
+    trace_record_clear(&record);
+    trace_reader_close(reader);
+    fclose(file);
+    return most;
+}
+
+static void test_a_longer_trace_takes_no_more_memory(void)
+{
+    size_t brief = most_memory_to_read(700);
+    if (brief == 0)
+        g_test_skip("a sanitizer has replaced malloc");
+    else
+        g_assert_cmpuint(most_memory_to_read(7000), <, brief + brief / 4);
+}
+
+static void test_values_of_every_width(void)
+{
+    struct trace_dictionary dictionary = {0};
+    g_assert_true(trace_dictionary_add(&dictionary, "compute 3"));
+    struct trace_record got = {0};
+    for (int bits = 0; bits < 63; bits++) {
+        int64_t power = INT64_C(1) << bits, values[] = {power - 1, power, -power - 1};
+        struct bytes bytes = {0};
+        for (int i = 0; i < 8; i++)
+            trace_record_encode(&(struct trace_record){.values = values, .count = 3}, 0,
+                                &(int64_t){0}, &bytes);
+        /* The last ones are too near the end to be read without a check of each byte. */
+        for (struct byte_cursor in = {bytes.data, bytes.data + bytes.size, false};
+             in.at < in.end;) {
+            g_assert_true(trace_record_decode(&in, &dictionary, &(int64_t){0}, &got));
+            g_assert_cmpmem(got.values, got.count * sizeof *values, values, sizeof values);
+        }
+        bytes_clear(&bytes);
+    }
+    trace_record_clear(&got);
+    free(dictionary.words);
+}
+
 static bool is_refused(int descriptor)
 {
     struct trace_reader *reader = trace_reader_open(dup(descriptor));
@@ -115,6 +178,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/codec/any-order", test_ranks_read_in_any_order);
+    g_test_add_func("/codec/memory", test_a_longer_trace_takes_no_more_memory);
+    g_test_add_func("/codec/widths", test_values_of_every_width);
     g_test_add_func("/codec/damage", test_any_damage_is_refused);
     g_test_add_func("/codec/limit", test_too_large_a_record_is_refused);
     return g_test_run();

@@ -40,6 +40,7 @@ class Text(Case):
             "0 MPI_Send dest=1 count=1.000": "not a whole number",
             "0 MPI_Send dest=1 datatype=MPI_SUM": "cannot be MPI_SUM",
             "0 MPI_Send dest=5": "rank 0, record 1 .*MPI_Send",
+            "0 MPI_Send dest=1 tag=4294967296": "tag=4294967296, which does not fit an int",
             "0 MPI_Wait request=4": "request=4, which the rank has not created",
             "0 MPI_Barrier comm=3": "comm=3, which the rank has not created",
             "* MPI_Alltoallv sendcounts=1": "1 values in sendcounts, and needs 2",
@@ -50,6 +51,13 @@ class Text(Case):
                 told = self.replay("t.txt", ok=False).stderr
                 self.assertRegex(told, cause)
                 self.assertIn("t.txt:3", told)
+
+    def test_a_call_that_fails_after_others_have_run_is_still_named(self):
+        self.write("t.txt", START + "* MPI_File_open filename=x amode=9 fh=1\n"
+                                    "0 MPI_File_set_size fh=1 size=1\n1 sleep time=1ms\n"
+                                    "1 MPI_File_set_size fh=1 size=2\n")
+        told = self.replay("t.txt", ok=False).stderr
+        self.assertIn("rank 0, record 2 (t.txt:4): MPI_File_set_size needs the same size", told)
 
     def test_calls_that_do_not_match_give_the_deadlock_report(self):
         self.write("t.txt", START + "0 MPI_Send dest=1 tag=1\n1 MPI_Recv source=0 tag=2\n")

@@ -13,7 +13,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Iterator, Optional, Sequence
+from typing import Any, Callable, Iterator, Optional, Sequence
 
 SOURCE = Path(__file__).resolve().parents[2]
 FAT_TREE = SOURCE / "examples" / "fat-tree-1024.xml"
@@ -95,17 +95,24 @@ class Bench:
         return program
 
     def simulate(self, command: str, *words: object) -> Run:
-        """The median run of `farside COMMAND`, by CPU time."""
         summary = self.folder / "summary.json"
-        runs = [self.measure(self.farside, command, "--set", "compute.mode=off",
-                             "--summary", summary, *words) for _ in range(self.repeats)]
-        run = sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
+        run = self.measure(self.farside, command, "--set", "compute.mode=off",
+                           "--summary", summary, *words)
         run.summary = json.loads(summary.read_text())
         return run
 
-    def run(self, options: Sequence[object], program: str, *arguments: object) -> Run:
+    def run_once(self, options: Sequence[object], program: str, *arguments: object) -> Run:
         run = self.simulate("run", *options, self.compile(program), *arguments)
         return check_result(run, arguments[0], run.summary["ranks"])
+
+    def medians(self, *rivals: Callable[[], Run]) -> list[Run]:
+        """Each rival's median run. They take turns, so a slow spell of the machine hits them all."""
+        rounds = [[rival() for rival in rivals] for _ in range(self.repeats)]
+        return [sorted(runs, key=lambda run: run.wall_seconds)[len(runs) // 2]
+                for runs in zip(*rounds)]
+
+    def run(self, options: Sequence[object], program: str, *arguments: object) -> Run:
+        return self.medians(lambda: self.run_once(options, program, *arguments))[0]
 
 
 def positive(text: str) -> int:

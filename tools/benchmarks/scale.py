@@ -9,6 +9,9 @@ from typing import Callable
 from . import runs
 
 MOST_RANKS = 65536
+# Each as usual and ten times longer. The number that alltoall takes is a size.
+REPLAYED = {"halo": (20, 200), "gups": (256, 2560), "counter": (32, 320), "bulk": (16, 160),
+            "alltoall": (128,)}
 
 
 def add(table: runs.Table, label: str, run: runs.Run, remark: str = "") -> runs.Run:
@@ -16,15 +19,16 @@ def add(table: runs.Table, label: str, run: runs.Run, remark: str = "") -> runs.
     return run
 
 
-def cpu_ratio(run: runs.Run, reference: runs.Run) -> str:
-    return f"{run.cpu_seconds / reference.cpu_seconds:.2f} x the CPU time"
+def wall_ratio(run: runs.Run, reference: runs.Run) -> str:
+    return f"{run.wall_seconds / reference.wall_seconds:.2f} x the wall time"
 
 
 def growth(workload: str, ranks: int, bench: runs.Bench, table: runs.Table) -> None:
-    small = bench.run(runs.on_fat_tree(4096, 64), "workloads", workload)
+    small, large = bench.medians(
+        *(partial(bench.run_once, runs.on_fat_tree(count, 64), "workloads", workload)
+          for count in (4096, ranks)))
     add(table, f"{workload}, 4,096 ranks", small)
-    large = bench.run(runs.on_fat_tree(ranks, 64), "workloads", workload)
-    add(table, f"{workload}, {ranks:,} ranks", large, cpu_ratio(large, small))
+    add(table, f"{workload}, {ranks:,} ranks", large, wall_ratio(large, small))
 
 
 def million(bench: runs.Bench, table: runs.Table) -> None:
@@ -48,22 +52,27 @@ def write(bench: runs.Bench, table: runs.Table) -> None:
     ours = bench.run(["-n", 2, "--set", "io.data=store"], "measured", *cubes, files[1])
     if not filecmp.cmp(*files, shallow=False):
         sys.exit("bench: Farside and MPICH wrote different files")
-    add(table, "1 GiB write, Farside", ours,
-        f"{ours.wall_seconds / real.wall_seconds:.2f} x the wall time")
+    add(table, "1 GiB write, Farside", ours, wall_ratio(ours, real))
     for file in files:
         file.unlink()
 
 
-def replay(bench: runs.Bench, table: runs.Table) -> None:
+def replay_beside_live(bench: runs.Bench, table: runs.Table, workload: str, length: int) -> None:
     machine = runs.on_fat_tree(256)
-    for workload, length in (("halo", 50), ("halo", 500), ("gups", 256), ("gups", 2560)):
-        label = f"{workload} {length}, 256 ranks"
-        live = add(table, label, bench.run(machine, "workloads", workload, length))
-        bench.run([*machine, "--trace", "run.trace"], "workloads", workload, length)
-        replayed = bench.simulate("replay", "run.trace")
-        if replayed.summary["predicted_seconds"] != live.summary["predicted_seconds"]:
-            sys.exit(f"bench: the replay of {label} predicts another time than the live run")
-        add(table, f"{label}, replayed", replayed, cpu_ratio(replayed, live))
+    bench.run_once([*machine, "--trace", "run.trace"], "workloads", workload, length)
+    live, replayed = bench.medians(partial(bench.run_once, machine, "workloads", workload, length),
+                                   partial(bench.simulate, "replay", "run.trace"))
+    label = f"{workload} {length}, 256 ranks"
+    if replayed.summary["predicted_seconds"] != live.summary["predicted_seconds"]:
+        sys.exit(f"bench: the replay of {label} predicts another time than the live run")
+    add(table, label, live)
+    add(table, f"{label}, replayed", replayed, wall_ratio(replayed, live))
+
+
+def replay(bench: runs.Bench, table: runs.Table) -> None:
+    for workload, lengths in REPLAYED.items():
+        for length in lengths:
+            replay_beside_live(bench, table, workload, length)
 
 
 def cases(ranks: int) -> dict[str, Callable[[runs.Bench, runs.Table], None]]:

@@ -1,5 +1,7 @@
 """Runs each workload with and without --trace, and reports the time and bytes that it adds."""
 
+from functools import partial
+
 from . import runs
 
 
@@ -13,8 +15,9 @@ def main(arguments: list[str]) -> int:
         trace = bench.folder / "run.trace"
         table = runs.Table("Workload", "CPU s", "Traced", "Added", "MPI calls", "Bytes per call")
         for workload in options.workloads:
-            plain = bench.run(machine, "workloads", workload)
-            traced = bench.run([*machine, "--trace", trace], "workloads", workload)
+            plain, traced = bench.medians(
+                partial(bench.run_once, machine, "workloads", workload),
+                partial(bench.run_once, [*machine, "--trace", trace], "workloads", workload))
             calls = sum(call["count"] for call in traced.summary["calls"].values())
             table.row(workload, f"{plain.cpu_seconds:.2f}", f"{traced.cpu_seconds:.2f}",
                       f"{traced.cpu_seconds / plain.cpu_seconds - 1:.0%}", f"{calls:,}",

@@ -55,6 +55,21 @@ static inline uint64_t varint_get(struct byte_cursor *cursor)
     return 0;
 }
 
+/* The same, for a caller who knows that VARINT_MOST_BYTES are left. */
+static inline uint64_t varint_get_in_bounds(struct byte_cursor *cursor)
+{
+    const uint8_t *at = cursor->at;
+    if (__builtin_expect(at[0] < 0x80, 1)) {
+        cursor->at += 1;
+        return at[0];
+    }
+    if (at[1] < 0x80) {
+        cursor->at += 2;
+        return (at[0] & 0x7fU) | (uint64_t)at[1] << 7;
+    }
+    return varint_get(cursor);
+}
+
 /* A string that ends in a zero byte. */
 const char *text_get(struct byte_cursor *cursor);
 

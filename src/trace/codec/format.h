@@ -34,7 +34,14 @@ static inline uint32_t trace_block_check(const struct trace_block_header *header
 /* How many bytes of records are held back, over all ranks, so that each rank's lie together. */
 static inline size_t trace_batch_size(size_t ranks)
 {
-    return ((size_t)2 << 20) + 256 * ranks;
+    return ((size_t)512 << 10) + 256 * ranks;
+}
+
+/* The most that a reader keeps unpacked, and the most that its ranks have read ahead. It has room
+ * for the batches of any release, which go up to half of it. */
+static inline size_t trace_reading_room(size_t ranks)
+{
+    return ((size_t)4 << 20) + 512 * ranks;
 }
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,

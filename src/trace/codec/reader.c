@@ -17,7 +17,7 @@ struct piece {
 
 /* A block that is in memory, with where each of its ranks' records lie. */
 struct unpacked {
-    struct unpacked *next; /* in the order in which they were read */
+    struct unpacked *previous, *next; /* in the order in which they were read */
     size_t block;
     struct bytes bytes;
     struct piece *pieces;
@@ -27,6 +27,7 @@ struct unpacked {
 struct block {
     uint64_t offset;
     uint32_t first_rank, last_rank, size;
+    uint32_t ranks_served; /* once all are, it need not stay in memory */
     struct unpacked *unpacked;
 };
 
@@ -122,7 +123,7 @@ static void add_block(struct trace_reader *reader, uint64_t offset,
     reader->blocks =
         trace_grow(reader->blocks, &reader->block_capacity, index + 1, sizeof *reader->blocks);
     reader->blocks[index] =
-        (struct block){offset, header->first_rank, header->last_rank, header->size, NULL};
+        (struct block){offset, header->first_rank, header->last_rank, header->size, 0, NULL};
     if (index == 0 || header->first_rank <= reader->blocks[index - 1].last_rank)
         reader->batches = trace_grow(reader->batches, &reader->batch_capacity,
                                      ++reader->batch_count, sizeof *reader->batches);
@@ -205,10 +206,10 @@ struct trace_reader *trace_reader_open(int descriptor)
     return reader;
 }
 
-static void drop_oldest(struct trace_reader *reader)
+static void drop(struct trace_reader *reader, struct unpacked *unpacked)
 {
-    struct unpacked *unpacked = reader->oldest;
-    reader->oldest = unpacked->next;
+    *(unpacked->previous ? &unpacked->previous->next : &reader->oldest) = unpacked->next;
+    *(unpacked->next ? &unpacked->next->previous : &reader->newest) = unpacked->previous;
     reader->unpacked_size -= unpacked->bytes.size;
     reader->blocks[unpacked->block].unpacked = NULL;
     bytes_clear(&unpacked->bytes);
@@ -219,7 +220,7 @@ static void drop_oldest(struct trace_reader *reader)
 void trace_reader_close(struct trace_reader *reader)
 {
     while (reader->oldest)
-        drop_oldest(reader);
+        drop(reader, reader->oldest);
     close(reader->descriptor);
     ZSTD_freeDCtx(reader->zstd);
     bytes_clear(&reader->packed);
@@ -275,10 +276,11 @@ static const struct unpacked *unpack(struct trace_reader *reader, struct block *
 {
     if (block->unpacked)
         return block->unpacked;
-    while (reader->unpacked_size > 2 * trace_batch_size((size_t)reader->ranks))
-        drop_oldest(reader);
+    while (reader->unpacked_size > trace_reading_room((size_t)reader->ranks))
+        drop(reader, reader->oldest);
     struct unpacked *unpacked = trace_grow(NULL, &(size_t){0}, 1, sizeof *unpacked);
     unpacked->block = (size_t)(block - reader->blocks);
+    unpacked->previous = reader->newest;
     *(reader->oldest ? &reader->newest->next : &reader->oldest) = unpacked;
     reader->newest = unpacked;
     bool good = read_block(reader, block->offset, block->size, &unpacked->bytes) &&
@@ -307,9 +309,25 @@ static struct block *block_at(const struct trace_reader *reader, const struct tr
                    sizeof *reader->blocks, compare_with_block);
 }
 
-/* Adds more of the rank's records in the cursor's batch to those ahead of it. It takes little more
- * than the rank's share, so that memory is bounded whatever order the ranks run in. */
-static bool read_ahead(struct trace_reader *reader, struct trace_cursor *cursor)
+/* Returns whether it took the rest of the piece. It takes little more than the rank's share, so
+ * that memory is bounded whatever order the ranks run in. */
+static bool take_from(const struct unpacked *unpacked, const struct piece *piece, size_t share,
+                      struct trace_cursor *cursor)
+{
+    struct bytes *ahead = &cursor->ahead;
+    ahead->size -= cursor->position;
+    if (ahead->size > 0)
+        memmove(ahead->data, ahead->data + cursor->position, ahead->size);
+    cursor->position = 0;
+    size_t left = piece->end - piece->begin - cursor->taken;
+    size_t size = left < share + ahead->size ? left : share + ahead->size;
+    bytes_append(ahead, unpacked->bytes.data + piece->begin + cursor->taken, size);
+    cursor->taken += (uint32_t)size;
+    return size == left;
+}
+
+/* Adds more of the rank's records in the cursor's batch, if it has any, to those ahead of it. */
+static void read_ahead(struct trace_reader *reader, struct trace_cursor *cursor)
 {
     struct block *block = block_at(reader, cursor);
     const struct unpacked *unpacked = block ? unpack(reader, block) : NULL;
@@ -317,20 +335,14 @@ static bool read_ahead(struct trace_reader *reader, struct trace_cursor *cursor)
         unpacked ? bsearch(&cursor->rank, unpacked->pieces, unpacked->piece_count, sizeof *piece,
                            compare_with_piece)
                  : NULL;
-    size_t left = piece ? piece->end - piece->begin - cursor->taken : 0;
-    if (left == 0)
-        return false;
-    struct bytes *ahead = &cursor->ahead;
-    ahead->size -= cursor->position;
-    if (ahead->size > 0)
-        memmove(ahead->data, ahead->data + cursor->position, ahead->size);
-    cursor->position = 0;
     size_t ranks = (size_t)reader->ranks;
-    size_t share = 2 * trace_batch_size(ranks) / ranks + ahead->size;
-    size_t size = left < share ? left : share;
-    bytes_append(ahead, unpacked->bytes.data + piece->begin + cursor->taken, size);
-    cursor->taken += (uint32_t)size;
-    return true;
+    cursor->has_all =
+        !piece || take_from(unpacked, piece, trace_reading_room(ranks) / ranks, cursor);
+    if (unpacked && cursor->has_all &&
+        ++block->ranks_served > block->last_rank - block->first_rank) {
+        block->ranks_served = 0;
+        drop(reader, block->unpacked);
+    }
 }
 
 static bool decode_next(struct trace_reader *reader, struct trace_cursor *cursor,
@@ -355,13 +367,16 @@ bool trace_reader_next(struct trace_reader *reader, struct trace_cursor *cursor,
     while (!*reader->failure && cursor->batch < reader->batch_count) {
         if (decode_next(reader, cursor, record))
             return true;
-        if (read_ahead(reader, cursor))
+        if (!cursor->has_all) {
+            read_ahead(reader, cursor);
             continue;
+        }
         if (cursor->position < cursor->ahead.size)
             fail(reader, "byte %" PRIu64 ": the trace is corrupt: a record of rank %d is not valid",
                  block_at(reader, cursor)->offset, cursor->rank);
         cursor->batch++;
         cursor->taken = 0;
+        cursor->has_all = false;
     }
     bytes_clear(&cursor->ahead);
     cursor->position = 0;

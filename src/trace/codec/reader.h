@@ -31,6 +31,7 @@ struct trace_cursor {
     uint32_t batch;    /* the one that is being read */
     uint32_t taken;    /* bytes of the rank's records in that batch, up to the end of `ahead` */
     uint32_t position; /* in `ahead` */
+    bool has_all;      /* of those records */
     struct bytes ahead;
     int64_t clock;
 };

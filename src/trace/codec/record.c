@@ -105,6 +105,17 @@ void trace_op_define(int op, char definition[TRACE_DEFINITION_SIZE])
     snprintf(definition, TRACE_DEFINITION_SIZE, "%s %d", known->name, known->field_count);
 }
 
+static struct trace_word word_of(int op, int field_count)
+{
+    struct trace_word word = {.op = op, .field_count = field_count};
+    for (const struct trace_field *field = trace_ops()[op].fields;
+         word.first_list < field_count && !trace_type_is_list(field->type); field++) {
+        word.first_list++;
+        word.values_before_list += 1 + (field->type == TRACE_BUFFER);
+    }
+    return word;
+}
+
 bool trace_dictionary_add(struct trace_dictionary *dictionary, const char *definition)
 {
     char name[TRACE_DEFINITION_SIZE];
@@ -116,8 +127,21 @@ bool trace_dictionary_add(struct trace_dictionary *dictionary, const char *defin
         return false;
     dictionary->words = trace_grow(dictionary->words, &dictionary->capacity, dictionary->count + 1,
                                    sizeof *dictionary->words);
-    dictionary->words[dictionary->count++] = (struct trace_word){op, (int)field_count};
+    dictionary->words[dictionary->count++] = word_of(op, (int)field_count);
     return true;
+}
+
+static inline void decode_values(struct byte_cursor *in, size_t count, struct trace_record *record)
+{
+    int64_t *values = trace_record_extend(record, count);
+    struct byte_cursor local = *in; /* stays in registers */
+    if ((size_t)(local.end - local.at) >= count * VARINT_MOST_BYTES)
+        for (size_t i = 0; i < count; i++)
+            values[i] = unzigzag(varint_get_in_bounds(&local));
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = unzigzag(varint_get(&local));
+    *in = local;
 }
 
 static bool decode_field(struct byte_cursor *in, const struct trace_field *field,
@@ -128,30 +152,39 @@ static bool decode_field(struct byte_cursor *in, const struct trace_field *field
     int64_t more = trace_type_is_list(field->type) ? first : field->type == TRACE_BUFFER;
     if (more < 0 || more > in->end - in->at || more > TRACE_MOST_VALUES - (int64_t)record->count)
         return false;
-    while (more-- > 0)
-        trace_record_add(record, unzigzag(varint_get(in)));
+    decode_values(in, (size_t)more, record);
     return true;
+}
+
+/* Returns the number of its operation. */
+static uint64_t decode_head(struct byte_cursor *in, int64_t *clock, struct trace_record *record)
+{
+    struct byte_cursor local = *in;
+    uint64_t head = varint_get(&local);
+    record->failed = head & 1;
+    record->site = (uint32_t)varint_get(&local);
+    record->start = record->duration = 0;
+    if (head & 2) {
+        record->start = (int64_t)((uint64_t)*clock + (uint64_t)unzigzag(varint_get(&local)));
+        record->duration = (int64_t)varint_get(&local);
+        *clock = (int64_t)((uint64_t)record->start + (uint64_t)record->duration);
+    }
+    *in = local;
+    return head >> 2;
 }
 
 bool trace_record_decode(struct byte_cursor *in, const struct trace_dictionary *dictionary,
                          int64_t *clock, struct trace_record *record)
 {
-    uint64_t head = varint_get(in);
-    if (head >> 2 >= dictionary->count)
+    uint64_t number = decode_head(in, clock, record);
+    if (number >= dictionary->count)
         return false;
-    struct trace_word word = dictionary->words[head >> 2];
+    struct trace_word word = dictionary->words[number];
     record->op = word.op;
-    record->failed = head & 1;
-    record->site = (uint32_t)varint_get(in);
-    record->start = record->duration = 0;
     record->count = 0;
-    if (head & 2) {
-        record->start = (int64_t)((uint64_t)*clock + (uint64_t)unzigzag(varint_get(in)));
-        record->duration = (int64_t)varint_get(in);
-        *clock = (int64_t)((uint64_t)record->start + (uint64_t)record->duration);
-    }
     const struct trace_op *op = &trace_ops()[word.op];
-    for (int i = 0; i < word.field_count; i++)
+    decode_values(in, (size_t)word.values_before_list, record);
+    for (int i = word.first_list; i < word.field_count; i++)
         if (!decode_field(in, &op->fields[i], record))
             return false;
     if (word.field_count < op->field_count)

@@ -15,12 +15,19 @@ struct trace_record {
     size_t count, capacity;
 };
 
+/* Adds `count` values, which the caller sets. */
+static inline int64_t *trace_record_extend(struct trace_record *record, size_t count)
+{
+    if (record->count + count >= record->capacity)
+        record->values = trace_grow(record->values, &record->capacity, record->count + count + 3,
+                                    sizeof *record->values);
+    record->count += count;
+    return record->values + record->count - count;
+}
+
 static inline void trace_record_add(struct trace_record *record, int64_t value)
 {
-    if (record->count == record->capacity)
-        record->values =
-            trace_grow(record->values, &record->capacity, record->count + 4, sizeof value);
-    record->values[record->count++] = value;
+    *trace_record_extend(record, 1) = value;
 }
 
 /* NULL counts as empty. */
@@ -66,6 +73,7 @@ void trace_record_encode(const struct trace_record *record, uint32_t number, int
 struct trace_dictionary {
     struct trace_word {
         int op, field_count;
+        int first_list, values_before_list; /* as if a list followed the last field */
     } * words;
     size_t count, capacity;
 };
