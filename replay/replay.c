@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include "base/huge_pages.h"
 #include "base/message.h"
 #include "replay/play/player.h"
 #include "replay/recorded.h"
@@ -38,6 +39,7 @@ int replay_run(const struct replay_request *request)
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }
+    huge_pages_for_heap();
     if (request->job_count > 1 && !slowdown_prepare(&sim))
         return EXIT_FAILURE;
     return sim_run(&sim);

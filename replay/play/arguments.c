@@ -32,14 +32,10 @@ void arguments_refuse_unknown(const struct player *player, const struct argument
                     arguments->unknown->name, arguments->unknown_number);
 }
 
-static intptr_t handle_of(const struct player *player, const struct trace_field *field,
-                          int64_t number, struct arguments *arguments)
+__attribute__((cold)) static intptr_t unknown_handle(const struct player *player,
+                                                     const struct trace_field *field,
+                                                     int64_t number, struct arguments *arguments)
 {
-    if (number <= 0)
-        return trace_predefined_handle(field->object, number);
-    const int64_t *handle = map_find(&player->objects, object_key(field->object, number));
-    if (handle)
-        return *handle;
     arguments->unknown = field;
     arguments->unknown_number = number;
     /* Null would pass for these two. Others are refused if the call does not ignore them. */
@@ -48,7 +44,16 @@ static intptr_t handle_of(const struct player *player, const struct trace_field 
     return trace_predefined_handle(field->object, 0);
 }
 
-static intptr_t address_of(const struct player *owner, const int64_t *name)
+static inline intptr_t handle_of(const struct player *player, const struct trace_field *field,
+                                 int64_t number, struct arguments *arguments)
+{
+    if (number <= 0)
+        return trace_predefined_handle(field->object, number);
+    const int64_t *handle = map_find(&player->objects, object_key(field->object, number));
+    return handle ? *handle : unknown_handle(player, field, number, arguments);
+}
+
+static inline intptr_t address_of(const struct player *owner, const int64_t *name)
 {
     const int64_t *base = owner ? map_find(&owner->objects, object_key(OBJECT_MEMORY, name[0])) : 0;
     return (intptr_t)((base ? (uint64_t)*base : (uint64_t)name[0] << TRACE_OFFSET_BITS) +

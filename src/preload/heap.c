@@ -1,32 +1,13 @@
 #include "preload/heap.h"
 
-#include <malloc.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* As in libc's heap, a block follows a word with its size and that word's, and three flags. */
 enum { ALIGNMENT = 16, FLAGS = 7, IS_MAPPED = 2, SPARE_STEP = 16 << 20 };
 
 bool heap_is_abandoned;
-
-/* Page faults are much of a short run. Only the start of the heap gets huge pages, since they waste
- * memory on blocks that are mostly untouched. */
-void heap_use_huge_pages(void)
-{
-    enum { MOST = 1 << 30, SMALLEST_MAPPED_BLOCK = 32 << 20, USUAL_MAPPED_BLOCKS = 65536 };
-    size_t page = (size_t)getpagesize();
-    size_t size = MIN(MOST, (size_t)sysconf(_SC_PHYS_PAGES) / 16 * page);
-    mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, MOST + SMALLEST_MAPPED_BLOCK);
-    mallopt(M_MMAP_MAX, 0);
-    char *block = libc_malloc(size);
-    mallopt(M_MMAP_MAX, USUAL_MAPPED_BLOCKS);
-    if (block)
-        madvise(block - (uintptr_t)block % page, size, MADV_HUGEPAGE);
-    libc_free(block);
-}
 
 void heap_abandon(void)
 {

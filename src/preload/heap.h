@@ -11,8 +11,6 @@ void *libc_realloc(void *pointer, size_t size) __asm__("__libc_realloc");
 void *libc_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
 void libc_free(void *pointer) __asm__("__libc_free");
 
-void heap_use_huge_pages(void);
-
 extern bool heap_is_abandoned;
 
 /* From now on blocks come from fresh pages, and none is freed. */

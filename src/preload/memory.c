@@ -1,5 +1,6 @@
 #include "preload/memory.h"
 
+#include "base/huge_pages.h"
 #include "preload/fold.h"
 #include "preload/heap.h"
 #include "preload/interpose.h"
@@ -15,7 +16,8 @@ static size_t last_refusal;
 
 void memory_init(void)
 {
-    heap_use_huge_pages();
+    huge_pages_for_heap();
+    last_refusal = 0; /* that was no request of the program's */
     if (ranks_settings()->memory_fold_threshold > 0)
         fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
 }

@@ -28,7 +28,8 @@ static void fetch_remote(const void *arg)
     const struct operation *operation = arg;
     fetch_line(operation->target);
     fetch_line(operation->origin);
-    fetch_line(operation->remote.base);
+    if (mpi.payload)
+        fetch_line(operation->remote.base);
 }
 
 const struct foresight operation_in_effect = {offsetof(struct operation, source), fetch_remote,
@@ -61,7 +62,7 @@ static void fetch_neighbours(const void *arg)
         fetch_line(&operation->newer->older);
     if (operation->older)
         fetch_line(&operation->older->newer);
-    if (operation->result.base)
+    if (operation->result.base && mpi.payload)
         fetch_line(operation->result.base);
 }
 

@@ -33,7 +33,7 @@ static void discard(void *packed, int64_t bytes)
 
 void payload_keep(struct operation *operation)
 {
-    if (operation->bytes_out && !operation->operand && !operation->applied)
+    if (mpi.payload && operation->bytes_out && !operation->operand && !operation->applied)
         operation->operand = pack(&operation->source, operation->bytes_out, operation->small);
 }
 

@@ -59,15 +59,12 @@ static inline uint64_t varint_get(struct byte_cursor *cursor)
 static inline uint64_t varint_get_in_bounds(struct byte_cursor *cursor)
 {
     const uint8_t *at = cursor->at;
-    if (__builtin_expect(at[0] < 0x80, 1)) {
-        cursor->at += 1;
-        return at[0];
-    }
-    if (at[1] < 0x80) {
-        cursor->at += 2;
-        return (at[0] & 0x7fU) | (uint64_t)at[1] << 7;
-    }
-    return varint_get(cursor);
+    /* Ranks and offsets take one byte or two at random, which a branch would mispredict. */
+    unsigned more = at[0] >> 7, second = at[1] & (0U - more);
+    if (__builtin_expect(second >= 0x80, 0))
+        return varint_get(cursor);
+    cursor->at += 1 + more;
+    return (at[0] & 0x7fU) | second << 7;
 }
 
 /* A string that ends in a zero byte. */

@@ -1,0 +1,22 @@
+#include "base/huge_pages.h"
+
+#include <glib.h>
+#include <malloc.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void huge_pages_for_heap(void)
+{
+    enum { MOST = 1 << 30, SMALLEST_MAPPED_BLOCK = 32 << 20, USUAL_MAPPED_BLOCKS = 65536 };
+    size_t page = (size_t)getpagesize();
+    size_t size = MIN(MOST, (size_t)sysconf(_SC_PHYS_PAGES) / 16 * page);
+    mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, MOST + SMALLEST_MAPPED_BLOCK);
+    mallopt(M_MMAP_MAX, 0);
+    char *block = malloc(size);
+    mallopt(M_MMAP_MAX, USUAL_MAPPED_BLOCKS);
+    if (block)
+        madvise(block - (uintptr_t)block % page, size, MADV_HUGEPAGE);
+    free(block);
+}
