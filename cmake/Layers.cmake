@@ -11,6 +11,8 @@ function(farside_source_settings target)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE FARSIDE_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -fvisibility=hidden -fno-plt
                          $<$<BOOL:${FARSIDE_STRICT}>:-Werror>)
+  # Unoptimised, GLib's g_new leaves out the cast of its count.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-Wno-sign-conversion>)
 endfunction()
 
 # farside_layer(NAME [USES layers...] [LIBRARIES libraries...] [EXCLUDE regex])

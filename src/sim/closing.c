@@ -86,8 +86,8 @@ bool closing_report(const struct run_description *run, const struct ending *endi
 {
     g_autoptr(JsonObject) summary = begin_summary(run, ending);
     g_autoptr(GString) text = g_string_new(NULL);
-    struct run_result result = {ending->outcome, ending->time, ending->critical_path, summary,
-                                text};
+    g_autoptr(GArray) critical_path = path_parts(ending->critical_path);
+    struct run_result result = {ending->outcome, ending->time, critical_path, summary, text};
     if (!observers_finish(run, &result) && g_str_equal(result.outcome, "ok"))
         result.outcome = "failed";
     json_object_set_string_member(summary, "outcome", result.outcome);

@@ -63,7 +63,7 @@ static JsonArray *lines_as_json(const GArray *parts)
 static bool finish(const struct run_description *run, struct run_result *result, GError **error)
 {
     (void)run, (void)error;
-    g_autoptr(GArray) parts = path_parts(result->critical_path);
+    const GArray *parts = result->critical_path;
     struct line whole = {0};
     for (unsigned i = 0; i < parts->len; i++)
         add_part(&whole, g_array_index(parts, struct path_part, i));

@@ -32,7 +32,7 @@ struct run_description {
 struct run_result {
     const char *outcome; /* "ok", "failed", "deadlock" or "interrupted" */
     sim_time predicted;
-    const struct path *critical_path;
+    const GArray *critical_path; /* of struct path_part */
     JsonObject *summary; /* observers add their figures, and may read those of earlier ones */
     GString *text;       /* the closing summary: whole lines, indented by two spaces */
 };

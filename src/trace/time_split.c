@@ -1,20 +1,18 @@
 /* How the predicted time splits, as a mean over ranks, and the count and time of each call. */
-#include "event/call.h"
 #include "event/rank.h"
+#include "trace/activity.h"
 #include "trace/observer.h"
-
-enum share { SHARE_COMPUTE, SHARE_RMA, SHARE_IO, SHARE_OTHER_MPI, SHARE_WAITING, SHARE_COUNT };
 
 static const struct {
     const char *key, *label;
-} names[SHARE_COUNT] = {{"compute", "compute"},
-                        {"rma", "RMA"},
-                        {"io", "I/O"},
-                        {"other_mpi", "other MPI"},
-                        {"waiting", "waiting"}};
+} names[ACTIVITY_COUNT] = {{"compute", "compute"},
+                           {"rma", "RMA"},
+                           {"io", "I/O"},
+                           {"other_mpi", "other MPI"},
+                           {"waiting", "waiting"}};
 
 /* Sums over all ranks, in picoseconds, which could overflow an integer. */
-static double sums[SHARE_COUNT];
+static double sums[ACTIVITY_COUNT];
 static struct {
     int64_t count;
     double time;
@@ -30,7 +28,7 @@ static struct rank_state {
 static void count_gap(struct rank_state *rank, sim_time until)
 {
     if (until > rank->counted_until)
-        sums[SHARE_IO] += (double)(until - rank->counted_until);
+        sums[IN_IO] += (double)(until - rank->counted_until);
     rank->counted_until = until;
 }
 
@@ -41,7 +39,7 @@ static void on_burst(const struct burst_event *event, void *context)
     if (rank->in_call)
         return;
     count_gap(rank, event->start);
-    sums[SHARE_COMPUTE] += (double)event->duration;
+    sums[COMPUTING] += (double)event->duration;
     rank->counted_until += event->duration;
 }
 
@@ -55,10 +53,7 @@ static void on_call_begin(const struct call_begin_event *event, void *context)
 static void on_call_end(const struct call_end_event *event, void *context)
 {
     (void)context;
-    enum share share = event->class == CALL_CLASS_RMA  ? SHARE_RMA
-                       : event->class == CALL_CLASS_IO ? SHARE_IO
-                                                       : SHARE_OTHER_MPI;
-    sums[share] += (double)(event->end - event->start - event->waiting);
+    sums[activity_of_call(event)] += (double)(event->end - event->start - event->waiting);
     ranks[event->rank] = (struct rank_state){event->end, false};
     calls[event->call->id].count++;
     calls[event->call->id].time += (double)(event->end - event->start);
@@ -108,17 +103,17 @@ static bool finish(const struct run_description *run, struct run_result *result,
     (void)error;
     /* A run that was cut short may have ranks in the middle of a burst. */
     for (int rank = 0; rank < run->ranks; rank++)
-        sums[SHARE_COMPUTE] -= (double)MAX(ranks[rank].counted_until - result->predicted, 0);
-    sums[SHARE_COMPUTE] = MAX(sums[SHARE_COMPUTE], 0);
+        sums[COMPUTING] -= (double)MAX(ranks[rank].counted_until - result->predicted, 0);
+    sums[COMPUTING] = MAX(sums[COMPUTING], 0);
     /* The rest is waiting: for other ranks' calls, or for the last rank to end. */
     double whole = (double)result->predicted * run->ranks, rest = whole;
-    for (int share = 0; share < SHARE_WAITING; share++)
+    for (int share = 0; share < WAITING; share++)
         rest -= sums[share];
-    sums[SHARE_WAITING] = MAX(rest, 0);
+    sums[WAITING] = MAX(rest, 0);
 
     JsonObject *split = json_object_new();
     g_string_append(result->text, "  time:");
-    for (int share = 0; share < SHARE_COUNT; share++) {
+    for (int share = 0; share < ACTIVITY_COUNT; share++) {
         json_object_set_double_member(split, names[share].key, mean_seconds(sums[share], run));
         g_string_append_printf(result->text, "%s %s %.0f%%", share ? "," : "", names[share].label,
                                whole > 0 ? 100 * sums[share] / whole : 0);

@@ -27,6 +27,7 @@ class Slips(harness.Case):
                      "replay t --hostfile hosts --summary hosts",
                      "replay t --nodes hosts --summary hosts",
                      "convert t --to paje -o t", "report t -o t", "report io t -o t",
+                     "record -o hosts -- cat hosts",
                      "sweep --vary fs.targets=1,2 -o t -- replay t",
                      "sweep --vary fs.targets=1,2 -o a.csv --report t -- replay t",
                      "tune -o c.xml -- replay t --platform c.xml",

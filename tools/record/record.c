@@ -6,6 +6,7 @@
 #include "launch/child.h"
 #include "replay/recorder/part.h"
 #include "replay/source.h"
+#include "sim/overwrite.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -58,10 +59,11 @@ static void remove_parts(const char *folder)
     rmdir(folder);
 }
 
-static int record(char **words, const char *library, const char *trace)
+static int record(char **words, const char *library, char *trace)
 {
     g_autoptr(GError) error = NULL;
-    if (!output_check(trace, &error))
+    if (!overwrite_check(&(struct sim_options){0}, words, (char *[]){trace, NULL}, &error) ||
+        !output_check(trace, &error))
         return command_fail(error);
     g_autofree char *absolute = g_canonicalize_filename(trace, NULL);
     g_autofree char *folder = g_strconcat(absolute, ".ranks-XXXXXX", NULL);

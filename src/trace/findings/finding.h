@@ -20,8 +20,8 @@ struct finding {
 struct findings {
     const struct run_description *run;
     const struct run_result *result;
-    GArray *parts;    /* of the critical path */
-    GPtrArray *found; /* JsonObject * */
+    const GArray *parts; /* of the critical path */
+    GPtrArray *found;    /* JsonObject * */
 };
 
 void findings_add(struct findings *findings, struct finding finding, const char *evidence, ...)

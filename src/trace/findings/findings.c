@@ -130,9 +130,8 @@ static bool start(const struct run_description *run, GError **error)
 static bool finish(const struct run_description *run, struct run_result *result, GError **error)
 {
     (void)error;
-    g_autoptr(GArray) parts = path_parts(result->critical_path);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    struct findings findings = {run, result, parts, found};
+    struct findings findings = {run, result, result->critical_path, found};
     io_findings_find(&findings);
     rma_findings_find(&findings);
     g_ptr_array_sort(found, weightiest_first);

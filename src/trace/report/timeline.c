@@ -1,13 +1,11 @@
 /* What ranks do over time. Many ranks are sampled, and spans too short to keep are merged. */
-#include "event/call.h"
 #include "event/rank.h"
+#include "trace/activity.h"
 #include "trace/report/views.h"
 
 #include <inttypes.h>
 
 enum { MOST_ROWS = 128, MOST_SPANS = 160000 };
-
-enum activity { COMPUTING, IN_RMA, IN_IO, IN_OTHER_MPI, WAITING };
 
 struct label {
     enum activity activity;
@@ -107,9 +105,7 @@ static void on_call_end(const struct call_end_event *event, void *context)
         return;
     struct label label = {WAITING, (int)event->call->id, event->call->site};
     extend(row, event->start + event->waiting, label);
-    label.activity = event->class == CALL_CLASS_RMA  ? IN_RMA
-                     : event->class == CALL_CLASS_IO ? IN_IO
-                                                     : IN_OTHER_MPI;
+    label.activity = activity_of_call(event);
     extend(row, event->end, label);
     row->in_call = false;
 }
