@@ -45,6 +45,24 @@ static int convert(const char *path, importer *read_format, GError **error)
     return good ? descriptor : -1;
 }
 
+/* How many bytes it has, up to the length of the magic, if they are the magic's; or else -1. */
+static ssize_t match_magic(int descriptor)
+{
+    char start[TRACE_MAGIC_SIZE];
+    ssize_t got = pread(descriptor, start, sizeof start, 0);
+    return got > 0 && memcmp(start, TRACE_MAGIC, (size_t)got) != 0 ? -1 : got;
+}
+
+bool source_starts_like_trace(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    bool matches = match_magic(descriptor) >= 0;
+    close(descriptor);
+    return matches;
+}
+
 static int open_as_trace(const char *path, GError **error)
 {
     struct stat status;
@@ -53,9 +71,7 @@ static int open_as_trace(const char *path, GError **error)
         error_set(error, "cannot read %s: %s", path, g_strerror(errno));
         return -1;
     }
-    char start[TRACE_MAGIC_SIZE];
-    ssize_t got = pread(descriptor, start, sizeof start, 0);
-    if (got > 0 && memcmp(start, TRACE_MAGIC, (size_t)got) == 0)
+    if (match_magic(descriptor) > 0)
         return descriptor;
     close(descriptor);
     importer *read_format = NULL;

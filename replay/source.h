@@ -14,6 +14,9 @@ struct source {
 bool source_open(struct source *source, const char *path, GError **error);
 void source_close(struct source *source);
 
+/* Whether the file is empty, or begins as one of Farside's own traces does. */
+bool source_starts_like_trace(const char *path);
+
 /* Fails if the reader has found a fault. */
 bool source_check(const struct source *source, GError **error);
 

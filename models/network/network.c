@@ -133,7 +133,8 @@ void network_send(const struct transfer *transfer)
     passage->latency = (sim_time)MIN(latency, (double)TIME_LIMIT);
     passage->bytes = (double)bytes / piecewise_at(&network.bandwidth_factor, bytes);
     passage->is_small = transfer->bytes <= network.settings.network_small_message;
-    bool plain = passage->is_small && !transfer->sent.run && !network.flow;
+    bool plain = transfer->traffic == TRAFFIC_RMA && passage->is_small && !transfer->sent.run &&
+                 !network.flow;
     passage->details = plain && !transfer_event_wanted() ? NULL : details_of(transfer);
 
     sim_time turn = engine.now;

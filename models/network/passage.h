@@ -13,8 +13,7 @@ struct passage {
     const struct route *route;
     struct callback arrived;
     const struct foresight *foresight;
-    struct passage_details
-        *details; /* NULL for a small message of which only the arrival matters */
+    struct passage_details *details; /* NULL for small RMA of which only the arrival matters */
     sim_time latency;
     double bytes;    /* what it takes of each pipe: with its envelope, over the bandwidth factor */
     sim_time finish; /* the model's own, as is the next */

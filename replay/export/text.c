@@ -103,6 +103,7 @@ bool export_text(const struct source *source, const char *path, GError **error)
     if (!output)
         return false;
     put_properties(output->stream, source->reader);
+    trace_reader_expect_rank_order(source->reader);
     struct trace_record record = {0};
     for (int rank = 0; rank < trace_reader_ranks(source->reader); rank++)
         for (struct trace_cursor cursor = {.rank = rank};

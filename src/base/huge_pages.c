@@ -2,12 +2,23 @@
 
 #include <glib.h>
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
 
 void huge_pages_for_heap(void)
 {
+    /* The addresses that are set aside here would be missed by the ranks' stacks. */
+    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+        return;
     enum { MOST = 1 << 30, SMALLEST_MAPPED_BLOCK = 32 << 20, USUAL_MAPPED_BLOCKS = 65536 };
     size_t page = (size_t)getpagesize();
     size_t size = MIN(MOST, (size_t)sysconf(_SC_PHYS_PAGES) / 16 * page);

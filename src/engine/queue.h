@@ -26,7 +26,7 @@ enum {
 /* All zero is an empty queue. */
 struct event_queue {
     sim_time base;
-    sim_time horizon; /* events before it belong in the line, and no others */
+    sim_time horizon; /* the line has all events before it, and none after it */
     int begin, end;   /* of the line */
     uint32_t used_levels;
     uint64_t used_digits[QUEUE_LEVELS];

@@ -132,7 +132,7 @@ static inline unsigned position_of(const struct path *path, uint32_t key)
     const four *keys = (const four *)path->keys;
     four found = ((four)(keys[0] == key) & (four){1, 2, 3, 4}) |
                  ((four)(keys[1] == key) & (four){5, 6, 7, 8});
-    found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
+    found |= (four){found[2], found[3], found[0], found[1]};
     return found[0] | found[1] | (path->keys[8] == key) * 9U;
 }
 

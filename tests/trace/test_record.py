@@ -32,6 +32,12 @@ class Record(Case):
         self.assertGreater(self.seconds("real run.trace"), live)
         self.assertEqual(list(self.folder.glob("*.ranks-*")), [])
 
+    def test_the_command_may_name_an_empty_or_earlier_trace(self):
+        self.write("real run.trace", "")
+        for _ in range(2):
+            told = self.record("waitany", "real run.trace", name="traced_master").stderr
+            self.assertIn("recorded 2 ranks", told)
+
     def test_a_wildcard_is_held_to_its_match(self):
         self.record("waitany", name="traced_master")
         self.assertRegex(self.text("real run.trace"), "MPI_Irecv.* source=1 tag=1 ")

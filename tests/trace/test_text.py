@@ -59,6 +59,25 @@ class Text(Case):
         told = self.replay("t.txt", ok=False).stderr
         self.assertIn("rank 0, record 2 (t.txt:4): MPI_File_set_size needs the same size", told)
 
+    def test_polling_is_no_deadlock_while_earlier_messages_arrive(self):
+        self.write("t.txt", "farside-trace 1\nranks 4\n* MPI_Win_allocate size=8 win=1\n"
+                            "0 MPI_Win_lock_all\n0 loop records=2 times=1000\n"
+                            "0 MPI_Get origin_count=8 target_rank=1 target_count=8\n"
+                            "0 MPI_Win_flush rank=1\n0 MPI_Win_unlock_all\n"
+                            "2-3 loop records=1 times=3000\n2 MPI_Send dest=3 count=8\n"
+                            "3 MPI_Recv source=2 count=8\n* MPI_Win_free\n")
+        seconds = self.seconds("t.txt", *ON_TREE, "--set", "network.message_rate=2e5",
+                               "--set", "rma.poll_after=50", "--set", "mpi.poll_limit=100")
+        self.assert_close(seconds, 3000 / 2e5, 0.01)
+
+    def test_a_limit_on_addresses_is_left_to_the_stacks(self):
+        """With their guards they take 1 GiB of the 1.4."""
+        self.write("t.txt", "farside-trace 1\nranks 128\n* MPI_Barrier\n")
+        replay = harness.command("farside"), "replay", "t.txt", "--set", "rank.stack_size=4MiB"
+        for limit in "-v", "-d":
+            with self.subTest(limit):
+                self.execute("sh", "-c", f'ulimit {limit} 1450000; exec "$@"', "sh", *replay)
+
     def test_calls_that_do_not_match_give_the_deadlock_report(self):
         self.write("t.txt", START + "0 MPI_Send dest=1 tag=1\n1 MPI_Recv source=0 tag=2\n")
         result = self.replay("t.txt", ok=False)

@@ -106,7 +106,7 @@ class Bench:
         return check_result(run, arguments[0], run.summary["ranks"])
 
     def medians(self, *rivals: Callable[[], Run]) -> list[Run]:
-        """Each rival's median run. They take turns, so a slow spell of the machine hits them all."""
+        """Each rival's median run. They take turns, so that a slow spell hits them all."""
         rounds = [[rival() for rival in rivals] for _ in range(self.repeats)]
         return [sorted(runs, key=lambda run: run.wall_seconds)[len(runs) // 2]
                 for runs in zip(*rounds)]

@@ -59,11 +59,17 @@ static void remove_parts(const char *folder)
     rmdir(folder);
 }
 
+/* The command may be told the trace's name too, so an earlier trace is not taken for its input. */
+static bool spares_inputs(char **words, char *trace, GError **error)
+{
+    return source_starts_like_trace(trace) ||
+           overwrite_check(&(struct sim_options){0}, words, (char *[]){trace, NULL}, error);
+}
+
 static int record(char **words, const char *library, char *trace)
 {
     g_autoptr(GError) error = NULL;
-    if (!overwrite_check(&(struct sim_options){0}, words, (char *[]){trace, NULL}, &error) ||
-        !output_check(trace, &error))
+    if (!spares_inputs(words, trace, &error) || !output_check(trace, &error))
         return command_fail(error);
     g_autofree char *absolute = g_canonicalize_filename(trace, NULL);
     g_autofree char *folder = g_strconcat(absolute, ".ranks-XXXXXX", NULL);

@@ -44,7 +44,7 @@ struct trace_reader {
     size_t *batches; /* where each run of blocks with ascending ranks ends */
     size_t batch_count, batch_capacity;
     struct unpacked *oldest, *newest;
-    size_t unpacked_size;
+    size_t unpacked_size, extra_room;
 };
 
 __attribute__((format(printf, 2, 3))) static bool fail(struct trace_reader *reader,
@@ -232,6 +232,11 @@ void trace_reader_close(struct trace_reader *reader)
     free(reader);
 }
 
+void trace_reader_expect_rank_order(struct trace_reader *reader)
+{
+    reader->extra_room = (size_t)256 << 20;
+}
+
 const char *trace_reader_failure(const struct trace_reader *reader)
 {
     return *reader->failure ? reader->failure : NULL;
@@ -276,7 +281,7 @@ static const struct unpacked *unpack(struct trace_reader *reader, struct block *
 {
     if (block->unpacked)
         return block->unpacked;
-    while (reader->unpacked_size > trace_reading_room((size_t)reader->ranks))
+    while (reader->unpacked_size > trace_reading_room((size_t)reader->ranks) + reader->extra_room)
         drop(reader, reader->oldest);
     struct unpacked *unpacked = trace_grow(NULL, &(size_t){0}, 1, sizeof *unpacked);
     unpacked->block = (size_t)(block - reader->blocks);

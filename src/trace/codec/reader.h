@@ -9,6 +9,10 @@ struct trace_reader;
 struct trace_reader *trace_reader_open(int descriptor);
 void trace_reader_close(struct trace_reader *reader);
 
+/* Each rank will be read to its end before the next. That needs a block of every batch at once, so
+ * the reader keeps up to 256 MiB more, rather than unpack them again for each rank. */
+void trace_reader_expect_rank_order(struct trace_reader *reader);
+
 /* What is wrong with the file and where, or NULL. */
 const char *trace_reader_failure(const struct trace_reader *reader);
 
