@@ -8,16 +8,18 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static bool is_limited(int resource)
+static bool addresses_are_limited(void)
 {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+    struct rlimit all = {0}, data = {0};
+    getrlimit(RLIMIT_AS, &all);
+    getrlimit(RLIMIT_DATA, &data);
+    return all.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY;
 }
 
 void huge_pages_for_heap(void)
 {
     /* The addresses that are set aside here would be missed by the ranks' stacks. */
-    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+    if (addresses_are_limited())
         return;
     enum { MOST = 1 << 30, SMALLEST_MAPPED_BLOCK = 32 << 20, USUAL_MAPPED_BLOCKS = 65536 };
     size_t page = (size_t)getpagesize();
