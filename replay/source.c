@@ -2,7 +2,10 @@
 
 #include "base/message.h"
 #include "base/output.h"
+#include "replay/export/files.h"
 #include "replay/import/formats.h"
+#include "replay/recorder/part.h"
+#include "sim/overwrite.h"
 #include "trace/codec/format.h"
 
 #include <errno.h>
@@ -26,7 +29,7 @@ static importer *importer_of_text(const char *path, GError **error)
     return NULL;
 }
 
-static int convert(const char *path, importer *read_format, GError **error)
+static int convert(const char *path, importer *read_format, bool quiet, GError **error)
 {
     g_autofree char *name = NULL;
     int descriptor = g_file_open_tmp("farside-XXXXXX", &name, error);
@@ -36,7 +39,7 @@ static int convert(const char *path, importer *read_format, GError **error)
     FILE *file = fdopen(dup(descriptor), "w");
     struct import *import = import_new(file);
     bool good = read_format(import, path, error);
-    for (unsigned i = 0; good && i < import->assumptions->len; i++)
+    for (unsigned i = 0; good && !quiet && i < import->assumptions->len; i++)
         message_print("%s: %s", path, (const char *)import->assumptions->pdata[i]);
     good = import_finish(import, path, good ? error : NULL) && good;
     fclose(file);
@@ -63,7 +66,7 @@ bool source_starts_like_trace(const char *path)
     return matches;
 }
 
-static int open_as_trace(const char *path, GError **error)
+static int open_as_trace(const char *path, bool quiet, GError **error)
 {
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -81,19 +84,84 @@ static int open_as_trace(const char *path, GError **error)
         error_set(error, "%s is not a regular file; save the trace to one", path);
     else
         read_format = g_str_has_suffix(path, ".otf2") ? import_otf2 : importer_of_text(path, error);
-    return read_format ? convert(path, read_format, error) : -1;
+    return read_format ? convert(path, read_format, quiet, error) : -1;
+}
+
+static bool spare_folder(const char *folder, const char *pattern, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_pattern_match_simple(pattern, name) && !overwrite_spare(path, error))
+            return false;
+    }
+    return true;
+}
+
+/* A recording is a folder, and an OTF2 archive has one. Text files are spared as they are read. */
+static bool spare_files(const char *path, GError **error)
+{
+    if (!overwrite_spare(path, error))
+        return false;
+    if (!g_str_has_suffix(path, ".otf2"))
+        return spare_folder(path, "*" PART_SUFFIX, error);
+    g_autofree char *stem = export_otf2_stem(path), *definitions = g_strconcat(stem, ".def", NULL);
+    return overwrite_spare(definitions, error) && spare_folder(stem, "*", error);
+}
+
+static bool spare_recorded_options(const struct trace_reader *trace, GError **error)
+{
+    const char *value;
+    for (size_t at = 0; (value = trace_reader_next_value(trace, "set", &at));)
+        if (!overwrite_spare_word(value, error))
+            return false;
+    return overwrite_spare_platform(trace_reader_value(trace, "platform"),
+                                    trace_reader_value(trace, "platform_xml"), error);
+}
+
+static bool open_source(struct source *source, const char *path, bool quiet, GError **error)
+{
+    int descriptor = spare_files(path, error) ? open_as_trace(path, quiet, error) : -1;
+    *source = (struct source){path, descriptor, NULL};
+    if (source->descriptor < 0)
+        return false;
+    source->reader = trace_reader_open(source->descriptor);
+    if (source_check(source, error) && spare_recorded_options(source->reader, error))
+        return true;
+    source_close(source);
+    return false;
 }
 
 bool source_open(struct source *source, const char *path, GError **error)
 {
-    *source = (struct source){path, open_as_trace(path, error), NULL};
-    if (source->descriptor < 0)
-        return false;
-    source->reader = trace_reader_open(source->descriptor);
-    if (source_check(source, error))
+    return open_source(source, path, false, error);
+}
+
+bool source_spare(const char *path, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    struct source source;
+    if (overwrite_is_possible() && open_source(&source, path, true, &failure))
+        source_close(&source);
+    if (!overwrite_is_cause(failure))
         return true;
-    source_close(source);
+    g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+bool source_spare_command(char **command, GError **error)
+{
+    if (!overwrite_is_possible())
+        return true;
+    bool replays = g_str_equal(command[0], "replay");
+    struct sim_options options = {0};
+    g_auto(GStrv) rest = sim_options_from_command(&options, command, NULL);
+    if (!rest)
+        return overwrite_spare_words(command + 1, error);
+    for (char **word = rest; replays && *word; word++)
+        if (!source_spare(*word, error))
+            return false;
+    return overwrite_spare_options(&options, error) && overwrite_spare_words(rest, error);
 }
 
 void source_close(struct source *source)

@@ -4,6 +4,7 @@
 #include "event/posix.h"
 #include "event/rank.h"
 #include "replay/export/export.h"
+#include "replay/export/files.h"
 #include "replay/export/tracker.h"
 #include "trace/observer.h"
 
@@ -248,7 +249,7 @@ static bool start(const struct run_description *run, const char *path, GError **
 {
     ti.run = run;
     ti.index = path;
-    ti.folder = g_strconcat(path, "_files", NULL);
+    ti.folder = export_ti_folder(path);
     if (!output_check(path, error))
         return false;
     if (g_mkdir_with_parents(ti.folder, 0777) != 0)

@@ -1,5 +1,7 @@
 #include "replay/import/lines.h"
 
+#include "sim/overwrite.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,6 +11,8 @@ enum { LONGEST_LINE = 256 << 20 };
 
 line_reader *lines_open(const char *path, GError **error)
 {
+    if (!overwrite_spare(path, error))
+        return NULL;
     FILE *stream = fopen(path, "re");
     if (!stream) {
         error_set(error, "cannot read %s: %s", path, g_strerror(errno));

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_LINKS = 40 };
+
 static GSList *open_outputs;
 
 static bool is_special(const char *path)
@@ -14,11 +16,58 @@ static bool is_special(const char *path)
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-/* Absolute, as ranks may change folder, and through links, so that the rename keeps them. */
-static char *final_path(const char *path)
+char *output_anchor(const char *path, const char *folder)
 {
-    char resolved[PATH_MAX];
-    return realpath(path, resolved) ? g_strdup(resolved) : g_canonicalize_filename(path, NULL);
+    g_autofree char *here = folder ? NULL : g_get_current_dir();
+    return g_path_is_absolute(path) ? g_strdup(path)
+                                    : g_build_filename(folder ? folder : here, path, NULL);
+}
+
+char *output_place(const char *path)
+{
+    g_autofree char *at = g_strdup(path);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        g_autofree char *parent = g_path_get_dirname(at), *name = g_path_get_basename(at);
+        char folder[PATH_MAX];
+        if (!realpath(parent, folder))
+            return NULL;
+        g_autofree char *place = g_build_filename(folder, name, NULL);
+        g_autofree char *target = g_file_read_link(place, NULL);
+        if (!target)
+            return g_steal_pointer(&place);
+        g_free(at);
+        at = output_anchor(target, folder);
+    }
+    errno = ELOOP;
+    return NULL;
+}
+
+/* The standard stream that a name such as /dev/stdout stands for, or -1. If the shell has sent it
+ * to a file, that file may hold more than this output. */
+static int stream_named(const char *path)
+{
+    struct stat named, stream;
+    if ((!g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/proc/")) ||
+        stat(path, &named) != 0 || !S_ISREG(named.st_mode))
+        return -1;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && stream.st_dev == named.st_dev &&
+            stream.st_ino == named.st_ino)
+            return descriptor;
+    return -1;
+}
+
+static int open_descriptor(struct output *output, const char *path)
+{
+    int stream = stream_named(path);
+    if (stream >= 0 || is_special(path)) {
+        output->path = g_strdup(path);
+        return stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
+    }
+    if (!(output->path = output_place(path)))
+        return -1;
+    output->partial_path = g_strconcat(output->path, ".partial-XXXXXX", NULL);
+    return g_mkstemp_full(output->partial_path, O_WRONLY | O_CLOEXEC, 0666);
 }
 
 static void output_free(struct output *output)
@@ -32,14 +81,7 @@ static void output_free(struct output *output)
 struct output *output_open(const char *path, GError **error)
 {
     struct output *output = g_new0(struct output, 1);
-    output->path = final_path(path);
-    int descriptor;
-    if (is_special(path)) {
-        descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    } else {
-        output->partial_path = g_strconcat(output->path, ".partial-XXXXXX", NULL);
-        descriptor = g_mkstemp_full(output->partial_path, O_WRONLY | O_CLOEXEC, 0666);
-    }
+    int descriptor = open_descriptor(output, path);
     if (descriptor < 0 || !(output->stream = fdopen(descriptor, "w"))) {
         error_set(error, "cannot write %s: %s", path, g_strerror(errno));
         output_free(output);

@@ -11,6 +11,7 @@ enum { MOST_INCLUDE_DEPTH = 8, MOST_QUOTED = 100 };
 struct budget {
     size_t bytes;
     int includes_deep;
+    GPtrArray *files; /* their paths, if the caller wants them */
 };
 
 struct reading {
@@ -194,6 +195,8 @@ static bool complete(xmlNode *element, const char *path, struct budget *budget, 
 static xmlDoc *read_within(const char *path, const char *given, struct budget *budget,
                            GError **error)
 {
+    if (budget->files && !given)
+        g_ptr_array_add(budget->files, g_strdup(path));
     g_autoptr(GString) text = given ? g_string_new(given) : read_file(path, error);
     if (!text)
         return NULL;
@@ -220,7 +223,12 @@ static xmlDoc *read_within(const char *path, const char *given, struct budget *b
 
 xmlDoc *document_read(const char *path, const char *text, GError **error)
 {
-    return read_within(path, text, &(struct budget){0}, error);
+    return document_read_listing(path, text, NULL, error);
+}
+
+xmlDoc *document_read_listing(const char *path, const char *text, GPtrArray *files, GError **error)
+{
+    return read_within(path, text, &(struct budget){.files = files}, error);
 }
 
 char *document_text(xmlDoc *document)

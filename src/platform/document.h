@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
  * ever fetched for a DTD or an entity. */
 xmlDoc *document_read(const char *path, const char *text, GError **error);
 
+/* The same, and adds a copy of the path of each file that it opens to `files`, even if it fails. */
+xmlDoc *document_read_listing(const char *path, const char *text, GPtrArray *files, GError **error);
+
 /* Rewrites older versions of the format as 4.1. */
 bool document_upgrade(xmlDoc *document, GError **error);
 

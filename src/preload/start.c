@@ -1,6 +1,7 @@
 /* Takes over the start of a program that uses MPI, and runs the simulation in place of main. In any
  * other process the library does nothing. */
 #include "base/message.h"
+#include "base/output.h"
 #include "preload/interpose.h"
 #include "preload/launch.h"
 #include "preload/library.h"
@@ -8,6 +9,7 @@
 #include "preload/private.h"
 #include "preload/runtime.h"
 #include "preload/standard.h"
+#include "sim/overwrite.h"
 #include "sim/sim.h"
 
 #include <errno.h>
@@ -100,7 +102,7 @@ static void anchor_paths(struct sim_options *options)
     char **paths[] = {&options->platform, &options->hostfile, &options->trace,
                       &options->report,   &options->summary,  &options->accesses};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        char *path = *paths[i] ? g_canonicalize_filename(*paths[i], folder) : NULL;
+        char *path = *paths[i] ? output_anchor(*paths[i], folder) : NULL;
         /* A platform may be a name, and no file. */
         if (path && (paths[i] != &options->platform || g_file_test(path, G_FILE_TEST_EXISTS)))
             *paths[i] = path;
@@ -132,6 +134,11 @@ static int simulate(int argc, char **argv, char **environment)
     if (!read_options(&options, &error))
         message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);
     anchor_paths(&options);
+    /* Behind a script, only now are the program's own arguments and standard input known. */
+    if (!overwrite_check(&options, argv, NULL, &error)) {
+        message_print("%s", error->message);
+        _exit(EXIT_FAILURE);
+    }
     hide_launcher();
     ranks_set_runtime(&preload_runtime);
     struct sim_job job = {.name = g_strjoinv(" ", argv),

@@ -101,3 +101,14 @@ bool sim_options_from_words(struct sim_options *options, char **words, GError **
         return false;
     return !arguments[1] || error_set(error, "\"%s\" is not an option", arguments[1]);
 }
+
+char **sim_options_from_command(struct sim_options *options, char **command, GError **error)
+{
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(parser, FALSE);
+    g_option_context_set_ignore_unknown_options(parser, TRUE);
+    g_option_context_set_strict_posix(parser, g_str_equal(command[0], "run"));
+    sim_options_add(parser, options);
+    g_auto(GStrv) words = g_strdupv(command);
+    return g_option_context_parse_strv(parser, &words, error) ? g_strdupv(words + 1) : NULL;
+}

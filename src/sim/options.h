@@ -23,3 +23,7 @@ void sim_options_add(GOptionContext *context, struct sim_options *options);
 /* The options as words of a command line, NULL-terminated, which parse back to the same. */
 char **sim_options_to_words(const struct sim_options *options);
 bool sim_options_from_words(struct sim_options *options, char **words, GError **error);
+
+/* Takes the options out of a command that starts with "run" or "replay". Returns the words that are
+ * left after that verb, or NULL. */
+char **sim_options_from_command(struct sim_options *options, char **command, GError **error);

@@ -129,7 +129,7 @@ static bool start_mpi(const struct sim_request *request, const struct run_descri
 /* Absolute, since a rank may change the working folder. */
 static bool claim_output(const char *path, const char **claimed, GError **error)
 {
-    *claimed = path ? g_canonicalize_filename(path, NULL) : NULL;
+    *claimed = path ? output_anchor(path, NULL) : NULL;
     return !path || output_check(path, error);
 }
 

@@ -6,6 +6,8 @@
 #include "calibrate/input.h"
 #include "command.h"
 #include "platform/platform.h"
+#include "replay/source.h"
+#include "sim/overwrite.h"
 #include "study/point.h"
 
 #include <stdlib.h>
@@ -91,6 +93,21 @@ static bool write_platform(const struct fit *fit, xmlDoc *platform, const char *
     return output_write(path, text, error);
 }
 
+static bool spare_inputs(const struct request *request, char **paths, const struct rows *rows,
+                         GError **error)
+{
+    for (unsigned i = 0; i < rows->runs->len; i++) {
+        const struct run *run = &g_array_index(rows->runs, struct run, i);
+        if (!source_spare_command((char **)run->words->pdata, error))
+            return error_prefix(error, "%s: ", run->where);
+    }
+    return overwrite_spare_platform(request->platform, NULL, error) &&
+           overwrite_spare_words(paths, error) &&
+           overwrite_spare_words(request->within_node, error) &&
+           overwrite_spare_words(request->sets, error) &&
+           overwrite_spare_words(request->fits, error);
+}
+
 static bool calibrate(const struct request *request, char **paths, struct predictor *predictor,
                       GError **error)
 {
@@ -100,7 +117,8 @@ static bool calibrate(const struct request *request, char **paths, struct predic
     fit = (struct fit){predictor, g_array_new(FALSE, FALSE, sizeof(struct knob)),
                        .steps = request->steps};
     g_autoptr(xmlDoc) platform = read_platform(request->platform, error);
-    if (!platform || !read_rows(request, paths, &rows, error))
+    if (!platform || !read_rows(request, paths, &rows, error) ||
+        !spare_inputs(request, paths, &rows, error))
         return false;
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     g_strv_builder_add_many(options, "--platform", request->platform, NULL);
@@ -176,8 +194,9 @@ int command_calibrate(int argc, char **argv)
         return command_usage_error("--steps is out of range");
     argv[argc] = NULL;
     g_autoptr(GError) error = NULL;
+    study.report = request.table;
     /* Each run replaces this command with its own. */
-    if (!study_open(&study, (char *[]){"run", "program", NULL}, request.output, &error))
+    if (!study_open(&study, (char *[]){"run", "", NULL}, request.output, &error))
         return command_usage_error("%s", error->message);
 
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(point_free);

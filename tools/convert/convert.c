@@ -1,6 +1,7 @@
 /* `farside convert`. */
 #include "command.h"
 #include "replay/export/export.h"
+#include "replay/export/files.h"
 #include "sim/overwrite.h"
 
 #define FORMAT_NAMES "paje, otf2, perfetto, ti, text or trace"
@@ -52,7 +53,8 @@ int command_convert(int argc, char **argv)
     if (argc != 2 || !name || !output)
         return command_usage_error("give one trace, --to FORMAT and -o OUT");
     g_autoptr(GError) error = NULL;
-    if (!overwrite_check(&options, (char *[]){argv[1], NULL}, (char *[]){output, NULL}, &error))
+    g_auto(GStrv) outputs = export_files(name, output);
+    if (!overwrite_check(&options, NULL, outputs, &error))
         return command_fail(error);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_str_equal(name, formats[i].name))

@@ -64,9 +64,6 @@ static bool list(const struct options *options, GError **error)
 static bool show(const struct options *options, GError **error)
 {
     struct settings settings;
-    if (!overwrite_check(&(struct sim_options){.platform = (char *)options->name}, NULL,
-                         (char *[]){options->svg, NULL}, error))
-        return false;
     const struct platform *platform = load(options, &settings, error);
     g_autofree char *file_systems = platform ? storage_describe(platform, &settings, error) : NULL;
     if (!file_systems)
@@ -134,7 +131,11 @@ static int act(const struct action *action, struct options *options, int count, 
                                        *set);
     options->name = count > 0 ? operands[0] : NULL;
     g_autoptr(GError) error = NULL;
-    return action->run(options, &error) ? EXIT_SUCCESS : command_fail(error);
+    struct sim_options read = {.platform = (char *)options->name, .sets = options->sets};
+    char *outputs[] = {options->svg ? options->svg : options->output, NULL};
+    return overwrite_check(&read, NULL, outputs, &error) && action->run(options, &error)
+               ? EXIT_SUCCESS
+               : command_fail(error);
 }
 
 int command_platform(int argc, char **argv)

@@ -60,18 +60,19 @@ static void remove_parts(const char *folder)
 }
 
 /* The command may be told the trace's name too, so an earlier trace is not taken for its input. */
-static bool spares_inputs(char **words, char *trace, GError **error)
+static bool spare_inputs(char **words, const char *library, char *trace, GError **error)
 {
-    return source_starts_like_trace(trace) ||
-           overwrite_check(&(struct sim_options){0}, words, (char *[]){trace, NULL}, error);
+    return overwrite_check(&(struct sim_options){0}, source_starts_like_trace(trace) ? NULL : words,
+                           (char *[]){trace, NULL}, error) &&
+           overwrite_spare(library, error);
 }
 
 static int record(char **words, const char *library, char *trace)
 {
     g_autoptr(GError) error = NULL;
-    if (!spares_inputs(words, trace, &error) || !output_check(trace, &error))
+    if (!spare_inputs(words, library, trace, &error) || !output_check(trace, &error))
         return command_fail(error);
-    g_autofree char *absolute = g_canonicalize_filename(trace, NULL);
+    g_autofree char *absolute = output_anchor(trace, NULL);
     g_autofree char *folder = g_strconcat(absolute, ".ranks-XXXXXX", NULL);
     bool readable = access(library, R_OK) == 0;
     if (!readable || !g_mkdtemp(folder)) {

@@ -60,9 +60,7 @@ int command_replay(int argc, char **argv)
                                    "--nodes places each of several");
 
     g_autoptr(GError) error = NULL;
-    argv[argc] = NULL;
-    if (!overwrite_check(&options, argv + 1, NULL, &error) ||
-        !overwrite_check(&options, per_job.nodes, NULL, &error))
+    if (!overwrite_check(&options, per_job.nodes, NULL, &error))
         return command_fail(error);
     g_autofree struct replay_job *jobs = g_new(struct replay_job, count);
     for (unsigned i = 0; i < count; i++)

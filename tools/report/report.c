@@ -19,6 +19,8 @@ static char *runs_of(const char *path, struct sim_options options, GError **erro
 {
     if (is_report(path))
         return page_read_runs(path, error);
+    if (!source_spare(path, error))
+        return NULL;
     g_autofree char *page = NULL, *farside = prefix_path(FARSIDE_BIN_DIR "/farside");
     int descriptor = g_file_open_tmp("farside-XXXXXX.html", &page, error);
     if (descriptor < 0)

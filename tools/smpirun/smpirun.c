@@ -3,7 +3,10 @@
 #include "base/prefix.h"
 #include "launch/child.h"
 #include "launch/launch.h"
+#include "replay/export/files.h"
+#include "replay/source.h"
 #include "request.h"
+#include "sim/overwrite.h"
 #include "trace/json_text.h"
 
 #include <errno.h>
@@ -57,9 +60,22 @@ static void print_time(const struct request *request)
         message_print("Simulated time: %g seconds.", seconds);
 }
 
+/* The conversion that writes SMPI's trace knows nothing of the run's inputs. */
+static bool spare_inputs(const struct request *request, GError **error)
+{
+    g_auto(GStrv) outputs = export_files(request->trace_format, request->trace_file);
+    return overwrite_check(&request->options, request->command, outputs, error) &&
+           (!request->replay || source_spare(request->replay, error));
+}
+
 /* For a run whose trace is converted, or whose summary is read, afterwards. */
 static int simulate_with_scratch(struct request *request)
 {
+    g_autoptr(GError) error = NULL;
+    if (request->trace_format && !spare_inputs(request, &error)) {
+        message_print("%s", error->message);
+        return EXIT_FAILURE;
+    }
     const char *parent = request->scratch_folder ? request->scratch_folder : g_get_tmp_dir();
     g_autofree char *folder = g_build_filename(parent, "smpirun-XXXXXX", NULL);
     if (!g_mkdtemp(folder)) {

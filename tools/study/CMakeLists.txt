@@ -1,1 +1,1 @@
-farside_command(LIBRARIES farside_sim)
+farside_command(LIBRARIES farside_replay)

@@ -1,6 +1,7 @@
 #include "study/study.h"
 
 #include "base/message.h"
+#include "replay/source.h"
 #include "sim/options.h"
 #include "sim/overwrite.h"
 #include "study/point.h"
@@ -71,26 +72,21 @@ static bool split_command(struct study *study, char **command, char **outputs, G
     if (!command[0] || (!g_str_equal(command[0], "run") && !g_str_equal(command[0], "replay")))
         return error_set(error, "give a command after --, such as: -- run -n 64 ./my_program");
     struct sim_options options = {0};
-    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
-    g_option_context_set_help_enabled(parser, FALSE);
-    g_option_context_set_ignore_unknown_options(parser, TRUE);
-    g_option_context_set_strict_posix(parser, g_str_equal(command[0], "run"));
-    sim_options_add(parser, &options);
-    char **rest = g_strdupv(command);
-    if (!g_option_context_parse_strv(parser, &rest, error))
+    char **rest = sim_options_from_command(&options, command, error);
+    if (!rest)
         return false;
-    if (!rest[1])
+    if (!rest[0])
         return error_set(error, "the command names no program or trace");
     if (options.summary)
         return error_set(error, "leave --summary out of the command; --keep keeps each run's");
     /* The command's own outputs go to the points' folders. */
-    struct sim_options read = {.platform = options.platform, .hostfile = options.hostfile};
-    if (!overwrite_check(&read, rest + 1, outputs, error) ||
-        !overwrite_check(&read, study->inputs, outputs, error))
+    overwrite_claim_folder(study->folder);
+    if (!overwrite_claim(NULL, outputs, error) || !source_spare_command(command, error) ||
+        !overwrite_spare_words(study->inputs, error))
         return false;
     study->keep |= options.trace || options.report || options.accesses;
-    study->verb = rest[0];
-    study->rest = rest + 1;
+    study->verb = g_strdup(command[0]);
+    study->rest = rest;
     study->options = sim_options_to_words(&options);
     return true;
 }
@@ -164,7 +160,7 @@ void runner_show_progress(unsigned finished, unsigned total)
 
 void runner_give_up(struct point *point, const char *why)
 {
-    point->finished = true;
+    point->finished = point->given_up = true;
     point->failure = g_strdup(why);
 }
 
@@ -187,11 +183,32 @@ bool study_run(struct study *study, GPtrArray *points, GError **error)
            (!interrupted || error_set(error, "interrupted; the same command goes on from here"));
 }
 
+/* Also those of an earlier study that was interrupted. Whatever else is there is the user's. */
+static void remove_point_folders(const char *folder)
+{
+    g_autofree char *own = g_strdup_printf("^([0-9a-f]{%d}|slurm.*\\.(sh|log))$", NAME_LENGTH);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_regex_match_simple(own, name, 0, 0))
+            workspace_remove(path);
+    }
+    rmdir(folder);
+}
+
 void study_close(struct study *study, GPtrArray *points)
 {
+    unsigned missing = 0;
+    for (unsigned i = 0; i < points->len; i++)
+        missing += ((struct point *)points->pdata[i])->given_up;
+    if (missing > 0)
+        message_print("%u run%s left no result; the same command goes on from the finished ones",
+                      missing, missing == 1 ? "" : "s");
     bool kept = false;
     for (unsigned i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
+        if (missing > 0 && !point->failure)
+            continue;
         if (study->keep || point->failure) {
             kept = true;
             point_forget_result(point);
@@ -202,6 +219,6 @@ void study_close(struct study *study, GPtrArray *points)
     if (kept)
         message_print("the logs of %s runs are in %s", study->keep ? "the" : "failed",
                       study->folder);
-    else
-        workspace_remove(study->folder);
+    else if (points->len > 0)
+        remove_point_folders(study->folder);
 }

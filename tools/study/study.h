@@ -29,7 +29,8 @@ struct point {
     JsonObject *summary; /* NULL if the run wrote none */
     double seconds;      /* predicted */
     int64_t peak_memory;
-    bool killed; /* as for lack of memory */
+    bool killed;   /* as for lack of memory */
+    bool given_up; /* its process left no result, as when a Slurm task runs out of time */
 };
 
 void study_add_options(GOptionContext *parser, struct study *study);
@@ -49,5 +50,5 @@ bool study_run(struct study *study, GPtrArray *points, GError **error);
 bool study_is_interrupted(void);
 
 /* Removes the folder, but for the logs of failed points or all that --keep asks for. The next study
- * starts afresh either way. */
+ * starts afresh either way, unless a point was given up: then the finished ones stay for it. */
 void study_close(struct study *study, GPtrArray *points);

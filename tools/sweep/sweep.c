@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "base/output.h"
 #include "command.h"
+#include "sim/overwrite.h"
 #include "study/point.h"
 #include "study/warnings.h"
 #include "sweep/results.h"
@@ -30,6 +31,21 @@ static bool make_points(struct study *study, struct sweep *sweep, GError **error
     return true;
 }
 
+static bool spare_varied_inputs(const struct sweep *sweep, GError **error)
+{
+    for (unsigned i = 0; i < sweep->axes->len; i++) {
+        const struct axis *axis = sweep_axis(sweep, i);
+        bool names_platforms = g_str_equal(axis->key, "platform");
+        for (unsigned k = 0; k < axis->values->len; k++) {
+            const char *value = axis->values->pdata[k];
+            if (!(names_platforms ? overwrite_spare_platform(value, NULL, error)
+                                  : overwrite_spare_word(value, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool write_results(const struct sweep *sweep, const char *csv_path, const char *html_path,
                           GError **error)
 {
@@ -51,7 +67,7 @@ static int run_sweep(struct study *study, char **varied, char **command, const c
     for (; *varied; varied++)
         if (!axes_add(axes, *varied, &error))
             return command_usage_error("--vary: %s", error->message);
-    if (!study_open(study, command, csv_path, &error))
+    if (!study_open(study, command, csv_path, &error) || !spare_varied_inputs(&sweep, &error))
         return command_usage_error("%s", error->message);
     if (!output_check(csv_path, &error) || (html_path && !output_check(html_path, &error)) ||
         !make_points(study, &sweep, &error) || !study_run(study, points, &error) ||

@@ -1,5 +1,6 @@
 #include "replay/export/otf2/archive.h"
 
+#include "replay/export/files.h"
 #include "trace/codec/map.h"
 #include "trace/codec/schema.h"
 
@@ -207,9 +208,7 @@ static bool check(GError **error)
 bool archive_open(const struct run_description *run, const char *path, GError **error)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
-    bool anchor = g_str_has_suffix(path, ".otf2");
-    g_autofree char *stem = anchor ? g_strndup(path, strlen(path) - strlen(".otf2"))
-                                   : g_build_filename(path, "traces", NULL);
+    g_autofree char *stem = export_otf2_stem(path);
     g_autofree char *folder = g_path_get_dirname(stem), *name = g_path_get_basename(stem);
     if (g_file_test(stem, G_FILE_TEST_EXISTS))
         return error_set(error, "cannot write %s: %s exists; remove it or choose another name",

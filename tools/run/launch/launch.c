@@ -87,8 +87,8 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(binary) program = binary_find_program(command[0], &error);
-    if (!program || !check_library(&error) ||
-        !overwrite_check(options, (char *[]){program->path, NULL}, NULL, &error)) {
+    if (!program || !check_library(&error) || !overwrite_check(options, command, NULL, &error) ||
+        !overwrite_spare_words(wrapper, &error)) {
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }
