@@ -53,6 +53,11 @@ const struct storage_layout *storage_layout(const struct storage_file *file)
     return &file->layout;
 }
 
+int storage_most_stripes(const struct storage_file *file)
+{
+    return file->volume->type->striping == STRIPING_PER_FILE ? file->volume->target_count : 0;
+}
+
 int64_t storage_size(const struct storage_file *file)
 {
     return file->name->size;

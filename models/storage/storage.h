@@ -45,6 +45,9 @@ void storage_close(struct storage_file *file, struct place client, struct callba
 
 const struct storage_layout *storage_layout(const struct storage_file *file);
 
+/* The most stripes that a new file beside it could ask for; 0 if files have no say. */
+int storage_most_stripes(const struct storage_file *file);
+
 /* Its size after all the writes and resizes that have been started. */
 int64_t storage_size(const struct storage_file *file);
 

@@ -1,5 +1,6 @@
 /* Opening, closing and deleting. */
 #include "mpi/io/file.h"
+#include "mpi/io/striping.h"
 #include "mpi/object/object.h"
 
 #include <errno.h>
@@ -165,31 +166,6 @@ static void file_free(struct file *file)
     g_free(file);
 }
 
-/* The hints come to say what the file has, as the drivers of striped file systems make them. */
-static void adopt_layout(struct file_shared *shared)
-{
-    const struct storage_layout *layout = storage_layout(shared->storage);
-    struct hints *hints = &shared->hints;
-    bool all_targets = hints->striping_factor == INT_MAX;
-    if (hints->striping_factor && hints->striping_factor != layout->stripe_count &&
-        !(all_targets && layout->stripe_size)) {
-        g_autofree char *value = g_strdup_printf("%" PRId64, hints->striping_factor);
-        hints_report_ignored("striping_factor", all_targets ? "-1" : value,
-                             layout->stripe_size
-                                 ? "the file exists already, or its file system decides otherwise"
-                                 : "the file system does not stripe files");
-    }
-    if (!layout->stripe_size || g_strcmp0(shared->strategy->file_system, "lustre") != 0)
-        return;
-    if (hints->striping_unit && hints->striping_unit != layout->stripe_size) {
-        g_autofree char *value = g_strdup_printf("%" PRId64, hints->striping_unit);
-        hints_report_ignored("striping_unit", value,
-                             "the file exists already, or its file system decides otherwise");
-    }
-    hints->striping_unit = layout->stripe_size;
-    hints->striping_factor = layout->stripe_count;
-}
-
 /* Rank 0 finds or creates the file, before the others open it. */
 static void open_first(const struct opening *opening)
 {
@@ -215,7 +191,7 @@ static void open_first(const struct opening *opening)
     choose_strategy(shared, opening->prefix ? opening->prefix : layout->type);
     shared->hints = hints_of_opening(shared->strategy, opening->system_hints, opening->info, true);
     shared->hints.cb_nodes = shared->team.aggregator_count;
-    adopt_layout(shared);
+    striping_adopt_layout(shared);
     if (shared->amode & MPI_MODE_APPEND)
         shared->pointer = file_size(file);
     io_open_event_emit(

@@ -1,0 +1,66 @@
+#include "mpi/io/striping.h"
+
+#include "base/units.h"
+
+#include <inttypes.h>
+
+/* Why no hint could choose this file's layout, even if it were new; or NULL. */
+static const char *why_fixed(const struct storage_file *file)
+{
+    if (storage_layout(file)->stripe_size == 0)
+        return "the file system does not stripe files";
+    return storage_most_stripes(file) == 0 ? "the file system lays out all files alike" : NULL;
+}
+
+/* NULL if the file has that many. INT_MAX stands for all targets. */
+static char *why_other_count(const struct storage_file *file, int64_t wanted)
+{
+    const struct storage_layout *layout = storage_layout(file);
+    int count = layout->stripe_count, most = storage_most_stripes(file);
+    bool has_all = layout->stripe_size > 0 && (most == 0 || count == most);
+    if (wanted == count || (wanted == INT_MAX && has_all))
+        return NULL;
+    if (why_fixed(file))
+        return g_strdup(why_fixed(file));
+    if (wanted > most && has_all)
+        return g_strdup_printf("the file system has only %d target%s, so the stripe count is %d",
+                               most, most == 1 ? "" : "s", most);
+    return g_strdup_printf("the file exists already, with a stripe count of %d", count);
+}
+
+static char *why_other_size(const struct storage_file *file, int64_t wanted)
+{
+    int64_t size = storage_layout(file)->stripe_size;
+    if (wanted == size)
+        return NULL;
+    if (why_fixed(file))
+        return g_strdup(why_fixed(file));
+    return g_strdup_printf("the file exists already, with stripes of %s",
+                           units_format((double)size, UNIT_SIZE).text);
+}
+
+/* Takes over the reason, which is NULL if the hint is followed. */
+static void report(const char *key, int64_t value, char *reason)
+{
+    g_autofree char *text = g_strdup_printf("%" PRId64, value);
+    if (reason)
+        hints_report_ignored(key, text, reason);
+    g_free(reason);
+}
+
+void striping_adopt_layout(struct file_shared *shared)
+{
+    const struct storage_layout *layout = storage_layout(shared->storage);
+    struct hints *hints = &shared->hints;
+    if (hints->striping_factor)
+        report("striping_factor", hints->striping_factor == INT_MAX ? -1 : hints->striping_factor,
+               why_other_count(shared->storage, hints->striping_factor));
+    /* Other drivers still align their domains to striping_unit. */
+    if (!layout->stripe_size || g_strcmp0(shared->strategy->file_system, "lustre") != 0)
+        return;
+    if (hints->striping_unit)
+        report("striping_unit", hints->striping_unit,
+               why_other_size(shared->storage, hints->striping_unit));
+    hints->striping_unit = layout->stripe_size;
+    hints->striping_factor = layout->stripe_count;
+}
