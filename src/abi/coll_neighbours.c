@@ -1,6 +1,22 @@
 /* Neighbourhood collectives. A blocking call is its nonblocking twin with no request. */
 #include "abi/coll_side.h"
 
+/* No data goes to or comes from MPI_PROC_NULL, so the blocks for it need no buffer. */
+static int side_for_neighbours(struct side side, const int *peers, int count, bool one_for_all,
+                               struct blocks *blocks)
+{
+    g_autofree int64_t *counts = side.listed && side.counts.at ? g_new(int64_t, count) : NULL;
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+        any |= peers[i] != MPI_PROC_NULL;
+        if (counts)
+            counts[i] = MIN(numbers_get(side.counts, i), peers[i] == MPI_PROC_NULL ? 0 : INT64_MAX);
+    }
+    side.counts = NUMBERS(counts);
+    side.count = any ? side.count : MIN(side.count, 0);
+    return one_for_all ? side_as_one(&side, blocks) : side_as_many(&side, count, blocks);
+}
+
 static int prepare_among_neighbours(struct collective *collective, struct agenda *agenda,
                                     const struct side *send, const struct side *receive)
 {
@@ -8,10 +24,10 @@ static int prepare_among_neighbours(struct collective *collective, struct agenda
     collective->flow = FLOW_NEIGHBOURS;
     agenda->script = collective_script_neighbours;
     MPI_TRY(comm_neighbours(collective->comm, &collective->neighbours));
-    MPI_TRY(side_as_many(receive, neighbours->source_count, &collective->receive));
-    if (agenda->cost.pattern == COLL_ALLGATHER)
-        return side_as_one(send, &collective->send);
-    return side_as_many(send, neighbours->destination_count, &collective->send);
+    MPI_TRY(side_for_neighbours(*receive, neighbours->sources, neighbours->source_count, false,
+                                &collective->receive));
+    return side_for_neighbours(*send, neighbours->destinations, neighbours->destination_count,
+                               agenda->cost.pattern == COLL_ALLGATHER, &collective->send);
 }
 
 static int among_neighbours(struct agenda agenda, const struct side *send,

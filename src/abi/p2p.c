@@ -23,7 +23,8 @@ static int resolve(struct arguments arguments, struct p2p_part *part)
 {
     part->mode = arguments.mode;
     part->peer = arguments.peer;
-    MPI_TRY(buffer_resolve(arguments.buffer, arguments.count, arguments.type, &part->buffer));
+    MPI_TRY(buffer_resolve_for(part->peer.rank, arguments.buffer, arguments.count, arguments.type,
+                               &part->buffer));
     return check_peer(part->peer, part->mode == P2P_RECEIVE);
 }
 
@@ -154,9 +155,8 @@ static int receive_claimed(void *buf, MPI_Count count, MPI_Datatype datatype, MP
                            MPI_Request *request, MPI_Status *status)
 {
     struct buffer buffer;
-    /* Nothing comes from MPI_PROC_NULL, so any buffer will do. */
-    MPI_TRY(buffer_resolve(buf, *message == MPI_MESSAGE_NO_PROC ? MIN(count, 0) : count, datatype,
-                           &buffer));
+    int source = *message == MPI_MESSAGE_NO_PROC ? MPI_PROC_NULL : MPI_ANY_SOURCE;
+    MPI_TRY(buffer_resolve_for(source, buf, count, datatype, &buffer));
     return p2p_receive_claimed(&buffer, message, request, status);
 }
 

@@ -213,7 +213,7 @@ int abi_type_free(MPI_Datatype *datatype)
 {
     struct datatype *type;
     MPI_TRY(datatype_find(*datatype, &type));
-    if (type->depth == 0)
+    if (!datatype_is_derived(type))
         return mpi_error(MPI_ERR_TYPE, "cannot free a predefined datatype");
     MPI_TRY(object_delete_attributes(*datatype));
     free_type(datatype);

@@ -90,7 +90,7 @@ static int64_t contents_length(const struct datatype *type, enum recipe_array ar
 
 static int64_t contents_types(const struct datatype *type)
 {
-    return type->depth > 0 ? type->member_count : 0;
+    return datatype_is_derived(type) ? type->member_count : 0;
 }
 
 int abi_type_get_envelope_c(MPI_Datatype datatype, MPI_Count *num_integers,

@@ -5,6 +5,7 @@
 #include "preload/heap.h"
 #include "preload/interpose.h"
 #include "preload/objects.h"
+#include "rank/owner.h"
 
 #include <malloc.h>
 #include <string.h>
@@ -13,6 +14,7 @@ enum { FOLDED_ALIGNMENT = 4096 };
 
 static size_t fold_threshold = SIZE_MAX;
 static size_t last_refusal;
+static bool notes_owners;
 
 void memory_init(void)
 {
@@ -20,6 +22,7 @@ void memory_init(void)
     last_refusal = 0; /* that was no request of the program's */
     if (ranks_settings()->memory_fold_threshold > 0)
         fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
+    notes_owners = g_str_equal(ranks_settings()->rma_unattached, "allow");
 }
 
 size_t memory_last_refusal(void)
@@ -31,6 +34,8 @@ static void *noted(void *pointer, size_t size)
 {
     if (G_UNLIKELY(!pointer && size > 0))
         last_refusal = size;
+    if (G_UNLIKELY(notes_owners) && called_by_program())
+        owner_note_block(pointer, size);
     return pointer;
 }
 
@@ -61,6 +66,8 @@ INTERPOSE void *calloc(size_t count, size_t size)
 
 INTERPOSE void free(void *pointer)
 {
+    if (G_UNLIKELY(notes_owners))
+        owner_forget_block(pointer);
     if (!fold_free(pointer))
         heap_free(pointer);
 }
@@ -74,6 +81,8 @@ INTERPOSE size_t malloc_usable_size(void *pointer)
 INTERPOSE void *realloc(void *pointer, size_t size)
 {
     bool fold = FOLDS(size);
+    if (G_UNLIKELY(notes_owners))
+        owner_forget_block(pointer);
     if (!fold && !fold_size(pointer))
         return noted(heap_realloc(pointer, size), size);
     void *moved = noted(fold ? fold_allocate(size) : heap_malloc(size), size);
@@ -95,8 +104,8 @@ INTERPOSE int posix_memalign(void **pointer, size_t alignment, size_t size)
     void *block = heap_is_abandoned ? heap_memalign(alignment, size) : NULL;
     if (alignment <= FOLDED_ALIGNMENT && FOLDS(size))
         block = fold_allocate(size);
-    if (!block)
-        return REAL(posix_memalign)(pointer, alignment, size);
-    *pointer = block;
-    return 0;
+    int failure = block ? 0 : REAL(posix_memalign)(&block, alignment, size);
+    if (!failure)
+        *pointer = noted(block, size);
+    return failure;
 }

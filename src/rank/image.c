@@ -120,6 +120,13 @@ static const struct part *part_within(const char *begin, const char *end)
     return NULL;
 }
 
+struct range image_range_within(struct range bytes)
+{
+    const struct part *part = part_within((const char *)bytes.begin, (const char *)bytes.end);
+    return part ? (struct range){(int64_t)part->home, (int64_t)(part->home + part->size)}
+                : (struct range){0, 0};
+}
+
 void *rank_memory(const struct rank *rank, const void *address)
 {
     const char *byte = address;

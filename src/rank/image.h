@@ -2,6 +2,7 @@
  * place, where the program expects it, and the others are parked. */
 #pragma once
 
+#include "base/range.h"
 #include "rank/rank.h"
 
 struct image_region {
@@ -11,3 +12,6 @@ struct image_region {
 
 /* Gives every rank a copy of the regions as they are now. Call it after ranks_init. */
 bool image_add(const struct image_region *regions, size_t count, GError **error);
+
+/* The addresses of a region that has some of those bytes; empty if there is none. */
+struct range image_range_within(struct range bytes);

@@ -18,7 +18,7 @@ enum { MOST_GUARDED_RANKS = 16384, CANARY_ROOM = 64 };
 #define ALL_STACKS ((size_t)128 << 30)
 
 static char *base;
-static size_t size, stride;
+static size_t size, stride, total;
 static bool guarded;
 
 static size_t default_size(int count)
@@ -39,7 +39,6 @@ bool stacks_init(int count, const struct settings *settings, GError **error)
     stride = guarded ? 2 * size : size;
     /* With an even number of pages between them, stacks would compete for the same TLB entries. */
     stride |= page;
-    size_t total;
     errno = ENOMEM;
     base = g_size_checked_mul(&total, stride, (size_t)count + 1)
                ? mmap(NULL, total, guarded ? PROT_NONE : PROT_READ | PROT_WRITE,
@@ -75,6 +74,16 @@ char *stack_top(int rank)
 {
     enum { LINES_PER_PAGE = 64, STEP = 11 };
     return end_of(rank) - CANARY_ROOM - (guarded ? rank * STEP % LINES_PER_PAGE * CACHE_LINE : 0);
+}
+
+struct range stack_range(int rank)
+{
+    return (struct range){(int64_t)(end_of(rank) - size), (int64_t)stack_top(rank)};
+}
+
+struct range stacks_range(void)
+{
+    return (struct range){(int64_t)base, (int64_t)(base + total)};
 }
 
 void *stack_prepare(int rank)

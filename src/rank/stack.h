@@ -1,12 +1,17 @@
 /* The ranks' stacks, all in one mapping. */
 #pragma once
 
+#include "base/range.h"
 #include "base/settings.h"
 
 bool stacks_init(int count, const struct settings *settings, GError **error);
 size_t stack_size(void);
 
 char *stack_top(int rank);
+
+/* The addresses of one rank's stack, and of all stacks with the gaps between them. */
+struct range stack_range(int rank);
+struct range stacks_range(void);
 
 /* Makes the stack ready for use, and returns its highest address. */
 void *stack_prepare(int rank);

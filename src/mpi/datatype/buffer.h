@@ -14,6 +14,14 @@ struct buffer {
 /* Checks a call's three arguments as MPICH does, and makes a buffer of the running rank. */
 int buffer_resolve(const void *base, int64_t count, MPI_Datatype type, struct buffer *buffer);
 
+/* The same, for data that goes to or comes from `peer`. MPI_PROC_NULL has none, so then any pointer
+ * will do, and the buffer is empty. */
+static inline int buffer_resolve_for(int peer, const void *base, int64_t count, MPI_Datatype type,
+                                     struct buffer *buffer)
+{
+    return buffer_resolve(base, peer == MPI_PROC_NULL ? MIN(count, 0) : count, type, buffer);
+}
+
 /* The simulator's own bytes. */
 struct buffer buffer_of_bytes(void *bytes, int64_t size);
 

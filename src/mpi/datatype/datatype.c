@@ -38,7 +38,13 @@ void datatype_destroy(struct datatype *type)
 
 MPI_Datatype datatype_publish(struct datatype *type)
 {
-    return type->predefined ? type->element : handle_create(HANDLE_DATATYPE, datatype_hold(type));
+    if (type->predefined)
+        return type->element;
+    if (datatype_is_derived(type))
+        return handle_create(HANDLE_DATATYPE, datatype_hold(type));
+    if (!type->handle)
+        type->handle = handle_create(HANDLE_DATATYPE, datatype_hold(type));
+    return type->handle;
 }
 
 struct range datatype_span(const struct datatype *type, int64_t count)
@@ -75,5 +81,5 @@ int64_t datatype_elements_in(const struct datatype *type, int64_t bytes)
 
 const char *datatype_describe(const struct datatype *type)
 {
-    return type->predefined ? predefined_at(type->element)->name : "a derived type";
+    return datatype_is_derived(type) ? "a derived type" : predefined_at(type->element)->name;
 }

@@ -40,7 +40,8 @@ struct datatype {
     const struct layout *layout;
     MPI_Datatype element; /* the one predefined type that it consists of, or MPI_DATATYPE_NULL */
     bool dense;           /* any count of it is one run, which starts at true_bounds.begin */
-    bool predefined, committed;
+    bool predefined;      /* and named: see datatype_is_derived */
+    bool committed;
     int references;
 
     int alignment;
@@ -49,6 +50,7 @@ struct datatype {
     int64_t external_size; /* in "external32" */
     int64_t member_count;  /* the types that it was made from; 0 for a basic type */
     struct datatype_member *members;
+    MPI_Datatype handle;   /* the only one of a Fortran 90 type, once it has it */
     struct recipe *recipe; /* NULL for a predefined type */
     GSList *layouts;       /* the memory of the layouts that it does not share with its members */
 };
@@ -61,6 +63,13 @@ int datatype_find(MPI_Datatype handle, struct datatype **type);
 
 /* Fails with MPI_ERR_TYPE unless the handle is valid and committed. */
 int datatype_resolve(MPI_Datatype handle, struct datatype **type);
+
+/* The types of MPI_Type_create_f90_real and its kin are not: the standard calls them predefined,
+ * though here they are made like any other. */
+static inline bool datatype_is_derived(const struct datatype *type)
+{
+    return type->depth > 0;
+}
 
 void datatype_destroy(struct datatype *type);
 

@@ -76,7 +76,7 @@ int op_resolve(MPI_Op handle, MPI_Datatype type, enum op_use use, struct op *op)
                    : mpi_error(MPI_ERR_OP, "does not take %s", op_describe(op));
     struct datatype *found;
     MPI_TRY(datatype_find(type, &found));
-    if (use == OP_FOR_REDUCE && found->depth > 0)
+    if (use == OP_FOR_REDUCE && datatype_is_derived(found))
         return mpi_error(MPI_ERR_OP,
                          "cannot apply %s to a derived type\n"
                          "  use a predefined type, or an operation from MPI_Op_create",

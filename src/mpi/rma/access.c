@@ -52,9 +52,9 @@ static struct rma_request *publish_request(const struct window *window, MPI_Requ
     return request;
 }
 
-static int resolve_data(struct access_data data, struct buffer *buffer)
+static int resolve_data(const struct access *access, struct access_data data, struct buffer *buffer)
 {
-    return buffer_resolve(data.base, data.count, data.type, buffer);
+    return buffer_resolve_for(access->target.rank, data.base, data.count, data.type, buffer);
 }
 
 static int resolve_compare(const struct access *access, struct resolved *resolved)
@@ -64,7 +64,8 @@ static int resolve_compare(const struct access *access, struct resolved *resolve
         return mpi_error(MPI_ERR_TYPE, "needs an integer, logical or byte type, not %s",
                          datatype_describe(resolved->remote.type));
     resolved->op = MPI_OP_NULL;
-    return buffer_resolve(access->compare, 1, access->target.type, &resolved->compare);
+    return buffer_resolve_for(access->target.rank, access->compare, 1, access->target.type,
+                              &resolved->compare);
 }
 
 static int require_same_element(const struct buffer *local, const struct buffer *remote)
@@ -82,7 +83,7 @@ static int require_same_element(const struct buffer *local, const struct buffer 
 
 static int resolve_operation(const struct access *access, struct resolved *resolved)
 {
-    if (access->kind >= RMA_FETCH_AND_OP && !resolved->remote.type->predefined)
+    if (access->kind >= RMA_FETCH_AND_OP && datatype_is_derived(resolved->remote.type))
         return mpi_error(MPI_ERR_TYPE, "needs a predefined type");
     if (access->kind == RMA_COMPARE_AND_SWAP)
         return resolve_compare(access, resolved);
@@ -102,11 +103,11 @@ static int resolve_buffers(const struct access *access, struct resolved *resolve
     resolved->remote.count = access->target.count;
     MPI_TRY(datatype_resolve(access->target.type, &resolved->remote.type));
     if (access->kind != RMA_GET && access->op != MPI_NO_OP) {
-        MPI_TRY(resolve_data(access->source, &resolved->source));
+        MPI_TRY(resolve_data(access, access->source, &resolved->source));
         resolved->bytes_out = buffer_size(&resolved->source);
     }
     if (access->kind != RMA_PUT && access->kind != RMA_ACCUMULATE)
-        MPI_TRY(resolve_data(access->result, &resolved->result));
+        MPI_TRY(resolve_data(access, access->result, &resolved->result));
     return access->kind >= RMA_ACCUMULATE ? resolve_operation(access, resolved) : MPI_SUCCESS;
 }
 
@@ -135,13 +136,13 @@ static int locate(const struct window *window, const struct access *access,
 {
     const struct window *target = window_member(window, access->target.rank);
     resolved->remote.owner = rank_at(target->place.rank);
-    const char *verb = !resolved->bytes_out      ? "reads"
-                       : access->kind == RMA_PUT ? "writes"
-                                                 : "updates";
+    enum bounds_use use = !resolved->bytes_out      ? BOUNDS_READ
+                          : access->kind == RMA_PUT ? BOUNDS_WRITE
+                                                    : BOUNDS_UPDATE;
     if (window_is_dynamic(window))
         rma_address_event_emit(&(struct rma_address_event){window->place.rank, target->place.rank,
                                                            access->target.displacement});
-    return bounds_locate(target, access->target.displacement, verb, &resolved->remote);
+    return bounds_locate(target, access->target.displacement, use, &resolved->remote);
 }
 
 static struct buffer held(struct buffer buffer)
@@ -192,7 +193,8 @@ int access_start(struct window *window, const struct access *access)
     MPI_TRY(resolve_buffers(access, &resolved));
     MPI_TRY(window_check_rank(window, access->target.rank));
     if (access->target.rank != MPI_PROC_NULL) {
-        MPI_TRY(epoch_require_access(window, access->target.rank, access->request != NULL));
+        MPI_TRY(access->request ? epoch_require_request_access(window, access->target.rank)
+                                : epoch_require_access(window, access->target.rank, false));
         MPI_TRY(match_sizes(&resolved));
         if (resolved.bytes_out || resolved.bytes_back) {
             MPI_TRY(locate(window, access, &resolved));

@@ -2,6 +2,7 @@
 
 #include "mpi/core/describe.h"
 #include "mpi/rma/memory.h"
+#include "rank/owner.h"
 
 /* The bytes of a buffer at `start`, from its type's true bounds. False if they overflow. */
 static bool extent_at(int64_t start, const struct buffer *buffer, struct range *bytes)
@@ -18,9 +19,23 @@ static bool extent_at(int64_t start, const struct buffer *buffer, struct range *
 struct search {
     const struct window *target;
     int64_t base;
+    bool writes;
     struct range gap; /* the first bytes that are not attached */
     const struct range_node *straddled[2];
 };
+
+static bool allows_unattached(void)
+{
+    return g_str_equal(mpi.settings->rma_unattached, "allow");
+}
+
+static bool may_cross_gap(const struct search *search)
+{
+    const struct process *owner = window_process(search->target);
+    return allows_unattached() &&
+           ((owner->rma && range_tree_containing(owner->rma->regions, search->gap)) ||
+            owner_may_access(owner->rank, search->gap, search->writes));
+}
 
 static bool search_run(struct search *search, struct range run)
 {
@@ -29,7 +44,11 @@ static bool search_run(struct search *search, struct range run)
         const struct range_node *node = range_tree_overlapping(search->target->attached, run);
         if (!node || node->range.begin > run.begin) {
             search->gap = (struct range){run.begin, node ? node->range.begin : run.end};
-            return false;
+            if (!may_cross_gap(search))
+                return false;
+            previous = NULL;
+            run.begin = search->gap.end;
+            continue;
         }
         if (previous) {
             search->straddled[0] = previous;
@@ -52,10 +71,10 @@ static bool search_runs(struct strided runs, void *context)
     return true;
 }
 
-static bool is_attached(const struct window *target, const struct buffer *remote,
-                        struct search *search)
+static bool is_reachable(const struct window *target, const struct buffer *remote, bool writes,
+                         struct search *search)
 {
-    *search = (struct search){.target = target, .base = (int64_t)remote->base};
+    *search = (struct search){.target = target, .base = (int64_t)remote->base, .writes = writes};
     return range_tree_containing(target->attached, buffer_range(remote)) ||
            datatype_walk(remote->type, (struct range){0, buffer_size(remote)}, search_runs, search);
 }
@@ -77,6 +96,11 @@ static int refuse_unattached(const struct window *target, const struct buffer *r
         g_string_append_printf(
             text, "  the region attached at %s is [0x%" PRIx64 ", 0x%" PRIx64 ")\n",
             site_describe(near->region->site), near->node.range.begin, near->node.range.end);
+    g_string_append(text, allows_unattached()
+                              ? "  rma.unattached=allow does not reach it: that rank could not "
+                                "do the same to it itself\n"
+                              : "  if that memory is the target's own, as with OpenCoarrays, try "
+                                "--set rma.unattached=allow\n");
     return mpi_error(MPI_ERR_RMA_RANGE, "%s  address 0x%" PRIx64 ", %" PRId64 " x %s", text->str,
                      (int64_t)remote->base, remote->count, datatype_describe(remote->type));
 }
@@ -98,9 +122,10 @@ static int refuse_range(const struct window *target, int64_t displacement, const
         target->size, displacement, target->unit, remote->count, datatype_describe(remote->type));
 }
 
-int bounds_locate(const struct window *target, int64_t displacement, const char *verb,
+int bounds_locate(const struct window *target, int64_t displacement, enum bounds_use use,
                   struct buffer *remote)
 {
+    const char *verb = (const char *[]){"reads", "writes", "updates"}[use];
     int64_t start;
     struct range bytes;
     if (__builtin_mul_overflow(displacement, target->unit, &start) ||
@@ -113,7 +138,7 @@ int bounds_locate(const struct window *target, int64_t displacement, const char 
                    : refuse_range(target, displacement, verb, remote, &bytes);
     /* A trace may not know where an address pointed, as when a datatype holds it. */
     struct search search;
-    return !mpi.payload || is_attached(target, remote, &search)
+    return !mpi.payload || is_reachable(target, remote, use != BOUNDS_READ, &search)
                ? MPI_SUCCESS
                : refuse_unattached(target, remote, verb, search.gap);
 }
@@ -121,19 +146,20 @@ int bounds_locate(const struct window *target, int64_t displacement, const char 
 int bounds_recheck(const struct operation *operation)
 {
     struct search search;
-    if (is_attached(operation->target, &operation->remote, &search))
+    if (is_reachable(operation->target, &operation->remote, operation->bytes_out > 0, &search))
         return MPI_SUCCESS;
     return mpi_error(MPI_ERR_RMA_RANGE,
-                     "completes an operation whose memory rank %d detached before it arrived\n"
+                     "completes an operation whose memory rank %d %s before it arrived\n"
                      "  the operation was started at %s",
-                     describe_rank(operation->target->place.rank), site_describe(operation->site));
+                     describe_rank(operation->target->place.rank),
+                     allows_unattached() ? "freed" : "detached", site_describe(operation->site));
 }
 
 bool bounds_find_straddle(const struct window *target, const struct buffer *remote,
                           const struct range_node *regions[2])
 {
     struct search search;
-    is_attached(target, remote, &search);
+    is_reachable(target, remote, false, &search);
     regions[0] = search.straddled[0];
     regions[1] = search.straddled[1];
     return regions[0] != NULL;

@@ -1,5 +1,7 @@
 #include "mpi/rma/epoch.h"
 
+#include "base/message.h"
+#include "mpi/core/describe.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/watch.h"
 
@@ -48,6 +50,21 @@ int epoch_require_access(const struct window *window, int target, bool passive_o
 {
     return may_access(window, target, passive_only) ? MPI_SUCCESS
                                                     : refuse_access(window, target, passive_only);
+}
+
+int epoch_require_request_access(const struct window *window, int target)
+{
+    static bool warned;
+    if (window->epoch != EPOCH_FENCE && window->epoch != EPOCH_AFTER_FENCE)
+        return epoch_require_access(window, target, true);
+    if (!warned)
+        message_print("warning: %s: %s is called in an epoch of MPI_Win_fence\n"
+                      "  MPICH lets this pass, but the standard allows requests only under "
+                      "MPI_Win_lock or MPI_Win_lock_all",
+                      describe_caller(process_current(), engine.site),
+                      call_rows[process_current()->call->id].name);
+    warned = true;
+    return MPI_SUCCESS;
 }
 
 int epoch_require_no_access(const struct window *window)

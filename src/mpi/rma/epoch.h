@@ -5,6 +5,7 @@
 
 /* They fail with MPI_ERR_RMA_SYNC, and say which epoch is open or missing. */
 int epoch_require_access(const struct window *window, int target, bool passive_only);
+int epoch_require_request_access(const struct window *window, int target);
 int epoch_require_no_access(const struct window *window);
 int epoch_require_closed(const struct window *window);
 

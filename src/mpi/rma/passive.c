@@ -1,6 +1,8 @@
 /* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
 #include "mpi/rma/epoch.h"
 
+#include "base/message.h"
+#include "mpi/core/describe.h"
 #include "mpi/rma/batch.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/idle.h"
@@ -20,12 +22,22 @@ static void take_lock(struct window *window, int target, bool exclusive)
     operation_perform(request);
 }
 
-static int check_lockable(const struct window *window, int target)
+static int check_lockable(const struct window *window, int target, int assertion)
 {
+    static bool warned;
     if (!window_member(window, target)->no_locks)
         return MPI_SUCCESS;
-    return mpi_error(MPI_ERR_RMA_SYNC, "locks rank %d of a window that has the hint no_locks",
-                     target);
+    if (!(assertion & MPI_MODE_NOCHECK))
+        return mpi_error(MPI_ERR_RMA_SYNC, "locks rank %d of a window that has the hint no_locks",
+                         target);
+    if (!warned)
+        message_print("warning: %s: %s is called on a window that has the hint no_locks\n"
+                      "  MPICH lets this pass, but the hint rules out passive epochs, also with "
+                      "MPI_MODE_NOCHECK",
+                      describe_caller(process_current(), engine.site),
+                      call_rows[process_current()->call->id].name);
+    warned = true;
+    return MPI_SUCCESS;
 }
 
 int passive_lock(struct window *window, int type, int target, int assertion)
@@ -40,7 +52,7 @@ int passive_lock(struct window *window, int type, int target, int assertion)
         return MPI_SUCCESS;
     if (window->epoch != EPOCH_LOCK)
         MPI_TRY(epoch_require_no_access(window));
-    MPI_TRY(check_lockable(window, target));
+    MPI_TRY(check_lockable(window, target, assertion));
     struct peer *peer = peers_get(&window->peers, target);
     if (peer->lock != PEER_UNLOCKED)
         return mpi_error(MPI_ERR_RMA_SYNC,
@@ -106,7 +118,7 @@ int passive_lock_all(struct window *window, int assertion)
 {
     MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK));
     MPI_TRY(epoch_require_no_access(window));
-    MPI_TRY(check_lockable(window, window_rank(window)));
+    MPI_TRY(check_lockable(window, window_rank(window), assertion));
     window->all_unchecked = assertion & MPI_MODE_NOCHECK;
     /* Loads and stores take no lock, so the memory that they can reach is locked at once. */
     window->locks_lazily = !window->all_unchecked &&

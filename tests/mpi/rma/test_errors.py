@@ -2,7 +2,7 @@
 
 import harness
 import scripted
-from scripted import NOPRECEDE, NOSUCCEED, WINDOW
+from scripted import NOCHECK, NOPRECEDE, NOSUCCEED, WINDOW
 
 TYPE, RANK, OP, TRUNCATE = 3, 6, 9, 14
 LOCKTYPE, SYNC, DISP, ASSERT, RANGE, ATTACH, FLAVOR = 47, 50, 52, 53, 55, 56, 58
@@ -77,6 +77,50 @@ class Classes(scripted.Case):
 
     def test_no_locks(self):
         self.assert_errors(("lock(1) lock_all", SYNC, SYNC), window="allocate,no_locks=true")
+
+
+class Slips(scripted.Case):
+    """What the standard forbids and MPICH lets pass."""
+
+    def assert_warns_once(self, phrase, window, *scripts):
+        scripts = [*scripts, "1: show"]
+        self.assertEqual(self.printed(self.mpich("rma_script", window, *scripts), "byte"), [7])
+        for options in [], ["--check"]:
+            result = self.play(*scripts, window=window, options=options)
+            self.assertEqual(self.printed(result, "byte"), [7])
+            self.assertEqual(result.stderr.count("warning"), 1, result.stderr)
+            self.assertRegex(result.stderr,
+                             r"warning: rank \d \(node-\d\), rma_script.c:\d+: " + phrase)
+
+    def test_requests_under_a_fence(self):
+        self.assert_warns_once("MPI_Rput is called in an epoch of MPI_Win_fence", "create",
+                               "*: fill(7) fence rput(1,0) wait_request",
+                               "0: rput(1,8) wait_request",
+                               "*: rget(0,8,8,8) wait_request",
+                               "*: rget_sum(0,8,16,16) wait_request fence")
+
+    def test_unchecked_locks_in_spite_of_no_locks(self):
+        self.assert_warns_once("MPI_Win_lock_all is called on a window that has the hint no_locks",
+                               "create,no_locks=true",
+                               f"*: lock_all({NOCHECK}) sync unlock_all barrier",
+                               f"0: fill(7) lock(1,{NOCHECK}) put(1,8) unlock(1)", "*: barrier")
+
+
+class Unattached(harness.Case):
+    def reached(self, rule, *options):
+        result = self.simulate("rma_unattached", settings={"rma.unattached": rule}, options=options)
+        return result.stdout.split()
+
+    def test_it_is_an_error_that_names_the_setting(self):
+        self.assertEqual(self.reached("error"), ["get:attached", "put:attached"])
+        self.assertRegex(self.simulate("rma_unattached", "fatal", ok=False).stderr,
+                         r"(?s)not attached.*--set rma\.unattached=allow.*MPI_ERR_RMA_RANGE")
+
+    def test_only_the_targets_own_memory_is_allowed(self):
+        own = "attached across heap grown large stack global alloc_mem mapped".split()
+        wanted = [f"{how}:{name}" for name in own for how in ("get", "put")] + ["get:constant"]
+        self.assertEqual(self.reached("allow"), wanted)
+        self.assertEqual(self.reached("allow", "--check", "--ranks-per-node", 1), wanted)
 
 
 class Messages(scripted.Case):
