@@ -35,6 +35,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
 MailProg=/bin/true
+MaxArraySize=3
 NodeName={host} NodeAddr={address} CPUs=4
 PartitionName=all Nodes=ALL Default=YES
 """
@@ -103,6 +104,7 @@ class Slurm(harness.Case):
         words = ["sweep", *axes, "--runner", "slurm", "-o", "slurm.csv"]
         remote = self.farside(*words, *command, env=self.env)
         self.assertIn("submitted 4 points as Slurm job", remote.stderr)
+        self.assertIn("4 points share 3 Slurm tasks", remote.stderr)
         self.assertEqual(remote.stdout, local.stdout)
         tables = [(self.folder / name).read_text() for name in ("local.csv", "slurm.csv")]
         self.assertEqual(*tables)
