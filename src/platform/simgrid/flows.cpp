@@ -15,6 +15,12 @@ namespace farside
 namespace s4u = simgrid::s4u;
 namespace routing = simgrid::kernel::routing;
 
+/* The solver sums 1 / latency over a link's flows, takes each term off again, and must be left with
+ * less than its precision, 1e-9, or it crashes. In seconds the terms are so large that rounding
+ * alone leaves more. So it is told latencies in tenths of a microsecond, and what depends on them
+ * is scaled to match. */
+constexpr double latency_scale = 1e7;
+
 class FlowZone : public routing::NetZoneImpl
 {
   public:
@@ -33,8 +39,8 @@ class FlowZone : public routing::NetZoneImpl
     {
         set_links(forth, flow->hops, flow->hop_count);
         set_links(back, flow->hops_back, flow->hop_back_count);
-        latency = flow->latency;
-        latency_factor = flow->latency_factor;
+        latency = flow->latency * latency_scale;
+        latency_factor = flow->latency_factor / latency_scale;
     }
 
     s4u::Host *source, *sink;
@@ -81,8 +87,8 @@ void flows_run(const simgrid_sharing *sharing, void (*body)())
     if (engine().get_netzone_root() == nullptr)
         s4u::create_full_zone("farside-root")->seal();
     s4u::Engine::set_config("network/crosstraffic", sharing->cross_traffic);
-    s4u::Engine::set_config("network/TCP-gamma", sharing->tcp_window);
-    s4u::Engine::set_config("network/weight-S", sharing->weight_bytes);
+    s4u::Engine::set_config("network/TCP-gamma", sharing->tcp_window * latency_scale);
+    s4u::Engine::set_config("network/weight-S", sharing->weight_bytes * latency_scale);
     if (zone == nullptr)
         zone = new FlowZone(engine().get_netzone_root()->get_impl());
     zone->get_iface()->get_network_model()->set_lat_factor_cb(

@@ -1,5 +1,6 @@
 """The network and node models against hand arithmetic, each other, and SimGrid's routes."""
 
+import json
 import random
 from collections import defaultdict
 
@@ -16,10 +17,12 @@ DRAGONFLY = 'radical="0-15" topology="DRAGONFLY" topo_parameters="2,1;2,1;2,1;2"
 class Probe(harness.Case):
     """Links carry 1 GB/s with 10 us of latency. There is no envelope."""
 
+    latency = "10us"
+
     def probe(self, mode, shape, settings=None, servers=0, **how):
         self.write("p.xml", f"""<platform version="4.1"><zone id="w" routing="Full">
-            <cluster id="c" prefix="n" suffix="" speed="1Gf" core="8" bw="1GBps" lat="10us"
-            {shape}/></zone></platform>""")
+            <cluster id="c" prefix="n" suffix="" speed="1Gf" core="8" bw="1GBps"
+            lat="{self.latency}" {shape}/></zone></platform>""")
         chosen = {"network.envelope": 0, **(settings or {})}
         words = [f"{key}={value}" for key, value in chosen.items()]
         return self.execute(harness.program("network_probe"), mode, "p.xml", servers, *words, **how)
@@ -140,6 +143,35 @@ class QueueAgainstFlow(Probe):
                 with self.subTest(shape=shape, pattern=name):
                     self.assert_close(self.last(transfers, shape),
                                       self.last(transfers, shape, "flow"), 0.05)
+
+    def test_crowded_links_at_any_latency(self):
+        """The solver's sums grow with the flows on a link, and as latency falls."""
+        transfers = [(0, a, (a + d) % 16, 100_000) for d in range(1, 16) for a in range(16)]
+        for self.latency in "0s", "1ns", "130ns", "3us", "7ms", "0.3s":
+            for shape in TREE, TORUS:
+                with self.subTest(latency=self.latency, shape=shape):
+                    self.assert_close(self.last(transfers, shape),
+                                      self.last(transfers, shape, "flow"), 0.1)
+
+
+class ShippedPlatforms(harness.Case):
+    def test_each_runs_under_both_models(self):
+        platforms = sorted((harness.SOURCE / "platforms").glob("*.xml"))
+        self.assertGreaterEqual(len(platforms), 9)
+        for size in 4096, 300_000:
+            self.write("t.txt", "farside-trace 1\nranks 24\n"
+                                f"* MPI_Alltoall sendcount={size} recvcount={size}\n"
+                                f"* MPI_Bcast count={size} root=5\n")
+            for platform in platforms:
+                with self.subTest(platform=platform.stem, size=size):
+                    queue, flow = (self.predict(platform.stem, model) for model in MODELS)
+                    self.assert_close(queue, flow, 0.5)
+
+    def predict(self, platform, model):
+        self.farside("replay", "t.txt", "--platform", platform, "--summary", "s.json",
+                     "--ranks-per-node", 24 if platform == "workstation" else 1,
+                     "--set", f"network.model={model}")
+        return json.loads((self.folder / "s.json").read_text())["predicted_seconds"]
 
 
 class Properties(Probe):
