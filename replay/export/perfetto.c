@@ -29,10 +29,17 @@ static const char *quote_lasting(const char *text)
     return known;
 }
 
-static void put_time(const char *key, sim_time time)
+/* Perfetto rounds a slice's start and its duration to nanoseconds apart, so that slices which touch
+ * would overlap. So it is given both ends already rounded. */
+static int64_t nanoseconds_of(sim_time time)
 {
-    fprintf(output->stream, ",\"%s\":%" PRId64 ".%06" PRId64, key, time / TIME_MICROSECOND,
-            time % TIME_MICROSECOND);
+    return (time + TIME_NANOSECOND / 2) / TIME_NANOSECOND;
+}
+
+static void put_time(const char *key, int64_t nanoseconds)
+{
+    fprintf(output->stream, ",\"%s\":%" PRId64 ".%03" PRId64, key, nanoseconds / 1000,
+            nanoseconds % 1000);
 }
 
 /* Numbers start at 1, since viewers take 0 for the kernel's. */
@@ -56,8 +63,8 @@ static void put_span(const struct span *span)
         put_name("thread_name", (int)span->track, span->index, span->name);
     begin_event("X", (int)span->track, span->index,
                 span->track == TRACK_RANK ? span->name : "busy");
-    put_time("ts", span->start);
-    put_time("dur", span->end - span->start);
+    put_time("ts", nanoseconds_of(span->start));
+    put_time("dur", nanoseconds_of(span->end) - nanoseconds_of(span->start));
     if (span->track != TRACK_RANK)
         fprintf(output->stream, ",\"args\":{\"bytes\":%" PRId64 "}", span->bytes);
     else if (span->site)
@@ -77,10 +84,10 @@ static void put_end(const struct transfer_event *transfer, struct place place, s
         put_name("thread_name", process, thread, platform_host(platform, place.host)->name);
     const char *name = timeline_traffic_name(transfer->traffic);
     begin_event("X", process, thread, name);
-    put_time("ts", time);
+    put_time("ts", nanoseconds_of(time));
     fprintf(output->stream, ",\"dur\":0,\"args\":{\"bytes\":%" PRId64 "}}", transfer->bytes);
     begin_event(phase, process, thread, name);
-    put_time("ts", time);
+    put_time("ts", nanoseconds_of(time));
     fprintf(output->stream, ",\"cat\":\"transfer\",\"bp\":\"e\",\"id\":%" PRId64 "}", flows);
 }
 

@@ -108,6 +108,17 @@ class Formats(Case):
         self.assertTrue(starts and starts == ends)
         self.assertEqual({event["pid"] for event in events if event["name"] == "busy"}, {2, 3})
 
+    def test_perfetto_s_slices_do_not_overlap_in_whole_nanoseconds(self):
+        self.write("run.trace", "farside-trace 1\nranks 1\n0 loop records=2 times=5\n"
+                                "0 sleep time=1600ps\n0 compute time=2700ps\n")
+        self.convert("perfetto", "run.json")
+        events = json.loads((self.folder / "run.json").read_text())["traceEvents"]
+        slices = [(round(event["ts"] * 1000), round(event["dur"] * 1000)) for event in events
+                  if event["name"] in ("sleeping", "computing")]
+        # They end at 1.6, 4.3, 5.9, 8.6, 10.2, 12.9, 14.5, 17.2, 18.8 and 21.5 ns.
+        ends = [0, 2, 4, 6, 9, 10, 13, 15, 17, 19, 22]
+        self.assertEqual(slices, [(a, b - a) for a, b in zip(ends, ends[1:])])
+
     def test_otf2_has_rma_and_io_records(self):
         self.trace("traced_calls", "plain", "polls", "objects", "windows", "files", ranks=3)
         self.convert("otf2", "out")
