@@ -8,6 +8,8 @@
 
 /* Above the named allocations, and below the addresses that MPI makes up. */
 #define UNNAMED_MEMORY (INT64_C(3) << 60)
+/* So far apart that no block of one buffer is taken for a block of another. */
+#define UNNAMED_STRIDE (INT64_C(1) << 56)
 
 static bool statuses_wanted;
 
@@ -68,7 +70,7 @@ static intptr_t buffer_of(const struct player *player, int parameter, const int6
     if (name[0] < 0)
         return (intptr_t)(name[0] == TRACE_BOTTOM ? MPI_BOTTOM : MPI_IN_PLACE);
     if (name[0] == TRACE_UNNAMED)
-        return UNNAMED_MEMORY + ((intptr_t)parameter << TRACE_OFFSET_BITS);
+        return UNNAMED_MEMORY + parameter * UNNAMED_STRIDE;
     return address_of(player, name);
 }
 

@@ -17,8 +17,7 @@ int side_as_many(const struct side *side, int peers, struct blocks *blocks)
 
 int collective_check_aliasing(const struct collective *collective, int own_block)
 {
-    if (comm_is_inter(collective->comm) || !mpi.payload ||
-        blocks_size_at(&collective->send, own_block) == 0 ||
+    if (comm_is_inter(collective->comm) || blocks_size_at(&collective->send, own_block) == 0 ||
         blocks_size_at(&collective->receive, own_block) == 0)
         return MPI_SUCCESS;
     struct buffer from = blocks_at(&collective->send, own_block);

@@ -42,7 +42,7 @@ int abi_reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Dat
     MPI_TRY(op_resolve(op, datatype, OP_FOR_REDUCE, &found));
     if (count > 0 && (inbuf == MPI_IN_PLACE || inoutbuf == MPI_IN_PLACE))
         return mpi_error(MPI_ERR_BUFFER, "does not take MPI_IN_PLACE");
-    if (count > 0 && inbuf == inoutbuf && mpi.payload)
+    if (count > 0 && inbuf == inoutbuf)
         return mpi_error(MPI_ERR_BUFFER, "was given the same buffer twice");
     op_reduce_local(&found, &in, &inout);
     return MPI_SUCCESS;

@@ -1,5 +1,5 @@
 farside_unit_tests(trace test_codec.c)
-farside_mpi_programs(traced_calls.c traced_master.c)
+farside_mpi_programs(traced_calls.c traced_master.c traced_sizes.c)
 
 pkg_check_modules(HDF5 IMPORTED_TARGET hdf5-mpich)
 if(HDF5_FOUND)
@@ -7,4 +7,4 @@ if(HDF5_FOUND)
   target_link_libraries(traced_hdf5 PRIVATE PkgConfig::HDF5)
 endif()
 
-farside_script_tests(test_replay.py test_text.py test_record.py test_formats.py)
+farside_script_tests(test_replay.py test_text.py test_record.py test_formats.py test_mismatches.py)

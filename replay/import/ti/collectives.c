@@ -26,9 +26,21 @@ static void add_barrier(struct ti *ti, int call)
     ADD_CALL(ti, call, PREDEFINED(comm, MPI_COMM_WORLD));
 }
 
+/* The largest block of the rank's next collective with blocks of one size. It stands in where a
+ * derived type has lost its size, since another rank or the other side may have a predefined one.
+ */
+static int64_t *next_largest_block(struct ti *ti)
+{
+    if (ti->rank->even_collectives == ti->largest_blocks->len)
+        g_array_set_size(ti->largest_blocks, ti->largest_blocks->len + 1);
+    return &g_array_index(ti->largest_blocks, int64_t, ti->rank->even_collectives++);
+}
+
 static void add_broadcast(struct ti *ti, int call)
 {
-    ADD_CALL(ti, call, NUMBER(count, ti_bytes(ti, 0, 2)), NUMBER(root, ti_optional(ti, 1)));
+    int64_t largest = *next_largest_block(ti), bytes = ti_bytes(ti, 0, 2);
+    ADD_CALL(ti, call, NUMBER(count, ti_is_derived(ti, 2) ? largest : bytes),
+             NUMBER(root, ti_optional(ti, 1)));
 }
 
 static void add_flops(struct ti *ti, int64_t flops)
@@ -50,26 +62,56 @@ static void add_reduction(struct ti *ti, int call)
     add_flops(ti, ti_number(ti, 1));
 }
 
-/* Both sides move blocks of one size, so the side that says more is taken. */
-static void add_blocks(struct ti *ti, int call)
+struct even_line {
+    int64_t sent, received, root;
+    int types; /* the field of the first */
+};
+
+/* A side that means nothing to the rank, or is MPI_IN_PLACE, gets the size of the other. */
+static struct even_line read_even_line(struct ti *ti, int call)
 {
     int rooted = has(call, "root");
     /* SMPI leaves out a receive count of 0. */
     int counts = ti->field_count == 3 + rooted ? 1 : 2, types = counts + rooted;
-    int64_t sent = ti_bytes(ti, 0, types), received = counts == 2 ? ti_bytes(ti, 1, types + 1) : 0;
-    int64_t root = rooted ? ti_optional(ti, counts) : ti->index, bytes = MAX(sent, received);
-    if (root != ti->index)
-        bytes = call == CALL_Gather || call == CALL_Igather ? sent : received;
-    ADD_CALL(ti, call, NUMBER(sendcount, bytes), NUMBER(recvcount, bytes), NUMBER(root, root));
+    struct even_line line = {ti_bytes(ti, 0, types), counts == 2 ? ti_bytes(ti, 1, types + 1) : 0,
+                             rooted ? ti_optional(ti, counts) : ti->index, types};
+    bool leaf = line.root != ti->index, scatters = call == CALL_Scatter || call == CALL_Iscatter;
+    if (scatters ? leaf : !leaf && line.sent == 0)
+        line.sent = line.received;
+    else if (scatters ? line.received == 0 : leaf || (!rooted && counts == 1))
+        line.received = line.sent;
+    return line;
 }
 
-/* One size for each rank, and then one displacement for each. */
-static int64_t *read_sizes(struct ti *ti, int first_field, int type_field)
+static void add_blocks(struct ti *ti, int call)
+{
+    int64_t largest = *next_largest_block(ti);
+    struct even_line line = read_even_line(ti, call);
+    bool derived = ti_is_derived(ti, line.types) || ti_is_derived(ti, line.types + 1);
+    ADD_CALL(ti, call, NUMBER(sendcount, derived ? largest : line.sent),
+             NUMBER(recvcount, derived ? largest : line.received), NUMBER(root, line.root));
+}
+
+void ti_survey_collective(struct ti *ti, const struct ti_action *action)
+{
+    if (!action || (action->add != add_broadcast && action->add != add_blocks))
+        return;
+    struct even_line line = action->add == add_blocks
+                                ? read_even_line(ti, action->call)
+                                : (struct even_line){.sent = ti_bytes(ti, 0, 2)};
+    int64_t *largest = next_largest_block(ti);
+    *largest = MAX(*largest, MAX(line.sent, line.received));
+}
+
+/* One size for each rank, and then one displacement for each. With `room`, a block of a derived
+ * type takes whatever comes. */
+static int64_t *read_sizes(struct ti *ti, int first_field, int type_field, bool room)
 {
     int ranks = (int)ti->ranks->len;
     int64_t *values = g_new0(int64_t, 2 * (size_t)ranks), *displacements = values + ranks;
     for (int i = 0; i < ranks && !*ti->error; i++) {
-        values[i] = ti_bytes(ti, first_field + i, type_field);
+        values[i] = room ? ti_room(ti, first_field + i, type_field)
+                         : ti_bytes(ti, first_field + i, type_field);
         if (i > 0)
             displacements[i] = MIN(displacements[i - 1] + values[i - 1], INT64_MAX / 4);
     }
@@ -82,30 +124,30 @@ static void add_gatherv(struct ti *ti, int call)
     /* Displacements may follow an allgatherv's counts directly. */
     if (!rooted && ranks > 2 && ti->field_count == 1 + 2 * ranks)
         types = ti->field_count;
-    g_autofree int64_t *sizes = read_sizes(ti, 1, types + 1);
-    int64_t root = rooted ? ti_optional(ti, 1 + ranks) : ti->index;
+    g_autofree int64_t *sizes = read_sizes(ti, 1, types + 1, rooted);
+    int64_t root = rooted ? ti_optional(ti, 1 + ranks) : ti->index, sent = ti_bytes(ti, 0, types);
     int length = root == ti->index ? ranks : 0;
-    ADD_CALL(ti, call, NUMBER(sendcount, length ? sizes[ti->index] : ti_bytes(ti, 0, types)),
-             LIST(recvcounts, sizes, length), LIST(displs, sizes + ranks, length),
-             NUMBER(root, root));
+    if (!rooted && (sent == 0 || ti_is_derived(ti, types) || ti_is_derived(ti, types + 1)))
+        sent = sizes[ti->index];
+    ADD_CALL(ti, call, NUMBER(sendcount, sent), LIST(recvcounts, sizes, length),
+             LIST(displs, sizes + ranks, length), NUMBER(root, root));
 }
 
 static void add_scatterv(struct ti *ti, int call)
 {
     int ranks = (int)ti->ranks->len;
-    g_autofree int64_t *sizes = read_sizes(ti, 0, ranks + 2);
-    int64_t root = ti_optional(ti, ranks + 1);
+    g_autofree int64_t *sizes = read_sizes(ti, 0, ranks + 2, false);
+    int64_t root = ti_optional(ti, ranks + 1), room = ti_room(ti, ranks, ranks + 3);
     int length = root == ti->index ? ranks : 0;
     ADD_CALL(ti, call, LIST(sendcounts, sizes, length), LIST(displs, sizes + ranks, length),
-             NUMBER(recvcount, length ? sizes[ti->index] : ti_bytes(ti, ranks, ranks + 3)),
-             NUMBER(root, root));
+             NUMBER(recvcount, length && room == 0 ? sizes[ti->index] : room), NUMBER(root, root));
 }
 
 static void add_alltoallv(struct ti *ti, int call)
 {
     int ranks = (int)ti->ranks->len, types = 2 + 2 * ranks;
-    g_autofree int64_t *sent = read_sizes(ti, 1, types);
-    g_autofree int64_t *received = read_sizes(ti, 2 + ranks, types + 1);
+    g_autofree int64_t *sent = read_sizes(ti, 1, types, false);
+    g_autofree int64_t *received = read_sizes(ti, 2 + ranks, types + 1, true);
     ADD_CALL(ti, call, LIST(sendcounts, sent, ranks), LIST(sdispls, sent + ranks, ranks),
              LIST(recvcounts, received, ranks), LIST(rdispls, received + ranks, ranks));
 }
@@ -121,7 +163,7 @@ static void add_reduce_scatter(struct ti *ti, int call)
                  NUMBER(recvcount, ti_bytes(ti, 0, 2)));
         return;
     }
-    g_autofree int64_t *sizes = read_sizes(ti, 0, ranks + 1);
+    g_autofree int64_t *sizes = read_sizes(ti, 0, ranks + 1, false);
     ADD_CALL(ti, call, LIST(recvcounts, sizes, ranks));
     add_flops(ti, ti_number(ti, ranks));
 }

@@ -5,7 +5,6 @@
 
 /* SMPI writes its MPI_UNDEFINED both for MPI_ANY_SOURCE and for MPI_PROC_NULL. */
 enum { SMPI_ANY_TAG = -444, SMPI_PROC_NULL = -666 };
-#define ANY_SIZE (INT64_C(1) << 40)
 
 static struct ti_request *pending_at(const struct ti *ti, unsigned index)
 {
@@ -63,9 +62,9 @@ static void add_message(struct ti *ti, int call)
         import_assume(ti->import,
                       "a send or receive with three fields is read as peer, tag, count");
     int64_t peer = ti_number(ti, 0), tag = ti->old ? 0 : ti_number(ti, 1);
-    bool any_size =
-        receiving && (ti_number(ti, count_field) < 0 || ti_is_derived(ti, count_field + 1));
-    int64_t bytes = any_size ? ANY_SIZE : ti_bytes(ti, count_field, count_field + 1);
+    int64_t bytes = !receiving                       ? ti_bytes(ti, count_field, count_field + 1)
+                    : ti_number(ti, count_field) < 0 ? TI_ANY_SIZE
+                                                     : ti_room(ti, count_field, count_field + 1);
     int64_t partner = peer >= 0                             ? peer
                       : receiving && peer != SMPI_PROC_NULL ? MPI_ANY_SOURCE
                                                             : MPI_PROC_NULL;
@@ -95,7 +94,7 @@ static void add_exchange(struct ti *ti, int call)
     int64_t destination = ti_number(ti, 1), source = ti_number(ti, 3);
     IMPORT(ti->import, call, NUMBER(sendcount, ti_bytes(ti, 0, 4)),
            NUMBER(dest, destination < 0 ? MPI_PROC_NULL : destination),
-           NUMBER(recvcount, ti_is_derived(ti, 5) ? ANY_SIZE : ti_bytes(ti, 2, 5)),
+           NUMBER(recvcount, ti_room(ti, 2, 5)),
            NUMBER(source, source < 0 ? MPI_ANY_SOURCE : source));
 }
 

@@ -72,6 +72,12 @@ int64_t ti_bytes(struct ti *ti, int count_field, int type_field)
     return 0;
 }
 
+int64_t ti_room(struct ti *ti, int count_field, int type_field)
+{
+    bool unknown = ti_is_derived(ti, type_field) && ti_number(ti, count_field) > 0;
+    return unknown ? TI_ANY_SIZE : ti_bytes(ti, count_field, type_field);
+}
+
 static void add_init(struct ti *ti, int call)
 {
     (void)call;
@@ -137,7 +143,10 @@ static void survey_line(struct ti *ti, const char *name)
     bool completing = g_str_equal(name, "wait") || g_str_equal(name, "test");
     ti->old |= g_strv_contains(old_names, name) || (blocking && ti->field_count == 2) ||
                (completing && ti->field_count == 0);
-    if (g_str_equal(name, "IO"))
+    ti_survey_collective(ti, find_in(ti_collective_actions, name));
+    if (g_ascii_strcasecmp(name, "init") == 0)
+        add_init(ti, 0);
+    else if (g_str_equal(name, "IO"))
         ti_add_io(ti, true);
     else if (g_ascii_isupper(*name))
         ti_survey_rma(ti, find_in(ti_rma_actions, name));
@@ -250,13 +259,16 @@ bool import_ti(struct import *import, const char *path, GError **error)
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) ranks = g_array_new(FALSE, TRUE, sizeof(struct ti_rank));
     g_array_set_clear_func(ranks, clear_rank);
-    struct ti ti = {.import = import, .ranks = ranks, .error = error};
+    g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(int64_t));
+    struct ti ti = {.import = import, .ranks = ranks, .largest_blocks = blocks, .error = error};
     if (!list_files(path, paths, error) || !read_files(&ti, paths, true))
         return false;
     if (paths->len > 1 && ranks->len != paths->len)
         return error_set(error, "%s lists %u files, and they hold %u ranks", path, paths->len,
                          ranks->len);
     ti_lay_out_file(&ti);
+    for (unsigned i = 0; i < ranks->len; i++)
+        g_array_index(ranks, struct ti_rank, i).even_collectives = 0;
     import->ranks = (int)ranks->len;
     return read_files(&ti, paths, false);
 }

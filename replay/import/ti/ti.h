@@ -12,11 +12,12 @@ struct ti_request {
 
 struct ti_rank {
     bool started, located;
-    uint32_t site;        /* if it is located */
-    int default_size;     /* of an element */
-    GArray *pending;      /* of struct ti_request; NULL until there is one */
-    int64_t last_request; /* numbers start again when none is pending */
-    unsigned waited_any;  /* how many of the pending ones, not known which, are complete */
+    uint32_t site;             /* if it is located */
+    int default_size;          /* of an element */
+    GArray *pending;           /* of struct ti_request; NULL until there is one */
+    int64_t last_request;      /* numbers start again when none is pending */
+    unsigned waited_any;       /* how many of the pending ones, not known which, are complete */
+    unsigned even_collectives; /* so far */
     int locks;
     bool locked_all;
     GArray *locked;     /* targets, or NULL */
@@ -30,6 +31,7 @@ struct ti {
     bool old; /* from SimGrid 3.19 or before, which wrote no tags */
     bool has_window, has_file;
     int64_t window_size, file_size;
+    GArray *largest_blocks; /* int64_t, for each collective with blocks of one size */
 
     /* The line being read. */
     int index;
@@ -60,6 +62,12 @@ bool ti_is_derived(struct ti *ti, int field);
 
 /* The count in one field times the size of the type in another. */
 int64_t ti_bytes(struct ti *ti, int count_field, int type_field);
+
+/* The same for data that is received, of which a derived type takes any amount. */
+#define TI_ANY_SIZE (INT64_C(1) << 40)
+int64_t ti_room(struct ti *ti, int count_field, int type_field);
+
+void ti_survey_collective(struct ti *ti, const struct ti_action *action);
 
 /* A number for a new request, which a later line may wait for. */
 int64_t ti_add_request(struct ti *ti, int64_t source, int64_t destination, int64_t tag);

@@ -85,6 +85,7 @@ static void end(void *arg)
 
 void collective_join(struct collective *collective, struct agenda *agenda)
 {
+    agenda->one_joined = collective_note_size;
     agenda->all_joined = deliver_to_all;
     agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
     collective->seat =

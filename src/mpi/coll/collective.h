@@ -51,7 +51,23 @@ int collective_run(struct collective *collective, int error, struct agenda *agen
 /* The members that a rank's peers are: all, or the other side of an intercommunicator. */
 struct members collective_peers(const struct comm *comm);
 
-/* Fills the receive buffer, once. */
+/* NULL if it has not joined. */
+static inline struct collective *collective_of_member(const struct meeting *meeting, int member)
+{
+    return meeting->seats[member] ? meeting->seats[member]->contribution : NULL;
+}
+
+/* Visits each block that the receiver gets as it is, from a source that has joined. */
+typedef void block_visitor(struct collective *receiver, int block, const struct collective *source,
+                           int source_block);
+void collective_each_block(const struct meeting *meeting, struct collective *receiver,
+                           block_visitor *visit);
+
+/* Note each member as it joins. The check sets a receiver's error if the sizes do not fit. */
+void collective_note_size(struct meeting *meeting, void *contribution);
+void collective_check_sizes(struct meeting *meeting, struct collective *receiver);
+
+/* Checks the sizes and fills the receive buffer, once. */
 void collective_deliver(struct meeting *meeting, struct collective *collective);
 
 /* Scripts. Direct: one message for each block that is not empty, all at once. Scattered: the same

@@ -1,51 +1,15 @@
 /* The data of collectives: each result is worked out once, and copied to those who get it. */
 #include "mpi/coll/collective.h"
 
-#include <inttypes.h>
-
-/* NULL if it has not joined. */
-static struct collective *member_of(const struct meeting *meeting, int member)
-{
-    return meeting->seats[member] ? meeting->seats[member]->contribution : NULL;
-}
-
-static void refuse_size(struct collective *receiver, int source, int64_t sent, int64_t expected)
-{
-    if (receiver->error == MPI_SUCCESS)
-        receiver->error = mpi_error(sent > expected ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER,
-                                    "expects %" PRId64 " bytes from rank %d, which gives %" PRId64,
-                                    expected, source, sent);
-}
-
 static void copy_block(struct collective *receiver, int block, const struct collective *source,
                        int source_block)
 {
-    if (!source)
-        return;
     struct buffer to = blocks_at(&receiver->receive, block);
     struct buffer from = blocks_at(&source->send, source_block);
-    int64_t sent = from.type ? buffer_size(&from) : 0, room = buffer_size(&to);
-    if (sent > room)
-        refuse_size(receiver, source->comm->rank, sent, room);
+    int64_t bytes = MIN(from.type ? buffer_size(&from) : 0, buffer_size(&to));
     bool in_place = to.base == from.base && to.owner == from.owner && to.type == from.type;
-    if (MIN(sent, room) > 0 && !in_place)
-        buffer_copy(&to, &from, MIN(sent, room));
-}
-
-static void deliver_copies(const struct meeting *meeting, struct collective *receiver)
-{
-    const struct collective *source = NULL;
-    for (int i = 0; i < receiver->sources.count; i++) {
-        source = member_of(meeting, receiver->sources.first + i);
-        copy_block(receiver, i, source, receiver->slot);
-    }
-    /* As in MPICH, only a broadcast is an error when it gives too little. */
-    if (source && meeting->agenda.cost.pattern == COLL_BCAST && !comm_is_inter(receiver->comm)) {
-        int64_t sent = blocks_total_size(&source->send);
-        int64_t room = blocks_total_size(&receiver->receive);
-        if (sent < room)
-            refuse_size(receiver, source->comm->rank, sent, room);
-    }
+    if (bytes > 0 && !in_place)
+        buffer_copy(&to, &from, bytes);
 }
 
 /* Which of the source's blocks is the receiver's `block`: edges between two ranks pair up in order.
@@ -65,14 +29,20 @@ static int matching_edge(const struct collective *receiver, int block,
     return -1;
 }
 
-static void deliver_from_neighbours(const struct meeting *meeting, struct collective *receiver)
+void collective_each_block(const struct meeting *meeting, struct collective *receiver,
+                           block_visitor *visit)
 {
-    for (int i = 0; i < receiver->neighbours.source_count; i++) {
-        int rank = receiver->neighbours.sources[i];
-        const struct collective *source = rank == MPI_PROC_NULL ? NULL : member_of(meeting, rank);
-        int edge = source ? matching_edge(receiver, i, source) : -1;
-        if (edge >= 0)
-            copy_block(receiver, i, source, edge);
+    bool neighbours = receiver->flow == FLOW_NEIGHBOURS;
+    int count = neighbours ? receiver->neighbours.source_count : receiver->sources.count;
+    for (int i = 0; i < count; i++) {
+        int member = neighbours ? receiver->neighbours.sources[i] : receiver->sources.first + i;
+        const struct collective *source =
+            member == MPI_PROC_NULL ? NULL : collective_of_member(meeting, member);
+        if (!source)
+            continue;
+        int source_block = neighbours ? matching_edge(receiver, i, source) : receiver->slot;
+        if (source_block >= 0)
+            visit(receiver, i, source, source_block);
     }
 }
 
@@ -82,14 +52,13 @@ struct reduction {
     int64_t bytes;
 };
 
-/* The member's data, packed into new memory. */
+/* The member's data, packed into new memory. If its size is wrong, zeros stand in. */
 static void *operand(const struct reduction *reduction, int member)
 {
-    const struct collective *source = member_of(reduction->meeting, member);
+    const struct collective *source = collective_of_member(reduction->meeting, member);
     int64_t given = source ? blocks_size_at(&source->send, 0) : 0;
     if (given == reduction->bytes)
         return buffer_snapshot(&source->send.first);
-    refuse_size(reduction->receiver, source ? source->comm->rank : member, given, reduction->bytes);
     return g_malloc0((size_t)reduction->bytes);
 }
 
@@ -126,9 +95,7 @@ static void deliver_reduction(struct meeting *meeting, struct collective *receiv
         *result = (struct result){
             reduce_members(&reduction, receiver->sources.first, receiver->sources.count),
             reduction.bytes};
-    if (result->size != reduction.bytes)
-        refuse_size(receiver, 0, result->size, reduction.bytes);
-    else
+    if (result->size == reduction.bytes)
         buffer_unpack(&receiver->receive.first, (struct range){0, wanted},
                       result->bytes + receiver->result_offset);
 }
@@ -146,7 +113,7 @@ static void deliver_scan(struct meeting *meeting, struct collective *receiver)
     struct result *prefix = &meeting->results[0];
     while (meeting->scanned <= receiver->comm->member) {
         int member = meeting->scanned++;
-        struct collective *next = member_of(meeting, member);
+        struct collective *next = collective_of_member(meeting, member);
         if (member == 0)
             prefix->size = blocks_size_at(&next->send, 0);
         if (prefix->size == 0)
@@ -156,10 +123,8 @@ static void deliver_scan(struct meeting *meeting, struct collective *receiver)
         bool inclusive = next->sources.count > member;
         if (!inclusive && member > 0)
             give_prefix(prefix, next);
-        if (next->error != MPI_SUCCESS) {
-            g_free(prefix->bytes);
-            prefix->bytes = NULL;
-        }
+        if (blocks_size_at(&next->send, 0) != prefix->size)
+            g_clear_pointer(&prefix->bytes, g_free);
         prefix->bytes = prefix->bytes ? combine(&reduction, prefix->bytes, own) : own;
         if (inclusive)
             give_prefix(prefix, next);
@@ -168,17 +133,18 @@ static void deliver_scan(struct meeting *meeting, struct collective *receiver)
 
 void collective_deliver(struct meeting *meeting, struct collective *collective)
 {
-    if (collective->delivered || !mpi.payload)
+    if (collective->delivered)
         return;
     collective->delivered = true;
+    collective_check_sizes(meeting, collective);
+    if (!mpi.payload)
+        return;
     if (collective->flow == FLOW_SCAN)
         deliver_scan(meeting, collective);
     else if (collective->receive.form == BLOCKS_NONE)
         return;
-    else if (collective->flow == FLOW_COPY)
-        deliver_copies(meeting, collective);
-    else if (collective->flow == FLOW_NEIGHBOURS)
-        deliver_from_neighbours(meeting, collective);
-    else
+    else if (collective->flow == FLOW_REDUCE)
         deliver_reduction(meeting, collective);
+    else
+        collective_each_block(meeting, collective, copy_block);
 }

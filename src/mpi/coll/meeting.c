@@ -172,6 +172,8 @@ struct seat *meeting_join(struct comm *comm, const struct agenda *agenda, void *
     if (agenda->speaks)
         coll_order_speak(seat);
     meeting->last_join = engine_now();
+    if (agenda->one_joined)
+        agenda->one_joined(meeting, contribution);
     if (++meeting->joined == meeting->group->size)
         close_meeting(meeting);
     player_start(seat);

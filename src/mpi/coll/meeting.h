@@ -17,7 +17,8 @@ struct agenda {
     struct coll_cost cost;
     struct coll_traits traits;
     coll_script *script; /* if not NULL, in place of the cost's algorithm */
-    /* Runs when the last member joins. */
+    /* They run as each member joins, and when the last one has. */
+    void (*one_joined)(struct meeting *meeting, void *contribution);
     void (*all_joined)(struct meeting *meeting);
     coll_work *work; /* for all_joined */
     bool gate;       /* no member is done before all have joined */
@@ -56,7 +57,14 @@ struct meeting {
         char *bytes;
         int64_t size;
     } results[2]; /* of reductions */
-    int scanned;  /* members whose data is in a scan's running result */
+    struct givers {
+        bool any;
+        struct gift {
+            int rank;
+            int64_t bytes;
+        } least, most;
+    } givers[2]; /* the blocks that each side's members have joined with */
+    int scanned; /* members whose data is in a scan's running result */
     struct seat *seats[];
 };
 
