@@ -15,13 +15,16 @@ static bool describe_job(const struct replay_job *job, const struct sim_options 
         return error_set(error, "%s has %d rank%s, and cannot be replayed with %d", source->path,
                          ranks, ranks == 1 ? "" : "s", options->ranks);
     const char *outcome = trace_reader_value(source->reader, "outcome");
-    if (outcome && !g_str_equal(outcome, "ok"))
-        message_print("%s: the recorded run did not end well (%s); the trace goes up to that point",
-                      source->path, outcome);
+    bool cut_short = outcome && !g_str_equal(outcome, "ok");
+    if (cut_short)
+        message_warn_once(
+            "%s: the recorded run did not end well (%s); the trace goes up to that point",
+            source->path, outcome);
     *described = (struct sim_job){.name = source->path,
                                   .ranks = ranks,
                                   .first_host = job->first_host,
                                   .hostfile = job->hostfile,
+                                  .recorded_outcome = cut_short ? outcome : NULL,
                                   .start = job->start,
                                   .program = player_program(source)};
     return true;

@@ -3,6 +3,7 @@
 #include "models/storage/access.h"
 
 #include "event/storage.h"
+#include "models/storage/backlog.h"
 #include "models/storage/cache.h"
 #include "models/storage/extent_lock.h"
 #include "models/storage/rpc.h"
@@ -183,6 +184,7 @@ bool storage_access_start(struct storage_file *file, struct place client, enum s
         .stripe.write = write,
     };
     if (write) {
+        backlog_enter(BACKLOG_ASKED, range_length(access->left));
         file->writes_started++;
         access->view->writes_seen++;
     } else if (!(flags & ACCESS_DIRECT) && !range_is_empty(access->left)) {

@@ -1,5 +1,12 @@
 #include "models/storage/client.h"
 
+static struct client *first_client, **last_link = &first_client;
+
+struct client *clients_first(void)
+{
+    return first_client;
+}
+
 static struct client *client_of(struct volume *volume, struct place place)
 {
     struct client *client = g_hash_table_lookup(volume->clients, GINT_TO_POINTER(place.host));
@@ -13,6 +20,8 @@ static struct client *client_of(struct volume *volume, struct place place)
         .dirty.limit = volume->settings->fs_client_dirty_limit,
     };
     g_hash_table_insert(volume->clients, GINT_TO_POINTER(place.host), client);
+    *last_link = client;
+    last_link = &client->next;
     return client;
 }
 

@@ -26,6 +26,7 @@ struct channel {
 
 struct client {
     struct volume *volume;
+    struct client *next; /* of any volume, in order of first use */
     struct place place;
     sim_time copy_free_at;
     struct channel **channels; /* for each target, made at first use */
@@ -58,6 +59,8 @@ struct file_view {
     GHashTable *readers;     /* rank to its place in a sequential read; see cache.c */
     uint64_t writes_seen;    /* the file's writes_started, if no other node has written */
 };
+
+struct client *clients_first(void);
 
 struct file_view *view_of(struct storage_file *file, struct place client);
 struct stream *stream_of(struct file_view *view, int object);

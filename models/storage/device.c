@@ -19,9 +19,14 @@ int storage_device_count(void)
     return devices ? (int)devices->len : 0;
 }
 
+const struct device *device_at(int id)
+{
+    return devices->pdata[id];
+}
+
 const struct storage_device *storage_device(int device)
 {
-    return &((struct device *)devices->pdata[device])->facts;
+    return &device_at(device)->facts;
 }
 
 static char *name_of(const struct filesystem *filesystem, int target, int host)

@@ -13,7 +13,8 @@ struct device {
     double speed;
     sim_time free_at;
     sim_time locks_free_at;
-    int64_t used; /* of its capacity */
+    int64_t used;   /* of its capacity */
+    int64_t cached; /* for it by the nodes */
     const void *last_object;
     int64_t last_end;
     struct recent_clients *recent;
@@ -32,6 +33,9 @@ struct device_request {
 };
 
 void device_init(struct device *device, struct volume *volume, struct place server);
+
+/* By its number in the events. */
+const struct device *device_at(int id);
 
 void device_serve(struct device *device, const struct device_request *request,
                   struct callback done);

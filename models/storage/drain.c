@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "event/storage.h"
 #include "models/storage/access.h"
+#include "models/storage/backlog.h"
 
 struct drain {
     struct device *device;
@@ -74,6 +75,7 @@ static void step_written(void *arg)
     struct drain_step *step = arg;
     struct drain *drain = step->drain;
     drain->held -= range_length(step->range);
+    backlog_leave(BACKLOG_BUFFERED, range_length(step->range));
     drain->in_flight--;
     pool_give(&steps, step);
     for (struct reservation *first;
@@ -126,6 +128,7 @@ static void start_steps(struct drain *drain)
 
 void drain_add(struct device *device, int64_t bytes)
 {
+    backlog_enter(BACKLOG_BUFFERED, bytes);
     device->drain->written += bytes;
     start_steps(device->drain);
 }

@@ -1,5 +1,6 @@
 #include "models/storage/rpc.h"
 
+#include "models/storage/backlog.h"
 #include "models/storage/drain.h"
 
 static struct pool rpcs = POOL_OF(struct rpc);
@@ -29,6 +30,8 @@ static void replied(void *arg)
     if (channel->queued.head)
         start(g_queue_pop_head_link(&channel->queued)->data);
     rpc->done(rpc);
+    if (rpc->request.op == STORAGE_WRITE)
+        backlog_leave(BACKLOG_ASKED, rpc->request.bytes);
     pool_give(&rpcs, rpc);
 }
 

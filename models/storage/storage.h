@@ -88,8 +88,16 @@ bool storage_times_posix(const char *path);
 /* Whether the user has let POSIX calls drop their data, with io.data=discard. */
 bool storage_discards_data(void);
 
-/* What all nodes together have cached, and no target has yet confirmed. */
-int64_t storage_unwritten_bytes(void);
+struct storage_backlog {
+    int64_t cached;     /* by all nodes together, and not yet confirmed by a target */
+    GArray *cached_for; /* the same for each device, as int64_t; the caller frees it */
+    int64_t buffered;   /* by burst buffers, and not yet drained */
+};
+struct storage_backlog storage_backlog(void);
+
+/* For the end of a run: the caches hold nothing back from now on. Runs `durable`, perhaps at once,
+ * when all that was written is on the targets, and burst buffers have drained. */
+void storage_write_out(struct callback durable);
 
 struct storage_device {
     const char *name;

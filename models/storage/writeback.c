@@ -1,5 +1,6 @@
 #include "models/storage/writeback.h"
 
+#include "models/storage/backlog.h"
 #include "models/storage/rpc.h"
 
 struct flush {
@@ -8,12 +9,7 @@ struct flush {
 };
 
 static struct pool flushes = POOL_OF(struct flush);
-static int64_t unwritten;
-
-int64_t storage_unwritten_bytes(void)
-{
-    return unwritten;
-}
+static bool gathering = true;
 
 static bool has_room(const struct dirty_budget *budget, int64_t bytes)
 {
@@ -83,7 +79,7 @@ static void written(struct rpc *rpc)
     struct stream *stream = rpc->stream;
     int64_t bytes = rpc->request.bytes;
     stream->dirty -= bytes;
-    unwritten -= bytes;
+    stream->channel->device->cached -= bytes;
     stream->requests_written++;
     for (struct flush *first; (first = g_queue_peek_head(&stream->flushes)) &&
                               first->requests <= stream->requests_written;) {
@@ -114,8 +110,8 @@ static int64_t fill(struct stream *stream, struct range range, int64_t rpc_size)
     request->end = range.begin + bytes;
     request->bytes += bytes;
     stream->dirty += bytes;
-    unwritten += bytes;
-    if (request->bytes == rpc_size)
+    stream->channel->device->cached += bytes;
+    if (request->bytes == rpc_size || !gathering)
         seal(stream);
     return bytes;
 }
@@ -129,6 +125,7 @@ void writeback_add(struct stream *stream, struct range range)
     for (range.begin += rewritten; !range_is_empty(range);)
         range.begin += fill(stream, range, client->volume->settings->fs_rpc_size);
     give_back_both(stream, rewritten);
+    backlog_leave(BACKLOG_ASKED, rewritten);
 }
 
 static int64_t flush_stream(struct stream *stream, struct join *join)
@@ -154,4 +151,12 @@ int64_t writeback_flush(struct file_view *view, int object, struct callback done
             bytes += flush_stream(view->streams[i], join);
     join_close(join);
     return bytes;
+}
+
+void writeback_stop_gathering(void)
+{
+    gathering = false;
+    for (struct client *client = clients_first(); client; client = client->next)
+        while (client->dirty.filling.head)
+            seal(client->dirty.filling.head->data);
 }

@@ -19,3 +19,6 @@ void writeback_add(struct stream *stream, struct range range);
 /* Sends what the view holds of an object, or of ALL_OBJECTS, and runs `done` as a later event when
  * that is written. Returns how much it is. */
 int64_t writeback_flush(struct file_view *view, int object, struct callback done);
+
+/* Sends the unfinished requests of all nodes, and from now on whatever is added. */
+void writeback_stop_gathering(void);

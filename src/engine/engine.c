@@ -116,6 +116,12 @@ void engine_mark_resume(struct engine_mark mark, enum cause waited_for)
         path_extend(mark.path, (struct path_part){waited_for, mark.site, engine.now - mark.time});
 }
 
+void engine_rewind(struct engine_mark mark)
+{
+    engine.now = mark.time;
+    engine_mark_resume(mark, CAUSE_SOFTWARE);
+}
+
 void engine_set_partner(const struct engine_partner *new_partner)
 {
     partner = new_partner;

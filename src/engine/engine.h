@@ -81,6 +81,9 @@ struct engine_mark {
 struct engine_mark engine_mark(void);
 void engine_mark_resume(struct engine_mark mark, enum cause waited_for);
 
+/* In place of resuming a mark, puts the clock and the path back to it. No event may run after. */
+void engine_rewind(struct engine_mark mark);
+
 /* A model with a clock of its own, as SimGrid's solver has. Before the clock moves, `advance` is
  * called with the time of the next event, or TIME_NEVER. It returns that time, or an earlier one
  * at which the model has something to report; the engine then moves there and runs `report`. */

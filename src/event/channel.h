@@ -14,6 +14,12 @@
 
 enum { EVENT_MOST_OBSERVERS = 8 };
 
+/* Drops the observers of every channel, so that what is simulated after the run is not seen. */
+void event_channels_close(void);
+
+/* For EVENT_CHANNEL only. */
+void event_channel_open(int *observer_count);
+
 /* The channel is a weak definition, so that its header alone declares a new event. */
 #define EVENT_CHANNEL(name) \
     typedef void name##_observer(const struct name##_event *event, void *context); \
@@ -36,6 +42,8 @@ enum { EVENT_MOST_OBSERVERS = 8 };
     { \
         if (name##_channel.count == EVENT_MOST_OBSERVERS) \
             abort(); \
+        if (name##_channel.count == 0) \
+            event_channel_open(&name##_channel.count); \
         name##_channel.observers[name##_channel.count] = observer; \
         name##_channel.contexts[name##_channel.count++] = context; \
     } \

@@ -37,6 +37,8 @@ static JsonArray *describe_jobs(const struct run_description *run, const sim_tim
         json_object_set_int_member(job, "ranks", run->jobs[i].ranks);
         json_object_set_double_member(job, "start_seconds", time_to_seconds(run->jobs[i].start));
         json_object_set_double_member(job, "end_seconds", time_to_seconds(ends[i]));
+        if (run->jobs[i].recorded_outcome)
+            json_object_set_string_member(job, "recorded_outcome", run->jobs[i].recorded_outcome);
         json_array_add_object_element(jobs, job);
     }
     return jobs;
@@ -87,7 +89,8 @@ bool closing_report(const struct run_description *run, const struct ending *endi
     g_autoptr(JsonObject) summary = begin_summary(run, ending);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) critical_path = path_parts(ending->critical_path);
-    struct run_result result = {ending->outcome, ending->time, critical_path, summary, text};
+    struct run_result result = {ending->outcome, ending->time, ending->durability,
+                                critical_path,   summary,      text};
     if (!observers_finish(run, &result) && g_str_equal(result.outcome, "ok"))
         result.outcome = "failed";
     json_object_set_string_member(summary, "outcome", result.outcome);

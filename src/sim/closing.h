@@ -9,6 +9,7 @@ struct ending {
     JsonArray *whereabouts; /* of the ranks, if the run stopped early; taken over */
     const sim_time *job_ends;
     sim_time time;
+    struct run_durability durability;
     const struct path *critical_path;
     bool ran_to_end;
     bool quiet;

@@ -92,7 +92,8 @@ static bool place_jobs(const struct sim_request *request, struct run_description
             return false;
         for (unsigned rank = 0; rank < places->len; rank++)
             next_host = MAX(next_host, g_array_index(places, struct place, rank).host + 1);
-        jobs[i] = (struct run_job){job->name, (int)all->len, (int)places->len, job->start};
+        jobs[i] = (struct run_job){job->name, (int)all->len, (int)places->len, job->start,
+                                   job->recorded_outcome};
         g_array_append_vals(all, places->data, places->len);
     }
     run->ranks = (int)all->len;

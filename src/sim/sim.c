@@ -21,10 +21,12 @@ static struct {
     bool quiet;
     int running; /* ranks that have not ended */
     sim_time *job_ends;
-    int status;    /* of the first rank that failed */
-    char *failure; /* how it did */
+    int status;             /* of the first rank that failed */
+    char *failure;          /* how it did */
+    struct engine_mark end; /* of the last rank */
+    struct run_durability durability;
     bool closing;
-} state;
+} state = {.durability.time = TIME_NEVER};
 
 static void note_failure(int status, char *text)
 {
@@ -34,6 +36,26 @@ static void note_failure(int status, char *text)
     }
     state.status = status;
     state.failure = text;
+}
+
+static void on_durable(void *arg)
+{
+    (void)arg;
+    state.durability.time = engine_now();
+    engine_stop();
+}
+
+/* The run is over. The engine goes on, unobserved, only to learn when the data is durable. */
+static void on_last_rank_end(void)
+{
+    state.end = engine_mark();
+    state.durability.backlog = storage_backlog();
+    event_channels_close();
+    bool anyone_is_told = !state.quiet || run.summary_path || run.report_path;
+    if (anyone_is_told)
+        storage_write_out(CALLBACK(on_durable, NULL));
+    else
+        engine_stop();
 }
 
 /* The others go on after a rank fails, as far as they can, so that their output is complete. */
@@ -54,13 +76,18 @@ static void on_rank_end(const struct rank_end_event *event, void *context)
         note_failure(EXIT_FAILURE,
                      g_strdup_printf("rank %d exited without calling MPI_Finalize", rank));
     if (--state.running == 0)
-        engine_stop();
+        on_last_rank_end();
 }
 
 static int close_run(struct ending ending, int status)
 {
     state.closing = true;
+    if (state.running == 0)
+        engine_rewind(state.end);
+    else
+        state.durability.backlog = storage_backlog();
     ending.time = engine_now();
+    ending.durability = state.durability;
     ending.critical_path = engine.path;
     ending.ran_to_end = state.running == 0;
     ending.quiet = state.quiet;
@@ -72,6 +99,30 @@ static int close_run(struct ending ending, int status)
                                          : EXIT_FAILURE;
 }
 
+static int close_ended_run(int signal_number)
+{
+    if (signal_number && state.durability.time == TIME_NEVER) {
+        const char *error = "interrupted after the last rank ended, while its data was written out";
+        message_print("%s", error);
+        return close_run((struct ending){.outcome = "interrupted", .error = error},
+                         PROGRESS_SIGNAL_STATUS + signal_number);
+    }
+    if (state.failure)
+        message_print("%s", state.failure);
+    return close_run(
+        (struct ending){.outcome = state.failure ? "failed" : "ok", .error = state.failure},
+        state.status);
+}
+
+/* The program cannot see what goes wrong after its end, so that does not change its outcome. */
+static int close_on_fatal(const char *message)
+{
+    if (state.running > 0)
+        return close_run((struct ending){.outcome = "failed", .error = message}, mpi.abort_status);
+    state.durability.error = message;
+    return close_ended_run(0);
+}
+
 /* It may run on a rank's stack, so it leaves by the system call and runs no exit handlers. */
 static void end_on_fatal(const char *message)
 {
@@ -81,8 +132,7 @@ static void end_on_fatal(const char *message)
             rank_enter_simulator();
         progress_stop();
         ranks_flush_output();
-        status =
-            close_run((struct ending){.outcome = "failed", .error = message}, mpi.abort_status);
+        status = close_on_fatal(message);
     }
     output_discard_all();
     syscall(SYS_exit_group, status);
@@ -137,11 +187,5 @@ int sim_run(const struct sim_request *request)
     int signal_number = progress_stop();
     ranks_flush_output();
 
-    if (state.running > 0)
-        return close_stopped_run(signal_number);
-    if (state.failure)
-        message_print("%s", state.failure);
-    return close_run(
-        (struct ending){.outcome = state.failure ? "failed" : "ok", .error = state.failure},
-        state.status);
+    return state.running > 0 ? close_stopped_run(signal_number) : close_ended_run(signal_number);
 }

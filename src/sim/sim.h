@@ -11,6 +11,7 @@ struct sim_job {
     const char *hostfile; /* in place of the options' */
     const int *hosts;     /* if not NULL, each rank's host and core, as a trace recorded them */
     const int *cores;
+    const char *recorded_outcome; /* of its trace's run, if that did not end well */
     sim_time start;
     struct rank_program program;
 };

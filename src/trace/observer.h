@@ -2,6 +2,7 @@
 #pragma once
 
 #include "event/path.h"
+#include "models/storage/storage.h"
 #include "platform/platform.h"
 
 #include <json-glib/json-glib.h>
@@ -10,6 +11,7 @@ struct run_job {
     const char *name;
     int first_rank, ranks;
     sim_time start;
+    const char *recorded_outcome; /* of its trace's run, if that did not end well */
 };
 
 /* It lasts until every observer has finished. */
@@ -29,9 +31,17 @@ struct run_description {
     const char *trace_path, *report_path, *summary_path, *accesses_path; /* NULL if not asked for */
 };
 
+/* What becomes of the data that is still on its way when the run ends. */
+struct run_durability {
+    struct storage_backlog backlog; /* at that moment */
+    sim_time time;                  /* when it has all arrived; TIME_NEVER if that is not known */
+    const char *error;              /* why it does not arrive, already printed; or NULL */
+};
+
 struct run_result {
     const char *outcome; /* "ok", "failed", "deadlock" or "interrupted" */
     sim_time predicted;
+    struct run_durability durability;
     const GArray *critical_path; /* of struct path_part */
     JsonObject *summary; /* observers add their figures, and may read those of earlier ones */
     GString *text;       /* the closing summary: whole lines, indented by two spaces */

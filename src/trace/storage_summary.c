@@ -2,15 +2,17 @@
 #include "base/units.h"
 #include "event/storage.h"
 #include "models/storage/storage.h"
+#include "trace/bookings.h"
 #include "trace/observer.h"
 
 #include <inttypes.h>
 
-enum { MOST_TARGETS_LISTED = 1024, LEAST_UNWRITTEN_TOLD = 1 << 20 };
+enum { MOST_TARGETS_LISTED = 1024 };
 
 struct target_use {
-    int64_t read, written, requests, seeks, revocations, flushed;
-    sim_time busy, last_end;
+    int64_t read, written, unwritten, requests, seeks, revocations, flushed;
+    struct ledger ledger;
+    sim_time busy;
     double queued_seconds, revoking_seconds;
     int64_t most_buffered;
     bool filled;
@@ -22,6 +24,7 @@ struct mount_use {
     GArray *targets; /* device numbers */
     int64_t files, metadata_requests, creates;
     double metadata_busy_seconds, metadata_queued_seconds;
+    struct ledger metadata_ledger;
 };
 
 static GArray *targets;   /* of struct target_use, by device number */
@@ -54,16 +57,28 @@ static struct mount_use *mount_at(const char *mount)
     return use;
 }
 
+/* A request's data has not reached the target, or left it, before the request is over. */
+static void count_request(void *resource, const struct booking *request, sim_time until)
+{
+    struct target_use *target = resource;
+    target->busy += booking_served(request, until);
+    target->queued_seconds += time_to_seconds(booking_waited(request, until));
+    if (request->end > until)
+        return;
+    *(request->write ? &target->written : &target->read) += request->bytes;
+    target->requests++;
+    target->seeks += request->seeks;
+}
+
 static void on_device_use(const struct device_use_event *event, void *context)
 {
     (void)context;
     struct target_use *target = target_at(event->device);
-    *(event->write ? &target->written : &target->read) += event->bytes;
-    target->requests++;
-    target->seeks += event->seeks;
-    target->busy += event->end - event->start;
-    target->last_end = event->end;
-    target->queued_seconds += time_to_seconds(event->start - event->arrival);
+    if (!target->ledger.first)
+        mount_at(storage_device(event->device)->mount);
+    struct booking request = {event->arrival, event->start, event->end,
+                              event->bytes,   event->seeks, event->write};
+    ledger_add(&target->ledger, request, count_request, target);
 }
 
 static void on_revoke(const struct lock_revoke_event *event, void *context)
@@ -83,14 +98,23 @@ static void on_buffer_level(const struct buffer_level_event *event, void *contex
     target->filled |= event->full;
 }
 
+/* Here a write is a request that creates something. */
+static void count_metadata(void *resource, const struct booking *request, sim_time until)
+{
+    struct mount_use *use = resource;
+    use->metadata_busy_seconds += time_to_seconds(booking_served(request, until));
+    use->metadata_queued_seconds += time_to_seconds(booking_waited(request, until));
+    use->metadata_requests += request->end <= until;
+    use->creates += request->end <= until && request->write;
+}
+
 static void on_metadata_use(const struct metadata_use_event *event, void *context)
 {
     (void)context;
     struct mount_use *use = mount_at(event->mount);
-    use->metadata_requests++;
-    use->creates += event->op == METADATA_CREATE;
-    use->metadata_busy_seconds += time_to_seconds(event->end - event->start);
-    use->metadata_queued_seconds += time_to_seconds(event->start - event->arrival);
+    struct booking request = {event->arrival, event->start, event->end,
+                              .write = event->op == METADATA_CREATE};
+    ledger_add(&use->metadata_ledger, request, count_metadata, use);
 }
 
 static void on_layout(const struct file_layout_event *event, void *context)
@@ -116,6 +140,7 @@ static void add_to(struct target_use *sum, const struct target_use *target)
 {
     sum->read += target->read;
     sum->written += target->written;
+    sum->unwritten += target->unwritten;
     sum->requests += target->requests;
     sum->seeks += target->seeks;
     sum->revocations += target->revocations;
@@ -130,6 +155,7 @@ static void put_use(JsonObject *json, const struct target_use *use)
 {
     json_object_set_int_member(json, "bytes_read", use->read);
     json_object_set_int_member(json, "bytes_written", use->written);
+    json_object_set_int_member(json, "unwritten_bytes", use->unwritten);
     json_object_set_int_member(json, "requests", use->requests);
     json_object_set_int_member(json, "seeks", use->seeks);
     json_object_set_double_member(json, "queued_seconds", use->queued_seconds);
@@ -160,22 +186,23 @@ static JsonArray *targets_as_json(const struct mount_use *use)
 static JsonObject *report(const struct mount_use *use, struct run_result *result)
 {
     struct target_use sum = {0};
-    int used = 0;
+    int used = 0, involved = 0;
     double busiest = 0;
     for (unsigned i = 0; i < use->targets->len; i++) {
         const struct target_use *target = target_at(g_array_index(use->targets, int, i));
         add_to(&sum, target);
-        used += target->requests > 0;
-        /* Write-back may have booked a target beyond the end of the run. */
+        bool worked = target->requests > 0 || target->busy > 0;
+        used += worked;
+        involved += worked || target->unwritten > 0;
         if (target->busy > 0)
-            busiest = MAX(busiest,
-                          (double)target->busy / (double)MAX(result->predicted, target->last_end));
+            busiest = MAX(busiest, (double)target->busy / (double)result->predicted);
     }
     JsonObject *json = json_object_new();
     json_object_set_string_member(json, "mount", use->mount);
     json_object_set_string_member(json, "type", use->type);
     json_object_set_int_member(json, "targets", use->targets->len);
     json_object_set_int_member(json, "targets_used", used);
+    json_object_set_int_member(json, "targets_involved", involved);
     json_object_set_double_member(json, "busiest_target_fraction", busiest);
     json_object_set_int_member(json, "files", use->files);
     put_use(json, &sum);
@@ -198,9 +225,23 @@ static JsonObject *report(const struct mount_use *use, struct run_result *result
     return json;
 }
 
+static void close_ledgers(void)
+{
+    for (int device = 0; device < (int)targets->len; device++)
+        ledger_close(&target_at(device)->ledger, count_request, target_at(device));
+    for (unsigned i = 0; i < mounts->len; i++) {
+        struct mount_use *use = mounts->pdata[i];
+        ledger_close(&use->metadata_ledger, count_metadata, use);
+    }
+}
+
 static bool finish(const struct run_description *run, struct run_result *result, GError **error)
 {
     (void)run, (void)error;
+    close_ledgers();
+    struct storage_backlog backlog = result->durability.backlog;
+    for (unsigned device = 0; device < backlog.cached_for->len; device++)
+        target_at((int)device)->unwritten = g_array_index(backlog.cached_for, int64_t, device);
     for (int device = 0; device < storage_device_count(); device++) {
         struct mount_use *use = find_mount(storage_device(device)->mount);
         if (use) {
@@ -212,13 +253,6 @@ static bool finish(const struct run_description *run, struct run_result *result,
     for (unsigned i = 0; i < mounts->len; i++)
         json_array_add_object_element(list, report(mounts->pdata[i], result));
     json_object_set_array_member(result->summary, "file_systems", list);
-    int64_t unwritten = storage_unwritten_bytes();
-    json_object_set_int_member(result->summary, "unwritten_bytes", unwritten);
-    if (unwritten >= LEAST_UNWRITTEN_TOLD)
-        g_string_append_printf(result->text,
-                               "  storage: %s was still in the nodes' caches at the end; a sync "
-                               "would have waited for it\n",
-                               units_format((double)unwritten, UNIT_SIZE).text);
     return true;
 }
 

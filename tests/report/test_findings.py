@@ -1,5 +1,6 @@
 """The critical path, and each finding with its cure."""
 
+import json
 import shlex
 
 import harness
@@ -40,6 +41,16 @@ class Findings(harness.Case):
             self.assertIn(f"finding: {step['evidence']}; try {step['options']}", result.stderr)
             _, verb, *words = shlex.split(step["command"])
             self.assertNotIn(step["evidence"], self.farside(verb, *words).stderr)
+
+    def test_a_run_that_did_not_end_well_gets_no_advice(self):
+        for ending in ("", "0 MPI_Recv source=1", "0 MPI_Abort errorcode=3", "* exit status=1"):
+            records = ["* posix_open path=f file=3 flags=1", "* posix_write file=3 bytes=1e8"]
+            self.write("t.txt", "\n".join(["farside-trace 1", "ranks 2", *records, ending, ""]))
+            told = self.farside("replay", "t.txt", "--set", "fs.type=lustre", "--summary", "s.json",
+                                ok=not ending).stderr
+            summary = json.loads((self.folder / "s.json").read_text())
+            advice = ["next_step" in summary, bool(summary["findings"]), "finding:" in told]
+            self.assertEqual(advice, [not ending] * 3)
 
     def test_the_path_adds_up_to_the_predicted_time(self):
         for model in ("queue", "flow"):

@@ -78,5 +78,37 @@ class Page(harness.Case):
         self.simulate("workloads", "tile", 4, "no/such.dat", options=options, ok=False)
         self.assertIn("MPI_Abort with error code 2", self.look_at("run.html")["text"])
 
+    def report_of(self, name, *records, options=(), ok=True):
+        self.write("t.txt", "\n".join(["farside-trace 1", "ranks 1", *records, ""]))
+        self.farside("report", "t.txt", *options, "-o", name, ok=ok)
+
+    def compare(self, first, second):
+        self.farside("report", first, second, "-o", "both.html")
+        return self.look_at("both.html")["text"]
+
+    def test_a_run_that_did_not_finish_is_not_compared_or_advised(self):
+        self.report_of("whole.html", "* compute time=1s")
+        self.report_of("stuck.html", "* compute time=1ms", "* MPI_Recv", ok=False)
+        text = self.compare("whole.html", "stuck.html")
+        self.assertIn("cannot be compared: the second did not end well (deadlock)", text)
+        self.assertNotIn("times as", text)
+        self.assertEqual(text.count("Try more ranks"), 1)
+
+    def test_durable_times(self):
+        write = ["* posix_open path=f file=3 flags=1", "* posix_write file=3 bytes=1e8"]
+        for name, bandwidth in (("slow.html", "1MBps"), ("fast.html", "10MBps")):
+            settings = {"fs.type": "lustre", "fs.target_bandwidth": bandwidth}
+            self.report_of(name, *write, options=harness.set_options(settings))
+        text = self.compare("slow.html", "fast.html")
+        self.assertIn("Durable after 100 s. The run ends with 95.37 MiB in the nodes' caches", text)
+        self.assertIn("Until its data is durable, it is 10.00 times as fast as the first", text)
+
+        stored = re.sub(r'"(durable_seconds|undrained_bytes)"', '"other"',
+                        (self.folder / "slow.html").read_text())
+        self.write("stored.html", stored)
+        text = self.compare("stored.html", "fast.html")
+        self.assertIn("takes as long as", text)
+        self.assertNotRegex(text, "Until its data|NaN|undefined")
+
 
 harness.main()

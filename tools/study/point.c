@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -153,6 +154,23 @@ static bool was_interrupted(const struct point *point, int wait_status)
                        "interrupted");
 }
 
+static void read_times(struct point *point)
+{
+    JsonObject *summary = point->summary;
+    point->seconds = json_object_get_double_member(summary, "predicted_seconds");
+    point->durable_seconds = json_object_get_double_member_with_default(
+        summary, "durable_seconds",
+        json_object_has_member(summary, "durable_error") ? INFINITY : NAN);
+}
+
+/* A script around the program may hide the exit status. */
+static bool ended_well(const struct point *point, int wait_status)
+{
+    return wait_status == 0 && point->summary &&
+           g_str_equal(json_object_get_string_member_with_default(point->summary, "outcome", ""),
+                       "ok");
+}
+
 void point_read_result(struct point *point)
 {
     IN_FOLDER(path, point->folder, "result");
@@ -166,12 +184,12 @@ void point_read_result(struct point *point)
     point->peak_memory = g_key_file_get_int64(result, "result", "peak_memory", NULL);
     point->killed = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL;
     point->failure = g_key_file_get_string(result, "result", "trouble", NULL);
-    if (!point->failure && (wait_status != 0 || !point->summary))
+    if (!point->failure && !ended_well(point, wait_status))
         point->failure = explain_failure(point, wait_status);
     if (point->failure)
         point->failure[strcspn(point->failure, "\n")] = '\0';
     else
-        point->seconds = json_object_get_double_member(point->summary, "predicted_seconds");
+        read_times(point);
     if (was_interrupted(point, wait_status))
         point_forget_result(point);
 }

@@ -28,10 +28,18 @@ struct point {
     char *failure;       /* NULL if it ended well */
     JsonObject *summary; /* NULL if the run wrote none */
     double seconds;      /* predicted */
+    /* When its data is on the targets: INFINITY if never, and NAN if its summary does not say. */
+    double durable_seconds;
     int64_t peak_memory;
     bool killed;   /* as for lack of memory */
     bool given_up; /* its process left no result, as when a Slurm task runs out of time */
 };
+
+/* Whether the predicted time leaves out enough of the writing to matter. */
+static inline bool point_ends_before_durable(const struct point *point)
+{
+    return !point->failure && point->durable_seconds > 1.01 * point->seconds;
+}
 
 void study_add_options(GOptionContext *parser, struct study *study);
 

@@ -65,19 +65,26 @@ static const struct point *plane_at(const struct plane *plane, unsigned column, 
     return sweep_point(plane->sweep, moved(plane->sweep, in_row, plane->across, column));
 }
 
+static double seconds_at(const struct plane *plane, unsigned column, unsigned row)
+{
+    return sweep_seconds(plane->sweep, plane_at(plane, column, row));
+}
+
 static double slowest_in(const struct plane *plane)
 {
     double slowest = 0;
     for (unsigned row = 0; row < length_of(plane->sweep, plane->down); row++)
         for (unsigned column = 0; column < length_of(plane->sweep, plane->across); column++)
-            slowest = MAX(slowest, plane_at(plane, column, row)->seconds);
+            if (isfinite(seconds_at(plane, column, row)))
+                slowest = MAX(slowest, seconds_at(plane, column, row));
     return slowest;
 }
 
 static void open_figure(GString *html, const struct plane *plane)
 {
     const struct sweep *sweep = plane->sweep;
-    html_append(html, "<figure><figcaption>Time by %s", key_of(sweep, plane->across));
+    html_append(html, "<figure><figcaption>%s by %s", sweep->by_durable ? "Durable time" : "Time",
+                key_of(sweep, plane->across));
     if (plane->down != NO_AXIS)
         html_append(html, " and %s", key_of(sweep, plane->down));
     g_string_append(html, "<small>");
@@ -130,15 +137,15 @@ static void draw_curve(GString *html, const struct plane *plane, unsigned row, d
     g_autoptr(GString) line = g_string_new(NULL);
     char pen = 'M';
     for (unsigned column = 0; column < length_of(plane->sweep, plane->across); column++) {
-        const struct point *point = plane_at(plane, column, row);
-        double x = x_of(plane, column), y = y_of(point->seconds, top);
-        if (!point->failure) {
+        double seconds = seconds_at(plane, column, row);
+        double x = x_of(plane, column), y = y_of(seconds, top);
+        if (isfinite(seconds)) {
             g_string_append_printf(line, "%c%.1f %.1f", pen, x, y);
             html_append(html,
                         "<circle cx='%.1f' cy='%.1f' r='3.5' fill='%s'><title>%s</title></circle>",
-                        x, y, colour, units_format(point->seconds, UNIT_TIME).text);
+                        x, y, colour, units_format(seconds, UNIT_TIME).text);
         }
-        pen = point->failure ? 'M' : 'L';
+        pen = isfinite(seconds) ? 'L' : 'M';
     }
     html_append(html, "<path d='%s' fill='none' stroke='%s' stroke-width='2'/>", line->str, colour);
 }
@@ -161,16 +168,23 @@ void chart_curves(GString *html, const struct sweep *sweep, unsigned base, int a
 }
 
 /* From pale for the fastest to deep red for the slowest, by the ratio of the times. */
-static void draw_cell(GString *html, const struct point *point, double best, double slowest)
+static void draw_cell(GString *html, const struct plane *plane, const struct point *point,
+                      double slowest)
 {
+    double seconds = sweep_seconds(plane->sweep, point);
+    double best = sweep_seconds(plane->sweep, sweep_point(plane->sweep, plane->base));
     if (point->failure) {
         html_append(html, "<td class='failed' title='%s'>failed</td>", point->failure);
         return;
     }
-    double heat = best > 0 && slowest > best ? log(point->seconds / best) / log(slowest / best) : 0;
+    if (!isfinite(seconds)) {
+        html_append(html, "<td class='failed'>%s</td>", sweep_durable_text(point).text);
+        return;
+    }
+    double heat = best > 0 && slowest > best ? log(seconds / best) / log(slowest / best) : 0;
     html_append(html, "<td class='%s' style='background:hsl(%.0f 85%% %.0f%%);color:%s'>%s</td>",
-                point->seconds == best ? "best" : "", 50 - 45 * heat, 94 - 56 * heat,
-                heat > 0.65 ? "#fff" : "#1c2430", units_format(point->seconds, UNIT_TIME).text);
+                seconds == best ? "best" : "", 50 - 45 * heat, 94 - 56 * heat,
+                heat > 0.65 ? "#fff" : "#1c2430", units_format(seconds, UNIT_TIME).text);
 }
 
 void chart_heat_map(GString *html, const struct sweep *sweep, unsigned base, int across, int down)
@@ -189,8 +203,7 @@ void chart_heat_map(GString *html, const struct sweep *sweep, unsigned base, int
          row += stride_for(sweep, down, MOST_CELLS)) {
         html_append(html, "</tr><tr><th>%s</th>", label_of(sweep, down, row));
         for (unsigned column = 0; column < columns; column += column_stride)
-            draw_cell(html, plane_at(&plane, column, row), sweep_point(sweep, base)->seconds,
-                      slowest);
+            draw_cell(html, &plane, plane_at(&plane, column, row), slowest);
     }
     g_string_append(html, "</tr></table></figure>\n");
 }

@@ -26,19 +26,29 @@ static const char head[] =
     "#1c2430}\n"
     "</style>\n";
 
+static void append_best(GString *html, const char *title, const struct sweep *sweep, unsigned best)
+{
+    html_append(html, "%s: %s, with", title,
+                units_format(sweep_seconds(sweep, sweep_point(sweep, best)), UNIT_TIME).text);
+    for (unsigned axis = 0; axis < sweep->axes->len; axis++)
+        html_append(html, "%s %s=%s", axis ? "," : "", sweep_axis(sweep, axis)->key,
+                    axes_value(sweep->axes, best, axis));
+}
+
 static void append_answer(GString *html, const struct sweep *sweep, unsigned best)
 {
-    const struct point *point = sweep_point(sweep, best);
-    if (point->failure) {
-        g_string_append(html, "<h1>Every point failed");
-    } else {
-        html_append(html, "<h1>Fastest: %s, with", units_format(point->seconds, UNIT_TIME).text);
-        for (unsigned axis = 0; axis < sweep->axes->len; axis++)
-            html_append(html, "%s %s=%s", axis ? "," : "", sweep_axis(sweep, axis)->key,
-                        axes_value(sweep->axes, best, axis));
-    }
+    g_string_append(html, "<h1>");
+    if (sweep_point(sweep, best)->failure)
+        g_string_append(html, "Every point failed");
+    else
+        append_best(html, "Fastest", sweep, best);
     html_append(html, "</h1><p>%u points of <code>farside %s</code></p>\n", sweep->points->len,
                 sweep->command);
+    if (sweep_count_unwritten(sweep) > 0)
+        html_append(html,
+                    "<p class='failed'>%u of them end with data unwritten. The durable time "
+                    "goes on until it is on the storage targets.</p>\n",
+                    sweep_count_unwritten(sweep));
 }
 
 static void append_charts(GString *html, const struct sweep *sweep, unsigned best)
@@ -55,13 +65,27 @@ static void append_charts(GString *html, const struct sweep *sweep, unsigned bes
     g_string_append(html, "</main>");
 }
 
+static void append_durable_charts(GString *html, struct sweep sweep)
+{
+    sweep.by_durable = true;
+    g_autoptr(GArray) order = sweep_ranking(&sweep);
+    unsigned best = g_array_index(order, unsigned, 0);
+    if (!isfinite(sweep_seconds(&sweep, sweep_point(&sweep, best))))
+        return;
+    g_string_append(html, "<h2>");
+    append_best(html, "Durable soonest", &sweep, best);
+    g_string_append(html, "</h2>");
+    append_charts(html, &sweep, best);
+}
+
 static void append_ranking(GString *html, const struct sweep *sweep, const GArray *order)
 {
     double best = sweep_point(sweep, g_array_index(order, unsigned, 0))->seconds;
     g_string_append(html, "<section><table><tr>");
     for (unsigned axis = 0; axis < sweep->axes->len; axis++)
         html_append(html, "<th>%s</th>", sweep_axis(sweep, axis)->key);
-    g_string_append(html, "<th>Predicted</th><th>Against the best</th><th>Bound</th></tr>\n");
+    g_string_append(
+        html, "<th>Predicted</th><th>Against the best</th><th>Durable</th><th>Bound</th></tr>\n");
     for (unsigned row = 0; row < MIN(order->len, MOST_ROWS); row++) {
         unsigned number = g_array_index(order, unsigned, row);
         const struct point *point = sweep_point(sweep, number);
@@ -74,7 +98,8 @@ static void append_ranking(GString *html, const struct sweep *sweep, const GArra
             html_append(html, "<td>%s</td><td>%.2f&times;</td>",
                         units_format(point->seconds, UNIT_TIME).text,
                         best > 0 ? point->seconds / best : 1);
-        html_append(html, "<td>%s</td></tr>\n", sweep_remark(point));
+        html_append(html, "<td>%s</td><td>%s</td></tr>\n", sweep_durable_text(point).text,
+                    sweep_remark(point));
     }
     g_string_append(html, "</table>");
     if (order->len > MOST_ROWS)
@@ -90,6 +115,8 @@ char *sweep_as_html(const struct sweep *sweep)
     append_answer(html, sweep, best);
     if (!sweep_point(sweep, best)->failure)
         append_charts(html, sweep, best);
+    if (sweep_count_unwritten(sweep) > 0)
+        append_durable_charts(html, *sweep);
     append_ranking(html, sweep, order);
     return g_utf8_make_valid(html->str, -1);
 }

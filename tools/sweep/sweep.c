@@ -63,7 +63,7 @@ static int run_sweep(struct study *study, char **varied, char **command, const c
     g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func(axis_free);
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(point_free);
     g_autofree char *command_text = g_strjoinv(" ", command);
-    struct sweep sweep = {command_text, axes, points};
+    struct sweep sweep = {.command = command_text, .axes = axes, .points = points};
     for (; *varied; varied++)
         if (!axes_add(axes, *varied, &error))
             return command_usage_error("--vary: %s", error->message);
@@ -75,7 +75,10 @@ static int run_sweep(struct study *study, char **varied, char **command, const c
         return command_fail(error);
 
     study_pass_on_warnings((struct point **)points->pdata, points->len);
-    unsigned failed = 0;
+    unsigned unwritten = sweep_count_unwritten(&sweep), failed = 0;
+    if (unwritten > 0)
+        message_print("%u of %u points end with data unwritten; compare their durable times",
+                      unwritten, points->len);
     for (unsigned point = 0; point < points->len; point++)
         failed += sweep_point(&sweep, point)->failure != NULL;
     if (failed > 0)

@@ -1,5 +1,9 @@
 #include "tune/search.h"
 
+#include "study/point.h"
+
+#include <math.h>
+
 /* A smaller gain is not worth following. */
 static const double least_gain = 0.002;
 
@@ -15,6 +19,16 @@ struct batch {
         *tried; /* by the text of their hints, as some knobs have no effect in some choices */
     GArray *trials;
 };
+
+struct point *search_point(struct study *study, char **added, const char *hints, GError **error)
+{
+    struct point *point = study_point(study, added, hints, error);
+    if (!point || !isnan(point->durable_seconds))
+        return point;
+    point_forget_result(point);
+    point_free(point);
+    return study_point(study, added, hints, error);
+}
 
 static void propose(struct batch *batch, struct choice choice)
 {
@@ -34,7 +48,7 @@ static bool run_batch(struct batch *batch, bool *gained, GError **error)
     for (unsigned i = 0; i < batch->trials->len; i++) {
         g_autofree char *hints = choice_as_hints(search->space, trials[i].choice);
         g_auto(GStrv) options = choice_as_options(search->space, trials[i].choice);
-        if (!(trials[i].point = study_point(search->study, options, hints, error)))
+        if (!(trials[i].point = search_point(search->study, options, hints, error)))
             return false;
         g_ptr_array_add(search->points, trials[i].point);
     }
@@ -42,8 +56,8 @@ static bool run_batch(struct batch *batch, bool *gained, GError **error)
         return false;
     for (unsigned i = 0; i < batch->trials->len; i++)
         if (!trials[i].point->failure &&
-            (!search->best_point ||
-             trials[i].point->seconds < search->best_point->seconds * (1 - least_gain))) {
+            (!search->best_point || trials[i].point->durable_seconds <
+                                        search->best_point->durable_seconds * (1 - least_gain))) {
             search->best = trials[i].choice;
             search->best_point = trials[i].point;
             *gained = true;

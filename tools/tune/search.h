@@ -15,4 +15,8 @@ struct search {
     const struct point *best_point; /* NULL if every choice failed */
 };
 
+/* As study_point, but a stored result that does not say when its data is durable is dropped. */
+struct point *search_point(struct study *study, char **added, const char *hints, GError **error);
+
+/* Minimises the time until the data is durable, which no cache can hide. */
 bool search_run(struct search *search, GError **error);

@@ -24,7 +24,8 @@ static JsonObject *busiest_file_system(JsonObject *summary)
     for (unsigned i = 0; all && i < json_array_get_length(all); i++) {
         JsonObject *system = json_array_get_object_element(all, i);
         int64_t bytes = json_object_get_int_member(system, "bytes_read") +
-                        json_object_get_int_member(system, "bytes_written");
+                        json_object_get_int_member(system, "bytes_written") +
+                        json_object_get_int_member(system, "unwritten_bytes");
         if (bytes > most) {
             most = bytes;
             busiest = system;

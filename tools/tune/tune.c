@@ -1,4 +1,5 @@
-/* `farside tune`: finds the MPI-IO hints under which a program or trace is fastest. */
+/* `farside tune`: finds the MPI-IO hints under which a program or trace gets its data to storage
+ * soonest. */
 #include "base/output.h"
 #include "base/units.h"
 #include "command.h"
@@ -6,6 +7,7 @@
 #include "study/warnings.h"
 #include "tune/search.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,24 +15,28 @@ enum { DEFAULT_BUDGET = 40 };
 
 static const struct point *run_baseline(struct study *study, GPtrArray *points, GError **error)
 {
-    struct point *point = study_point(study, (char *[]){NULL}, NULL, error);
+    struct point *point = search_point(study, (char *[]){NULL}, NULL, error);
     if (!point)
         return NULL;
     g_ptr_array_add(points, point);
     if (!study_run(study, points, error))
         return NULL;
     study_pass_on_warnings(&point, 1);
-    if (!point->failure)
+    if (point->failure)
+        error_set(error, "the command fails as it is: %s", point->failure);
+    else if (isinf(point->durable_seconds))
+        error_set(error, "the command's data never reaches storage: %s",
+                  json_object_get_string_member(point->summary, "durable_error"));
+    else
         return point;
-    error_set(error, "the command fails as it is: %s", point->failure);
     return NULL;
 }
 
 static bool keep_present_hints(const struct search *search, double before, const char *path,
                                GError **error)
 {
-    printf("None of %u runs beat the command as it is, at %s.\n", search->points->len,
-           units_format(before, UNIT_TIME).text);
+    printf("None of %u runs beat the command as it is, whose data is durable after %s.\n",
+           search->points->len, units_format(before, UNIT_TIME).text);
     const char *present = g_getenv("ROMIO_HINTS");
     g_autofree char *hints = NULL;
     if (present && *present && !g_file_get_contents(present, &hints, NULL, error))
@@ -39,21 +45,33 @@ static bool keep_present_hints(const struct search *search, double before, const
         path, hints ? hints : "# The defaults are the best that farside tune found.\n", error);
 }
 
-static bool give_advice(const struct search *search, double before, const char *path,
+static void print_gain(const struct search *search, const struct point *before)
+{
+    const struct point *after = search->best_point;
+    printf("The best of %u runs takes %s in place of %s: %.2f times as fast.\n",
+           search->points->len, units_format(after->durable_seconds, UNIT_TIME).text,
+           units_format(before->durable_seconds, UNIT_TIME).text,
+           before->durable_seconds / after->durable_seconds);
+    if (point_ends_before_durable(before) || point_ends_before_durable(after))
+        printf("That is until its data is on the storage targets. The program ends after %s in "
+               "place of %s.\n",
+               units_format(after->seconds, UNIT_TIME).text,
+               units_format(before->seconds, UNIT_TIME).text);
+}
+
+static bool give_advice(const struct search *search, const struct point *baseline, const char *path,
                         GError **error)
 {
-    if (!search->best_point || search->best_point->seconds >= before)
-        return keep_present_hints(search, before, path, error);
-    double after = search->best_point->seconds;
+    if (!search->best_point || search->best_point->durable_seconds >= baseline->durable_seconds)
+        return keep_present_hints(search, baseline->durable_seconds, path, error);
     g_autofree char *hints = choice_as_hints(search->space, search->best);
     g_autofree char *setstripe = choice_as_setstripe(search->space, search->best);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL),
                     *quoted = g_shell_quote(absolute);
     if (!output_write(path, hints, error))
         return false;
-    printf("The best of %u runs takes %s in place of %s: %.2f times as fast.\n\n%s\nTo use it:\n",
-           search->points->len, units_format(after, UNIT_TIME).text,
-           units_format(before, UNIT_TIME).text, before / after, hints);
+    print_gain(search, baseline);
+    printf("\n%s\nTo use it:\n", hints);
     printf("  export ROMIO_HINTS=%s\n", quoted);
     if (setstripe)
         printf("  %s\n", setstripe);
@@ -76,7 +94,7 @@ static bool tune(struct search *search, const char *path, GError **error)
             "out, or if a trace has recorded it, replay that with --fresh",
             forced);
     search->space = &space;
-    return search_run(search, error) && give_advice(search, baseline->seconds, path, error);
+    return search_run(search, error) && give_advice(search, baseline, path, error);
 }
 
 int command_tune(int argc, char **argv)

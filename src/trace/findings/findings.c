@@ -132,10 +132,13 @@ static bool finish(const struct run_description *run, struct run_result *result,
     (void)error;
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     struct findings findings = {run, result, result->critical_path, found};
-    io_findings_find(&findings);
-    rma_findings_find(&findings);
-    g_ptr_array_sort(found, weightiest_first);
-    choose_next_step(&findings);
+    /* A run that did not end well needs its error mended, and not more speed. */
+    if (g_str_equal(result->outcome, "ok")) {
+        io_findings_find(&findings);
+        rma_findings_find(&findings);
+        g_ptr_array_sort(found, weightiest_first);
+        choose_next_step(&findings);
+    }
     JsonArray *list = json_array_new();
     for (unsigned i = 0; i < found->len; i++) {
         if (i < MOST_PRINTED)

@@ -97,12 +97,13 @@ void io_findings_start(void)
 static void find_idle_targets(struct findings *findings, JsonObject *system)
 {
     int64_t targets = json_object_get_int_member(system, "targets");
-    int64_t used = json_object_get_int_member(system, "targets_used");
+    int64_t used = json_object_get_int_member(system, "targets_involved");
     int64_t bytes = json_object_get_int_member(system, "bytes_read") +
-                    json_object_get_int_member(system, "bytes_written");
+                    json_object_get_int_member(system, "bytes_written") +
+                    json_object_get_int_member(system, "unwritten_bytes");
     const char *type = json_object_get_string_member(system, "type");
     bool can_stripe = g_str_equal(type, "lustre") || g_str_equal(type, "beegfs");
-    if (!can_stripe || 2 * used > targets || bytes < 2 * used * WORTH_A_TARGET)
+    if (!can_stripe || used == 0 || 2 * used > targets || bytes < 2 * used * WORTH_A_TARGET)
         return;
     g_autofree char *options = g_strdup_printf("--set fs.stripe_count=%" PRId64, targets);
     findings_add(

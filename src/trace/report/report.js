@@ -86,6 +86,25 @@ function advice(step) {
   ];
 }
 
+/* Whether the predicted time leaves out enough of the writing to matter. */
+function endsBeforeDurable(summary) {
+  return summary.durable_seconds > 1.01 * summary.predicted_seconds;
+}
+
+function durability(summary) {
+  const held = [
+    summary.unwritten_bytes > 0 && `${formatBytes(summary.unwritten_bytes)} in the nodes' caches`,
+    summary.undrained_bytes > 0 && `${formatBytes(summary.undrained_bytes)} in burst buffers`,
+  ].filter((part) => part);
+  if (!held.length && !endsBeforeDurable(summary)) return null;
+  const sentences = [
+    'durable_seconds' in summary && `Durable after ${formatTime(summary.durable_seconds)}.`,
+    summary.durable_error && `Never durable: ${summary.durable_error}.`,
+    held.length > 0 && `The run ends with ${held.join(' and ')}.`,
+  ];
+  return make('p', {}, sentences.filter((sentence) => sentence).join(' '));
+}
+
 function answer({ summary, command_start: start }) {
   const seconds = summary.predicted_seconds;
   const bound = summary.bound && summary.critical_path.seconds_by_cause[summary.bound];
@@ -93,16 +112,17 @@ function answer({ summary, command_start: start }) {
     summary.outcome !== 'ok'
       ? `Outcome: ${summary.outcome}, after ${formatTime(seconds)}`
       : `${formatTime(seconds)}${bound ? `, bound by ${CAUSES[summary.bound][0]} (${percent(bound, seconds)})` : ''}`;
-  const step = summary.next_step;
+  const step = summary.outcome === 'ok' && summary.next_step;
   return make(
     'header',
     {},
     make(
       'p',
       { className: 'note' },
-      `Predicted time of ${summary.ranks} ranks on ${summary.nodes} nodes of ${summary.platform}`,
+      `${summary.outcome === 'ok' ? 'Predicted time' : 'A run'} of ${summary.ranks} ranks on ${summary.nodes} nodes of ${summary.platform}`,
     ),
     make('h1', {}, headline),
+    durability(summary),
     make('p', { className: 'note' }, [start, ...summary.jobs.map((job) => job.name)].join(' ')),
     summary.error && make('p', { className: 'trouble' }, summary.error),
     step &&
@@ -148,6 +168,8 @@ function criticalPath({ summary }) {
 }
 
 function findings({ summary }) {
+  if (summary.outcome !== 'ok')
+    return section('Findings', 'Only a run that ends well is searched for ways to lose time.');
   return section(
     'Findings',
     summary.findings.length
@@ -416,26 +438,66 @@ function fileMaps({ file_maps: { count, calls } }) {
   );
 }
 
+/* Why a run's time is not that of its whole work, or undefined. */
+function whyUnfinished({ outcome, jobs }) {
+  const recorded = jobs.find((job) => job.recorded_outcome)?.recorded_outcome;
+  return outcome !== 'ok' ? outcome : recorded && `as recorded: ${recorded}`;
+}
+
+function ratio(first, second) {
+  if (first === second) return 'takes as long as';
+  if (!first || !second) return second < first ? 'is faster than' : 'is slower than';
+  return `is ${(Math.max(first, second) / Math.min(first, second)).toFixed(2)} times ${second < first ? 'as fast as' : 'as slow as'}`;
+}
+
+function verdict([first, second]) {
+  const unfinished = [
+    whyUnfinished(first) && `the first did not end well (${whyUnfinished(first)})`,
+    whyUnfinished(second) && `the second did not end well (${whyUnfinished(second)})`,
+  ].filter((part) => part);
+  if (unfinished.length)
+    return make('h1', {}, `The runs cannot be compared: ${unfinished.join(', and ')}`);
+  return [
+    make(
+      'h1',
+      {},
+      `The second run ${ratio(first.predicted_seconds, second.predicted_seconds)} the first`,
+    ),
+    [first, second].some(endsBeforeDurable) &&
+      [first, second].every((summary) => 'durable_seconds' in summary) &&
+      make(
+        'p',
+        {},
+        `Until its data is durable, it ${ratio(first.durable_seconds, second.durable_seconds)} the first.`,
+      ),
+  ];
+}
+
+function timesOf(summary) {
+  const predicted = formatTime(summary.predicted_seconds);
+  if (whyUnfinished(summary)) return [`stopped after ${predicted}`, ''];
+  if (summary.durable_error) return [predicted, 'never'];
+  return [
+    predicted,
+    'durable_seconds' in summary ? formatTime(summary.durable_seconds) : 'unknown',
+  ];
+}
+
 function comparison(runs) {
   const summaries = runs.map((run) => run.summary);
-  const [first, second] = summaries.map((summary) => summary.predicted_seconds);
   const longest = Math.max(...summaries.map((summary) => summary.predicted_seconds));
-  const verdict =
-    first === second
-      ? 'takes as long as'
-      : `is ${(Math.max(first, second) / Math.min(first, second)).toFixed(2)} times ${second < first ? 'as fast as' : 'as slow as'}`;
   const causes = Object.keys(CAUSES).filter((cause) =>
     summaries.some((summary) => summary.critical_path.seconds_by_cause[cause] >= longest / 200),
   );
   return make(
     'header',
     { className: 'across' },
-    make('h1', {}, `The second run ${verdict} the first`),
+    verdict(summaries),
     table(
-      ['Run', 'Predicted', 'Critical path'],
+      ['Run', 'Predicted', 'Durable', 'Critical path'],
       summaries.map((summary, i) => [
         String(i + 1),
-        formatTime(summary.predicted_seconds),
+        ...timesOf(summary),
         stackedBar(causesOf(summary.critical_path.seconds_by_cause), longest),
       ]),
     ),

@@ -1,6 +1,7 @@
 /* How busy links and storage targets are over time, in slots that double as the run grows. */
 #include "event/network.h"
 #include "event/storage.h"
+#include "trace/bookings.h"
 #include "trace/report/views.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@ struct series {
     const char *name; /* NULL for a link, whose name is made when it is shown */
     sim_time width;   /* of a slot; a power of two */
     double total;
+    bool used; /* within the run */
+    struct ledger ledger;
     float busy[SLOTS];
 };
 
@@ -30,41 +33,57 @@ static void widen_to_hold(struct series *series, sim_time end)
     }
 }
 
-/* Spreads `busy` picoseconds evenly from `start` to `end`. */
-static struct series *book(GPtrArray *all, int index, sim_time start, sim_time end, double busy)
+/* A link that flows share is busy for only a part of each one's time. */
+static double busy_share(const struct series *series, const struct booking *booking)
+{
+    if (series->name)
+        return 1;
+    double bandwidth = platform_link_figures(usage.platform, series->index).bandwidth;
+    return (double)time_for_bytes(booking->bytes, bandwidth) /
+           (double)(booking->end - booking->start);
+}
+
+static void count_booking(void *resource, const struct booking *booking, sim_time until)
+{
+    struct series *series = resource;
+    sim_time start = booking->start, end = start + booking_served(booking, until);
+    series->used |= start < until;
+    if (end == start)
+        return;
+    double share = busy_share(series, booking);
+    widen_to_hold(series, end);
+    series->total += share * (double)(end - start);
+    for (sim_time slot = start / series->width; slot * series->width < end; slot++) {
+        sim_time inside = MIN(end, (slot + 1) * series->width) - MAX(start, slot * series->width);
+        series->busy[slot] += (float)(share * (double)inside);
+    }
+}
+
+static void book(GPtrArray *all, int index, const char *name, struct booking booking)
 {
     if ((unsigned)index >= all->len)
         g_ptr_array_set_size(all, index + 1);
     struct series *series = all->pdata[index];
     if (!series) {
         series = all->pdata[index] = g_new(struct series, 1);
-        *series = (struct series){.index = index, .width = 1024};
+        *series = (struct series){.index = index, .name = name, .width = 1024};
     }
-    end = MAX(end, start + 1);
-    widen_to_hold(series, end);
-    series->total += busy;
-    for (sim_time slot = start / series->width; slot * series->width < end; slot++) {
-        sim_time inside = MIN(end, (slot + 1) * series->width) - MAX(start, slot * series->width);
-        series->busy[slot] += (float)(busy * (double)inside / (double)(end - start));
-    }
-    return series;
+    ledger_add(&series->ledger, booking, count_booking, series);
 }
 
 static void on_link(const struct link_use_event *event, void *context)
 {
     (void)context;
     if (event->link >= 0)
-        book(usage.links, event->link, event->start, event->end,
-             (double)time_for_bytes(event->bytes,
-                                    platform_link_figures(usage.platform, event->link).bandwidth));
+        book(usage.links, event->link, NULL,
+             (struct booking){.start = event->start, .end = event->end, .bytes = event->bytes});
 }
 
 static void on_device(const struct device_use_event *event, void *context)
 {
     (void)context;
-    book(usage.devices, event->device, event->start, event->end,
-         (double)(event->end - event->start))
-        ->name = event->name;
+    book(usage.devices, event->device, event->name,
+         (struct booking){.start = event->start, .end = event->end});
 }
 
 void usage_start(const struct run_description *run)
@@ -86,9 +105,11 @@ static JsonObject *series_as_json(struct series *series, sim_time end)
 {
     widen_to_hold(series, end);
     g_autoptr(GString) percents = g_string_new(NULL);
-    for (int slot = 0; slot * series->width < end; slot++)
+    for (int slot = 0; slot * series->width < end; slot++) {
+        sim_time within_run = MIN(series->width, end - slot * series->width);
         g_string_append_printf(percents, "%s%ld", slot ? " " : "",
-                               lround(100.0 * series->busy[slot] / (double)series->width));
+                               lround(100.0 * series->busy[slot] / (double)within_run));
+    }
     JsonObject *entry = json_object_new();
     json_object_set_string_member(
         entry, "name",
@@ -101,9 +122,13 @@ static JsonObject *series_as_json(struct series *series, sim_time end)
 static JsonObject *busiest_as_json(const GPtrArray *all, sim_time end)
 {
     g_autoptr(GPtrArray) used = g_ptr_array_new();
-    for (unsigned i = 0; i < all->len; i++)
-        if (all->pdata[i])
-            g_ptr_array_add(used, all->pdata[i]);
+    for (unsigned i = 0; i < all->len; i++) {
+        struct series *series = all->pdata[i];
+        if (series)
+            ledger_close(&series->ledger, count_booking, series);
+        if (series && series->used)
+            g_ptr_array_add(used, series);
+    }
     g_ptr_array_sort(used, busiest_first);
     JsonArray *shown = json_array_new();
     for (unsigned i = 0; i < MIN(used->len, MOST_SHOWN); i++)

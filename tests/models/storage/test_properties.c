@@ -136,7 +136,7 @@ static void run_seed(guint32 seed)
     network_run_engine();
     for (int i = 0; i < CLIENTS; i++)
         g_assert_true(clients[i].done);
-    g_assert_cmpint(storage_unwritten_bytes(), ==, 0);
+    g_assert_cmpint(storage_backlog().cached, ==, 0);
     /* Only bytes that were overwritten while still cached may be missing. */
     g_assert_cmpint(devices_wrote, <=, asked_to_write);
     g_assert_cmpint(devices_wrote, >=,
