@@ -56,21 +56,29 @@ char **text_read_lines(const char *path, size_t limit, GError **error)
     return (char **)g_ptr_array_free(lines, FALSE);
 }
 
-static size_t edit_distance(const char *a, const char *b)
+static bool same_letter(char a, char b)
 {
-    size_t length = strlen(b);
-    g_autofree size_t *row = g_new(size_t, length + 1);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t changed = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+    return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
+size_t text_distance(const char *a, const char *b)
+{
+    size_t width = strlen(b) + 1, i = 0;
+    g_autofree size_t *last_rows = g_new0(size_t, 3 * width);
+    for (size_t j = 0; j < width; j++)
+        last_rows[j] = j;
+    for (; a[i]; i++) {
+        const size_t *above = last_rows + i % 3 * width, *older = last_rows + (i + 2) % 3 * width;
+        size_t *row = last_rows + (i + 1) % 3 * width;
+        row[0] = i + 1;
+        for (size_t j = 1; j < width; j++) {
+            row[j] =
+                MIN(above[j - 1] + !same_letter(a[i], b[j - 1]), MIN(above[j], row[j - 1]) + 1);
+            if (i > 0 && j > 1 && same_letter(a[i], b[j - 2]) && same_letter(a[i - 1], b[j - 1]))
+                row[j] = MIN(row[j], older[j - 2] + 1);
         }
     }
-    return row[length];
+    return last_rows[i % 3 * width + width - 1];
 }
 
 const char *text_nearest(const char *word, const char *const *known)
@@ -78,7 +86,7 @@ const char *text_nearest(const char *word, const char *const *known)
     const char *nearest = NULL;
     size_t bound = strlen(word) / 3 + 2;
     for (; *known; known++) {
-        size_t distance = edit_distance(word, *known);
+        size_t distance = text_distance(word, *known);
         if (distance < bound) {
             bound = distance;
             nearest = *known;

@@ -7,6 +7,9 @@
  * line i + 1. Returns NULL if it cannot be read, is not UTF-8, or is larger than `limit` bytes. */
 char **text_read_lines(const char *path, size_t limit, GError **error);
 
+/* How many letters must be added, dropped, changed or swapped with a neighbour. Case is ignored. */
+size_t text_distance(const char *a, const char *b);
+
 /* The word of a NULL-terminated list that `word` is most likely a misspelling of, or NULL. */
 const char *text_nearest(const char *word, const char *const *known);
 

@@ -61,6 +61,13 @@ bool inventory_add_host(struct platform *platform, const char *name, struct plat
 bool properties_apply(struct platform *platform, xmlNode *root, struct settings *settings,
                       GError **error);
 
+/* Whether `key` begins as some setting does, and so must be one. */
+bool is_in_settings_area(const char *key);
+
+/* Fails at a <prop> outside those areas whose id is a misspelling of one that Farside reads. Only
+ * warns if that is in doubt, or with `lenient`. */
+bool spelling_check(xmlNode *root, bool lenient, GError **error);
+
 /* Routes by arithmetic, the same as SimGrid's, if the whole platform is one flat cluster or fat
  * tree. Returns NULL for any other. */
 struct router *tree_router_new(const struct platform *platform, xmlNode *root);

@@ -76,6 +76,7 @@ struct platform *platform_load(const struct platform_request *request, struct se
     xmlNode *root = xmlDocGetRootElement(document);
     struct platform *platform = platform_new(request->name);
     if (!inventory_read(platform, root, error) ||
+        !spelling_check(root, request->is_recorded, error) ||
         !properties_apply(platform, root, settings, error) ||
         !connect_hosts(platform, root, request->always_simgrid, error)) {
         discard(platform);

@@ -54,6 +54,11 @@ struct platform_host {
     sim_time loopback_latency;              /* -1 if the file gives none */
 };
 
+static inline bool platform_can_compute(const struct platform_host *host)
+{
+    return host->cores > 0 && host->speed > 0;
+}
+
 struct platform_link {
     const char *name;
     double bandwidth;
@@ -75,6 +80,7 @@ struct platform_request {
     const char *const *edits; /* NULL-terminated "ID:ATTRIBUTE=VALUE"; may be NULL */
     int ranks;                /* what the built-in cluster must hold */
     int ranks_per_node;       /* 0 if the user did not say */
+    bool is_recorded;         /* `xml` is a trace's, where no user can mend a misspelling */
     bool always_simgrid;      /* let SimGrid route even what needs only arithmetic */
 };
 

@@ -2,16 +2,6 @@
 #include "platform/internal.h"
 #include "platform/smpi_config.h"
 
-/* Whether `key` begins as some setting does, so that a misspelling can be told from a stranger. */
-static bool is_in_settings_area(const char *key)
-{
-    size_t length = strcspn(key, ".");
-    for (int id = 0; key[length] && id < SETTING_ROW_COUNT; id++)
-        if (strncmp(setting_rows[id].key, key, length + 1) == 0)
-            return true;
-    return false;
-}
-
 static bool apply(const xmlNode *property, struct settings *settings, GError **error)
 {
     return settings_set(settings, element_get(property, "id"), element_get(property, "value"),
@@ -37,8 +27,6 @@ static bool apply_property(xmlNode *property, struct settings *settings, GError 
 {
     const char *key = element_get(property, "id");
     xmlNode *owner = property->parent;
-    if (g_str_has_prefix(key, "smpi/"))
-        element_warn(property, "%s is ignored on a <%s>; put it in <config>", key, owner->name);
     if (!is_in_settings_area(key))
         return true;
     if (is_local(owner, key)) {

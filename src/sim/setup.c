@@ -42,6 +42,7 @@ static struct platform *load_platform(const struct sim_request *request, struct 
     }
     struct platform_request wanted = {.name = options->platform,
                                       .xml = request->platform_xml,
+                                      .is_recorded = request->platform_xml != NULL,
                                       .ranks_per_node = options->ranks_per_node};
     if (!count_ranks(request, &wanted.ranks, error))
         return NULL;

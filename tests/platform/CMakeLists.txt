@@ -1,4 +1,4 @@
-farside_unit_tests(platform test_placement.c test_smpi_config.c)
+farside_unit_tests(platform test_placement.c test_smpi_config.c test_spelling.c)
 farside_script_tests(test_files.py test_commands.py)
 
 add_executable(simgrid_loads simgrid_loads.c)
