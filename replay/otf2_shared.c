@@ -2,28 +2,27 @@
 
 #include <glib.h>
 
-#define ROW(op, call, even, sent, received) \
-    [OTF2_COLLECTIVE_OP_## \
-        op] = {CALL_##call, CALL_##even, OTF2_BLOCKS_##sent, OTF2_BLOCKS_##received}
+#define ROW(op, call, uneven, sent, received) \
+    [OTF2_COLLECTIVE_OP_##op] = {CALL_##call, uneven, OTF2_BLOCKS_##sent, OTF2_BLOCKS_##received}
 
 const struct otf2_collective otf2_collectives[OTF2_MPI_COLLECTIVES] = {
-    ROW(BARRIER, Barrier, Barrier, NONE, NONE),
-    ROW(BCAST, Bcast, Bcast, ROOT, ONE),
-    ROW(GATHER, Gather, Gather, ONE, ROOT),
-    ROW(GATHERV, Gatherv, Gather, ONE, ROOT),
-    ROW(SCATTER, Scatter, Scatter, ROOT, ONE),
-    ROW(SCATTERV, Scatterv, Scatter, ROOT, ONE),
-    ROW(ALLGATHER, Allgather, Allgather, ALL, ALL),
-    ROW(ALLGATHERV, Allgatherv, Allgather, ALL, ALL),
-    ROW(ALLTOALL, Alltoall, Alltoall, ALL, ALL),
-    ROW(ALLTOALLV, Alltoallv, Alltoall, ALL, ALL),
-    ROW(ALLTOALLW, Alltoallw, Alltoall, ALL, ALL),
-    ROW(ALLREDUCE, Allreduce, Allreduce, ALL, ALL),
-    ROW(REDUCE, Reduce, Reduce, ONE, ROOT),
-    ROW(REDUCE_SCATTER, Reduce_scatter, Reduce_scatter_block, ALL, ALL),
-    ROW(SCAN, Scan, Scan, AFTER, BEFORE),
-    ROW(EXSCAN, Exscan, Exscan, AFTER, BEFORE),
-    ROW(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Reduce_scatter_block, ALL, ALL),
+    ROW(BARRIER, Barrier, false, NONE, NONE),
+    ROW(BCAST, Bcast, false, ROOT, ONE),
+    ROW(GATHER, Gather, false, ONE, ROOT),
+    ROW(GATHERV, Gatherv, true, ONE, ROOT),
+    ROW(SCATTER, Scatter, false, ROOT, ONE),
+    ROW(SCATTERV, Scatterv, true, ROOT, ONE),
+    ROW(ALLGATHER, Allgather, false, ALL, ALL),
+    ROW(ALLGATHERV, Allgatherv, true, ALL, ALL),
+    ROW(ALLTOALL, Alltoall, false, ALL, ALL),
+    ROW(ALLTOALLV, Alltoallv, true, ALL, ALL),
+    ROW(ALLTOALLW, Alltoallw, true, ALL, ALL),
+    ROW(ALLREDUCE, Allreduce, false, ALL, ALL),
+    ROW(REDUCE, Reduce, false, ONE, ROOT),
+    ROW(REDUCE_SCATTER, Reduce_scatter, true, ALL, ALL),
+    ROW(SCAN, Scan, false, AFTER, BEFORE),
+    ROW(EXSCAN, Exscan, false, AFTER, BEFORE),
+    ROW(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, false, ALL, ALL),
 };
 
 static char *failure;

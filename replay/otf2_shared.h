@@ -21,7 +21,7 @@ enum otf2_blocks {
 
 struct otf2_collective {
     enum call_id call;
-    enum call_id even; /* the same with blocks of one size */
+    bool uneven; /* its blocks have several sizes */
     enum otf2_blocks sent, received;
 };
 

@@ -134,7 +134,12 @@ static bool open_source(struct source *source, const char *path, bool quiet, GEr
 
 bool source_open(struct source *source, const char *path, GError **error)
 {
-    return open_source(source, path, false, error);
+    if (!open_source(source, path, false, error))
+        return false;
+    const char *warning;
+    for (size_t at = 0; (warning = trace_reader_next_value(source->reader, "warning", &at));)
+        message_warn_once("%s: %s", path, warning);
+    return true;
 }
 
 bool source_spare(const char *path, GError **error)

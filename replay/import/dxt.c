@@ -3,6 +3,7 @@
 #include "base/simtime.h"
 #include "replay/import/formats.h"
 
+#include <stdio.h>
 #include <string.h>
 
 struct dxt_file {
@@ -30,6 +31,9 @@ struct dxt {
     struct dxt_file *file;
     GArray *segments;
     int64_t ranks;
+    int64_t announced; /* reads and writes, by the counts above each list of segments */
+    struct import *import;
+    GString *first_host;
 };
 
 static void free_file(void *file)
@@ -38,9 +42,41 @@ static void free_file(void *file)
     g_free(file);
 }
 
+/* Of the rest of the log, what a replay should know and does not use. */
+static void note_comment(struct dxt *dxt, const char *line)
+{
+    char module[32];
+    long writes, reads;
+    int end = 0;
+    const char *host = g_str_has_prefix(line, "# DXT, rank:") ? strstr(line, "hostname:") : NULL;
+    if (sscanf(line, "# *%*[A-Z]*: The %31s module contains incomplete data%n", module, &end) ==
+            1 &&
+        end)
+        import_omit(dxt->import,
+                    "Darshan says that its %s module is incomplete, so the replay may lack some of "
+                    "the job's I/O\n  give Darshan more memory, or have it exclude files, and "
+                    "trace the job again",
+                    module);
+    // NOLINTNEXTLINE(cert-err34-c): the widths keep them in range
+    else if (sscanf(line, "# DXT, write_count: %9ld, read_count: %9ld", &writes, &reads) == 2)
+        dxt->announced += writes + reads;
+    else if (g_str_has_prefix(line, "# STDIO module:"))
+        import_assume(dxt->import,
+                      "DXT does not list I/O through stdio, whose time counts as computing");
+    else if (g_str_has_prefix(line, "# DXT, Lustre stripe"))
+        import_assume(dxt->import, "the log's Lustre stripes are not used: files get those of the "
+                                   "modelled file system");
+    else if (host && dxt->first_host->len == 0)
+        g_string_assign(dxt->first_host, host);
+    else if (host && !g_str_equal(host, dxt->first_host->str))
+        import_assume(dxt->import, "the log's hosts are not used: place the ranks with "
+                                   "--ranks-per-node or --hostfile");
+}
+
 static bool parse_comment(struct dxt *dxt, char *line, GError **error)
 {
     static const char ranks_label[] = "# nprocs:", name_label[] = "file_name:";
+    note_comment(dxt, line);
     if (g_str_has_prefix(line, ranks_label) &&
         (!lines_parse_integer(g_strstrip(line + strlen(ranks_label)), &dxt->ranks) ||
          dxt->ranks < 1 || dxt->ranks > TRACE_MOST_RANKS))
@@ -109,6 +145,11 @@ static bool survey(struct dxt *dxt, struct import *import, const char *path, GEr
 {
     struct segment *all = (struct segment *)dxt->segments->data;
     unsigned kept = 0;
+    if (dxt->announced > dxt->segments->len)
+        import_omit(import,
+                    "the file is incomplete: it announces %" G_GINT64_FORMAT
+                    " reads and writes, and lists %u",
+                    dxt->announced, dxt->segments->len);
     for (unsigned i = 0; i < dxt->segments->len; i++) {
         struct dxt_file *file = all[i].file;
         if (!all[i].posix && file->has_posix) {
@@ -150,6 +191,10 @@ static void add_rank(struct import *import, const struct segment *segments, size
         import->start = import->duration = import->site = 0;
         if (segment->start > clock)
             IMPORT(import, TRACE_COMPUTE, NUMBER(time, segment->start - clock));
+        else if (segment->start < clock)
+            import_assume(
+                import,
+                "accesses of one rank that overlap in time are replayed one after the other");
         clock = MAX(clock, segment->end);
         import_set_site(import, file->name);
         /* Nothing orders the ranks, so a read finds its data even if it now comes too soon. */
@@ -175,7 +220,8 @@ bool import_dxt(struct import *import, const char *path, GError **error)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_file);
     g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(struct segment));
-    struct dxt dxt = {.files = files, .segments = segments};
+    g_autoptr(GString) host = g_string_new(NULL);
+    struct dxt dxt = {.first_host = host, .files = files, .segments = segments, .import = import};
     g_autoptr(line_reader) lines = lines_open(path, error);
     for (char *line; lines && (line = lines_read(lines, error));)
         if (*line == '#' ? !parse_comment(&dxt, line, error)
@@ -184,7 +230,8 @@ bool import_dxt(struct import *import, const char *path, GError **error)
     if (*error || !survey(&dxt, import, path, error))
         return false;
     import_assume(import, "DXT has no messages: the time between a rank's accesses is replayed as "
-                          "computing, and each file is open from its first access to its last");
+                          "computing, each file is open from its first access to its last, and a "
+                          "rank ends with its last access");
     trace_writer_set(import->writer, "compute", "measured");
     import->ranks = (int)dxt.ranks;
     const struct segment *all = (const struct segment *)segments->data;

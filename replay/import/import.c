@@ -11,6 +11,7 @@ struct import *import_new(FILE *file)
     import->writer = trace_writer_new(file);
     import->sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     import->assumptions = g_ptr_array_new_with_free_func(g_free);
+    import->omissions = g_ptr_array_new_with_free_func(g_free);
     return import;
 }
 
@@ -21,6 +22,7 @@ bool import_finish(struct import *import, const char *path, GError **error)
     trace_record_clear(&import->record);
     g_hash_table_unref(import->sites);
     g_ptr_array_unref(import->assumptions);
+    g_ptr_array_unref(import->omissions);
     g_free(import);
     if (failure)
         return error_set(error, "cannot convert %s in %s: %s", path, g_get_tmp_dir(), failure);
@@ -114,8 +116,25 @@ void import_set_line(struct import *import, const char *path, int64_t line)
     import_set_site(import, text ? text : name);
 }
 
+static bool add_if_new(GPtrArray *texts, const char *text)
+{
+    bool is_new = !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL);
+    if (is_new)
+        g_ptr_array_add(texts, g_strdup(text));
+    return is_new;
+}
+
 void import_assume(struct import *import, const char *text)
 {
-    if (!g_ptr_array_find_with_equal_func(import->assumptions, text, g_str_equal, NULL))
-        g_ptr_array_add(import->assumptions, g_strdup(text));
+    add_if_new(import->assumptions, text);
+}
+
+void import_omit(struct import *import, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (add_if_new(import->omissions, text))
+        trace_writer_set(import->writer, "warning", text);
 }

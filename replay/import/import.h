@@ -31,7 +31,7 @@ struct import {
 
     struct trace_record record;
     GHashTable *sites;
-    GPtrArray *assumptions;
+    GPtrArray *assumptions, *omissions;
 };
 
 struct import *import_new(FILE *file);
@@ -58,3 +58,7 @@ void import_set_line(struct import *import, const char *path, int64_t line);
 
 /* Tells the user, once, what is made up because the format lacks it. */
 void import_assume(struct import *import, const char *text);
+
+/* Warns, once, of something that the program did and the trace will lack. The trace keeps the
+ * warning, so each replay gives it. */
+void import_omit(struct import *import, const char *format, ...) G_GNUC_PRINTF(2, 3);

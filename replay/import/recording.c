@@ -220,7 +220,7 @@ bool import_recording(struct import *import, const char *path, GError **error)
     trace_writer_set(import->writer, "compute", "measured");
     trace_writer_set(import->writer, "outcome", merge.finalized ? "ok" : "failed");
     if (merge.other_threads)
-        import_assume(import, "several threads called MPI; only each rank's first is recorded");
+        import_omit(import, "several threads called MPI; only each rank's first is recorded");
     ZSTD_freeDCtx(merge.zstd);
     bytes_clear(&merge.entries);
     trace_record_clear(&merge.record);

@@ -69,7 +69,11 @@ static uint64_t size_of(const struct call *call, int op, bool sent)
     if (blocks == OTF2_BLOCKS_NONE || (blocks == OTF2_BLOCKS_ROOT && inspect(call, "root") != rank))
         return 0;
     int64_t bytes = 0;
-    if (blocks != OTF2_BLOCKS_ONE && inspect_has(call, sent ? "sendcounts" : "recvcounts"))
+    /* MPI_Reduce_scatter sends what its recvcounts list, and gets its own block from each rank. */
+    bool listed = op == OTF2_COLLECTIVE_OP_REDUCE_SCATTER
+                      ? sent
+                      : inspect_has(call, sent ? "sendcounts" : "recvcounts");
+    if (blocks != OTF2_BLOCKS_ONE && listed)
         for (int peer = 0; peer < size; peer++)
             bytes += inspect_block(call, sent, peer);
     else

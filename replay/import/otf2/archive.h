@@ -24,19 +24,23 @@ struct otf2_definition {
     bool library; /* a region of MPI or of I/O, whose time is not computing */
     bool self;    /* the group of MPI_COMM_SELF */
     bool inter;
-    GArray *members; /* of a group: int64_t ranks */
+    bool global_ranks; /* events on a communicator of this group give ranks in MPI_COMM_WORLD */
+    GArray *members;   /* of a group: int64_t ranks */
 };
 
 struct otf2_event {
     enum otf2_event_kind {
         OTF2_ENTER,
         OTF2_LEAVE,
+        OTF2_PAUSE, /* of the program, for the tracer; it ends at `number` */
+        OTF2_UNMODELLED,
         OTF2_SEND,
         OTF2_ISEND,
         OTF2_RECEIVE,
         OTF2_IRECEIVE, /* complete */
         OTF2_REQUESTED,
         OTF2_COMPLETED,
+        OTF2_CANCELLED,
         OTF2_COLLECTIVE_BEGIN,
         OTF2_COLLECTIVE,
         OTF2_ICOLLECTIVE, /* complete */
@@ -55,14 +59,16 @@ struct otf2_event {
         OTF2_FILE_SEEK,
         OTF2_FILE_ACCESS,
         OTF2_FILE_COMPLETE,
+        OTF2_FILE_DELETE,
     } kind;
-    uint32_t object; /* its region, communicator, window or file handle */
+    uint32_t object; /* its region, communicator, window, file or file handle */
     uint32_t peer;   /* or a root, a group, or the handle that is duplicated */
     uint32_t detail; /* a tag, or a kind of operation, of lock or of access */
     uint32_t flags;
     uint64_t time, number, bytes, received;
     int64_t offset;                   /* of an access; -1 if it is not given */
-    const struct otf2_event *outcome; /* of a request: what it was for is written at its end */
+    const struct otf2_event *outcome; /* of a request or an access: the record of its end */
+    const char *what;                 /* of an unmodelled one: what the user is told */
 };
 
 struct otf2_archive {

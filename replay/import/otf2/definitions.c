@@ -66,8 +66,8 @@ static OTF2_CallbackCode on_region(void *archive, OTF2_RegionRef id, OTF2_String
 {
     const char *text = text_of(archive, name);
     DEFINE(OTF2_REGIONS, text,
-           .library = paradigm == OTF2_PARADIGM_MPI || g_str_has_prefix(text, "MPI_") ||
-                      role == OTF2_REGION_ROLE_FILE_IO ||
+           .library = (paradigm == OTF2_PARADIGM_MPI && role != OTF2_REGION_ROLE_ARTIFICIAL) ||
+                      g_str_has_prefix(text, "MPI_") || role == OTF2_REGION_ROLE_FILE_IO ||
                       role == OTF2_REGION_ROLE_FILE_IO_METADATA);
 }
 
@@ -82,7 +82,8 @@ static OTF2_CallbackCode on_group(void *archive, OTF2_GroupRef id, OTF2_StringRe
     if (!self && (paradigm != OTF2_PARADIGM_MPI || type != OTF2_GROUP_TYPE_COMM_GROUP))
         return OTF2_CALLBACK_SUCCESS;
     GArray *ranks = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    DEFINE(OTF2_GROUPS, "", .self = self, .members = g_array_append_vals(ranks, members, count));
+    DEFINE(OTF2_GROUPS, "", .self = self, .global_ranks = flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+           .members = g_array_append_vals(ranks, members, count));
 }
 
 static OTF2_CallbackCode on_comm(void *archive, OTF2_CommRef id, OTF2_StringRef name,

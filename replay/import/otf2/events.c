@@ -31,12 +31,24 @@ static int call_of_atomic(OTF2_RmaAtomicType type, uint64_t received)
 #define RECORDS(X) \
     X(Enter, ENTER, (, OTF2_RegionRef region), .object = region) \
     X(Leave, LEAVE, (, OTF2_RegionRef region), .object = region) \
+    X(BufferFlush, PAUSE, (, OTF2_TimeStamp end), .number = end) \
+    X(MeasurementOnOff, UNMODELLED, (, OTF2_MeasurementMode mode), \
+      .what = mode == OTF2_MEASUREMENT_OFF ? "measurement was turned off for a while: the " \
+      "trace is incomplete, and the gaps count as computing" : NULL) \
+    X(RmaWaitChange, UNMODELLED, (, OTF2_RmaWinRef window), \
+      .what = "waits for a window to change (RmaWaitChange) are left out") \
+    X(IoAcquireLock, UNMODELLED, (, OTF2_IoHandleRef handle, OTF2_LockType type), \
+      .what = "locks on files (IoAcquireLock) are left out") \
+    X(IoChangeStatusFlags, UNMODELLED, (, OTF2_IoHandleRef handle, OTF2_IoStatusFlag status), \
+      .what = "files keep the flags that they were opened with (IoChangeStatusFlags is left out)") \
+    X(Unknown, UNMODELLED, (), .what = "records from a newer version of OTF2 are left out") \
     X(MpiSend, SEND, (MESSAGE), AS_MESSAGE) \
     X(MpiRecv, RECEIVE, (MESSAGE), AS_MESSAGE) \
     X(MpiIsend, ISEND, (MESSAGE, uint64_t id), AS_MESSAGE, .number = id) \
     X(MpiIrecv, IRECEIVE, (MESSAGE, uint64_t id), AS_MESSAGE, .number = id) \
     X(MpiIrecvRequest, REQUESTED, (, uint64_t id), .number = id) \
     X(MpiIsendComplete, COMPLETED, (, uint64_t id), .number = id) \
+    X(MpiRequestCancelled, CANCELLED, (, uint64_t id), .number = id) \
     X(MpiCollectiveBegin, COLLECTIVE_BEGIN, (), .number = 0) \
     X(MpiCollectiveEnd, COLLECTIVE, (COLLECTIVE), AS_COLLECTIVE) \
     X(NonBlockingCollectiveRequest, REQUESTED, (, uint64_t id), .number = id) \
@@ -46,7 +58,7 @@ static int call_of_atomic(OTF2_RmaAtomicType type, uint64_t received)
     X(RmaCollectiveBegin, COLLECTIVE_BEGIN, (), .number = 0) \
     X(RmaCollectiveEnd, WINDOW_COLLECTIVE, (, OTF2_CollectiveOp op, OTF2_RmaSyncLevel level REMOTE, \
       uint64_t sent, uint64_t got), AS_REMOTE, .detail = op) \
-    X(RmaGroupSync, GROUP_SYNC, (, OTF2_RmaSyncLevel level REMOTE), AS_REMOTE) \
+    X(RmaGroupSync, GROUP_SYNC, (, OTF2_RmaSyncLevel level REMOTE), AS_REMOTE, .detail = level) \
     X(RmaRequestLock, LOCK, (REMOTE, uint64_t id, OTF2_LockType type), AS_REMOTE, .detail = type) \
     X(RmaAcquireLock, LOCK, (REMOTE, uint64_t id, OTF2_LockType type), AS_REMOTE, .detail = type) \
     X(RmaReleaseLock, UNLOCK, (REMOTE, uint64_t id), AS_REMOTE) \
@@ -69,6 +81,8 @@ static int call_of_atomic(OTF2_RmaAtomicType type, uint64_t received)
     X(IoDuplicateHandle, FILE_DUPLICATE, (, OTF2_IoHandleRef old, OTF2_IoHandleRef handle, \
       OTF2_IoStatusFlag status), .object = handle, .peer = old, .flags = status) \
     X(IoDestroyHandle, FILE_CLOSE, (, OTF2_IoHandleRef handle), .object = handle) \
+    X(IoDeleteFile, FILE_DELETE, (, OTF2_IoParadigmRef paradigm, OTF2_IoFileRef file), \
+      .object = file, .detail = paradigm) \
     X(IoSeek, FILE_SEEK, (, OTF2_IoHandleRef handle, int64_t asked, OTF2_IoSeekOption whence, \
       uint64_t result), .object = handle, .bytes = result) \
     X(IoOperationBegin, FILE_ACCESS, (, OTF2_IoHandleRef handle, OTF2_IoOperationMode mode, \
@@ -91,15 +105,35 @@ static int call_of_atomic(OTF2_RmaAtomicType type, uint64_t received)
 RECORDS(X)
 #undef X
 
+/* MPI's requests and the operations on each file handle are numbered apart. */
+static uint64_t series_of(const struct otf2_event *event)
+{
+    return event->kind >= OTF2_FILE_OPEN ? (uint64_t)event->object + 1 : 0;
+}
+
+static guint hash_request(const void *event)
+{
+    return g_int64_hash(&((const struct otf2_event *)event)->number) ^ (guint)series_of(event)
+                                                                           << 16;
+}
+
+static gboolean is_same_request(const void *a, const void *b)
+{
+    const struct otf2_event *x = a, *y = b;
+    return x->number == y->number && series_of(x) == series_of(y);
+}
+
 static void link_requests(GArray *events)
 {
-    g_autoptr(GHashTable) open = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) open = g_hash_table_new(hash_request, is_same_request);
     for (unsigned i = 0; i < events->len; i++) {
         struct otf2_event *event = &g_array_index(events, struct otf2_event, i), *request;
-        if (event->kind == OTF2_REQUESTED)
-            g_hash_table_insert(open, &event->number, event);
-        else if ((event->kind == OTF2_IRECEIVE || event->kind == OTF2_ICOLLECTIVE) &&
-                 g_hash_table_steal_extended(open, &event->number, NULL, (void **)&request))
+        enum otf2_event_kind kind = event->kind;
+        bool ends = kind == OTF2_IRECEIVE || kind == OTF2_ICOLLECTIVE || kind == OTF2_COMPLETED ||
+                    kind == OTF2_CANCELLED || kind == OTF2_FILE_COMPLETE;
+        if (kind == OTF2_REQUESTED || kind == OTF2_ISEND || kind == OTF2_FILE_ACCESS)
+            g_hash_table_add(open, event);
+        else if (ends && g_hash_table_steal_extended(open, event, (void **)&request, NULL))
             request->outcome = event;
     }
 }

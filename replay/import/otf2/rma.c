@@ -42,7 +42,10 @@ static void change_lock(struct translation *t, const struct otf2_event *event)
 
 static void synchronise_group(struct translation *t, const struct otf2_event *event)
 {
-    int call = g_str_equal(t->region, "MPI_Win_test") ? CALL_Win_wait : trace_op_named(t->region);
+    bool tests = g_str_equal(t->region, "MPI_Win_test");
+    int call = tests ? CALL_Win_wait : trace_op_named(t->region);
+    if (tests && event->detail == OTF2_RMA_SYNC_LEVEL_NONE)
+        return; /* the epoch was not over yet */
     if (call == CALL_Win_start || call == CALL_Win_complete)
         *state_of(t, KEY_EPOCHS, event) += call == CALL_Win_start ? 2 : -2;
     if (call == CALL_Win_complete || call == CALL_Win_wait) {

@@ -62,8 +62,27 @@ int64_t translation_comm(struct translation *t, uint32_t comm, int64_t *size)
     *size = group && !group->self ? MAX(group->members->len, 1) : 1;
     if (!group || group->self)
         return trace_predefined(MPI_COMM_SELF);
+    if (group->global_ranks && !is_everyone(t, group->members))
+        error_set(t->error, "communicators with OTF2_GROUP_FLAG_GLOBAL_MEMBERS are not read");
     note_comm(t, comm, group->members);
     return comm == t->world ? trace_predefined(MPI_COMM_WORLD) : (int64_t)comm + 1;
+}
+
+int64_t translation_rank_in(struct translation *t, uint32_t comm)
+{
+    if (*t->error)
+        return 0;
+    const struct otf2_definition *group =
+        otf2_find(&t->archive, OTF2_GROUPS, otf2_find(&t->archive, OTF2_COMMS, comm)->group);
+    if (group->self || comm == t->world)
+        return group->self ? 0 : t->rank;
+    int64_t *place = translation_entry(&t->state, KEY_COMM_RANK, comm, 0);
+    for (unsigned i = 0; !*place && i < group->members->len; i++)
+        if (g_array_index(group->members, int64_t, i) == t->rank)
+            *place = i + 1;
+    if (!*place)
+        error_set(t->error, "the rank is no member of communicator %u", comm);
+    return MAX(*place - 1, 0);
 }
 
 static void create_comms(struct translation *t)
@@ -117,32 +136,19 @@ void translation_wait(struct translation *t, enum translation_key key, uint64_t 
     g_array_append_val(t->free_requests, number);
 }
 
-static void follow_region(struct translation *t, const struct otf2_event *event)
-{
-    const struct otf2_definition *region = translation_find(t, OTF2_REGIONS, event->object);
-    if (!region || !region->library)
-        return;
-    if (event->kind == OTF2_ENTER && t->depth++ == 0)
-        t->region = region->name;
-    if (event->kind == OTF2_ENTER || (t->depth > 0 && --t->depth > 0))
-        return;
-    t->region = "";
-    t->flushed = 0;
-    if (t->exchange)
-        translation_wait(t, KEY_REQUEST, UINT64_MAX);
-    t->exchange = false;
-}
-
 static void translate_event(struct translation *t, const struct otf2_event *event)
 {
     if (event->time > t->clock && t->depth == 0 && !t->in_collective && !t->open_access)
         t->computing += event->time - t->clock;
-    t->clock = event->time;
+    t->clock = MAX(t->clock, event->kind == OTF2_PAUSE ? event->number : event->time);
+    t->recorded |= event->kind > OTF2_PAUSE;
     if (event->kind == OTF2_COLLECTIVE_BEGIN || event->kind == OTF2_COLLECTIVE ||
         event->kind == OTF2_WINDOW_COLLECTIVE)
         t->in_collective = event->kind == OTF2_COLLECTIVE_BEGIN;
     if (event->kind <= OTF2_LEAVE)
-        follow_region(t, event);
+        translate_region(t, event);
+    else if (event->kind == OTF2_UNMODELLED && event->what)
+        import_omit(t->import, "%s", event->what);
     else if (event->kind >= OTF2_FILE_OPEN)
         translate_io(t, event);
     else if (MAX(event->bytes, event->received) > OTF2_LARGEST_SIZE)
@@ -162,8 +168,8 @@ static bool translate_rank(struct translation *t)
     g_array_set_size(t->free_requests, 0);
     t->import->rank = t->rank;
     t->region = "";
-    t->in_collective = t->exchange = false;
-    t->last_request = t->flushed = t->depth = 0;
+    t->in_collective = t->exchange = t->lost_requests = false;
+    t->last_request = t->flushed = t->open_numbers = t->open_files = t->region_depth = t->depth = 0;
     t->computing = t->open_access = 0;
     t->clock = events->len ? g_array_index(events, struct otf2_event, 0).time : 0;
     if (!t->surveying)
@@ -210,17 +216,24 @@ bool import_otf2(struct import *import, const char *path, GError **error)
 {
     g_autoptr(GArray) comms = g_array_new(FALSE, TRUE, sizeof(GArray *));
     g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) lost = translation_new_lost_calls();
+    g_autoptr(GPtrArray) totals = g_ptr_array_new_with_free_func(g_free);
     g_array_set_clear_func(comms, clear_comms);
-    struct translation t = {
-        .error = error, .world = -1, .used_comms = comms, .free_requests = spare};
+    struct translation t = {.error = error,
+                            .world = -1,
+                            .used_comms = comms,
+                            .free_requests = spare,
+                            .lost_calls = lost,
+                            .totals = totals};
     bool good = otf2_open(&t.archive, path, error);
     g_array_set_size(comms, good ? t.archive.locations->len : 0);
     import_assume(import, "OTF2 has no datatypes: data is contiguous, and time outside MPI and I/O "
                           "is computing");
     if (t.archive.all_locations->len > t.archive.locations->len)
-        import_assume(import, "only the first thread of each rank is read");
+        import_omit(import, "only the first thread of each rank is read");
     trace_writer_set(import->writer, "compute", "measured");
     good = good && survey(&t) && translate_ranks(&t, import);
+    translation_report_regions(&t);
     map_clear(&t.facts);
     map_clear(&t.state);
     otf2_close(&t.archive);

@@ -156,7 +156,7 @@ static void add_reduce_scatter(struct ti *ti, int call)
 {
     int ranks = (int)ti->ranks->len;
     if (ti->field_count == 3 && ranks > 2) {
-        import_assume(ti->import, "SMPI writes no size for MPI_Reduce_scatter_block");
+        import_omit(ti->import, "SMPI writes no size for MPI_Reduce_scatter_block");
         ADD_CALL(ti,
                  call == CALL_Reduce_scatter ? CALL_Reduce_scatter_block
                                              : CALL_Ireduce_scatter_block,

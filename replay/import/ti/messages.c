@@ -103,6 +103,9 @@ static void add_completion(struct ti *ti, int call)
 {
     int index = ti->old ? (int)pending_count(ti) - 1
                         : find_request(ti, ti_number(ti, 0), ti_number(ti, 1), ti_number(ti, 2));
+    if (index < 0 && call == CALL_Wait && !ti->rank->has_tested)
+        import_omit(ti->import, "waits that fit no pending request are left out");
+    ti->rank->has_tested |= call == CALL_Test;
     if (index < 0)
         return;
     struct ti_request *request = pending_at(ti, (unsigned)index);
@@ -138,6 +141,7 @@ static void add_wait_any(struct ti *ti, int call)
 {
     import_assume(ti->import,
                   "waitAny and the tests of several requests apply to all pending ones");
+    ti->rank->has_tested = true;
     if (call == CALL_Waitany && ++ti->rank->waited_any >= pending_count(ti))
         ti_wait_all(ti, CALL_Waitall);
     else

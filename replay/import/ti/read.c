@@ -54,7 +54,8 @@ int ti_type_size(struct ti *ti, int field)
 {
     int64_t type = ti_optional(ti, field);
     if (type < 0)
-        import_assume(ti->import, "SMPI wrote no sizes of derived types: each counts as one byte");
+        import_omit(ti->import, "SMPI wrote no sizes of derived types: each counts as one byte, "
+                                "unless its collective has a predefined type elsewhere");
     if (field >= ti->field_count || type < 0)
         return type < 0 ? 1 : ti->rank->default_size;
     if (type < (int64_t)sizeof type_sizes)
@@ -82,10 +83,12 @@ static void add_init(struct ti *ti, int call)
 {
     (void)call;
     ti->rank->default_size = ti->field_count > 0 ? sizeof(double) : 1;
+    ti->rank->awaits_finalize = true;
 }
 
 static void add_finalize(struct ti *ti, int call)
 {
+    ti->rank->awaits_finalize = false;
     ti_wait_all(ti, CALL_Waitall);
     ti_close_objects(ti);
     import_add(ti->import, call, NULL, 0);
@@ -254,6 +257,16 @@ static void clear_rank(void *item)
     g_clear_pointer(&rank->locked, g_array_unref);
 }
 
+static void warn_if_cut_short(struct ti *ti)
+{
+    unsigned rank = 0;
+    while (rank < ti->ranks->len && !g_array_index(ti->ranks, struct ti_rank, rank).awaits_finalize)
+        rank++;
+    if (rank < ti->ranks->len)
+        import_omit(ti->import,
+                    "rank %u has an init and no finalize, so the trace may be incomplete", rank);
+}
+
 bool import_ti(struct import *import, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -270,5 +283,8 @@ bool import_ti(struct import *import, const char *path, GError **error)
     for (unsigned i = 0; i < ranks->len; i++)
         g_array_index(ranks, struct ti_rank, i).even_collectives = 0;
     import->ranks = (int)ranks->len;
-    return read_files(&ti, paths, false);
+    if (!read_files(&ti, paths, false))
+        return false;
+    warn_if_cut_short(&ti);
+    return true;
 }

@@ -12,6 +12,8 @@ struct ti_request {
 
 struct ti_rank {
     bool started, located;
+    bool awaits_finalize;
+    bool has_tested;           /* so a request may have ended unseen */
     uint32_t site;             /* if it is located */
     int default_size;          /* of an element */
     GArray *pending;           /* of struct ti_request; NULL until there is one */
