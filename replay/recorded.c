@@ -1,6 +1,7 @@
 #include "replay/recorded.h"
 
 #include "base/message.h"
+#include "base/shell.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,7 +35,8 @@ static char **merge(const struct trace_reader *trace, const char *option, char *
         if (is_replaced(value, given) || (is_edit(value) && !with_edits))
             continue;
         g_strv_builder_add(all, value);
-        g_string_append_printf(kept, " --%s %s", option, value);
+        g_string_append_printf(kept, " --%s", option);
+        shell_append(kept, value);
     }
     if (given)
         g_strv_builder_addv(all, (const char **)given);

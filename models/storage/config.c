@@ -41,6 +41,7 @@ static bool declare(struct storage_config *config, const char *name,
     if (rival)
         return error_set(error, "fs.mount=\"%s\" is taken by the file system \"%s\"", rival->mount,
                          rival->name);
+    filesystem->zone = config->declared->len > 0 ? filesystem->name : NULL;
     g_ptr_array_add(config->declared, filesystem);
     return true;
 }

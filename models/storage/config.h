@@ -6,6 +6,7 @@
 
 struct filesystem {
     const char *name; /* what its servers and targets are named after */
+    const char *zone; /* the ID of --set ID:fs.KEY; NULL if plain --set reaches it */
     const char *mount;
     const struct fs_type *type;
     struct settings settings;

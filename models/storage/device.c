@@ -46,8 +46,8 @@ void device_init(struct device *device, struct volume *volume, struct place serv
     int target = (int)(device - volume->targets);
     *device = (struct device){
         .facts = {name_of(filesystem, target, server.host), filesystem->mount, volume->type->name,
-                  volume->settings->fs_target_read_bandwidth,
-                  volume->settings->fs_target_bandwidth},
+                  volume->settings->fs_target_read_bandwidth, volume->settings->fs_target_bandwidth,
+                  filesystem->zone},
         .id = (int)devices->len,
         .volume = volume,
         .place = server,

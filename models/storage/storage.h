@@ -103,6 +103,7 @@ struct storage_device {
     const char *name;
     const char *mount, *type; /* of its file system */
     double read_bandwidth, write_bandwidth;
+    const char *zone; /* the ID of --set ID:fs.KEY; NULL if plain --set reaches it */
 };
 
 /* Devices, numbered as in the events. A node's own disk is counted from its first use. */

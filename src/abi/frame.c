@@ -133,10 +133,8 @@ static void begin_outermost(struct abi_frame *frame)
 {
     struct process *process = frame->process;
     bool local = call_is_local(frame->call.id);
-    if (!local) {
-        engine_set_site(frame->call.site);
-        rank_settle();
-    }
+    if (!local)
+        rank_reach_call(frame->call.site);
     frame->start = process->waited_until = engine_now();
     process->call = &frame->call;
     process->call_class = call_rows[frame->call.id].class;

@@ -116,6 +116,14 @@ void engine_mark_resume(struct engine_mark mark, enum cause waited_for)
         path_extend(mark.path, (struct path_part){waited_for, mark.site, engine.now - mark.time});
 }
 
+void engine_move_part(struct path_part part, site_id to)
+{
+    struct path *path = share_path();
+    leave_path();
+    path = path_extend(path, (struct path_part){part.cause, to, part.duration});
+    engine.path = path_extend(path, (struct path_part){part.cause, part.site, -part.duration});
+}
+
 void engine_rewind(struct engine_mark mark)
 {
     engine.now = mark.time;

@@ -69,6 +69,9 @@ static inline void engine_set_site(site_id site)
     engine.site = site;
 }
 
+/* Moves a part that is on the running event's path to another site. */
+void engine_move_part(struct path_part part, site_id to);
+
 /* Something that waits in a queue of its own is resumed by whichever event frees it, so the
  * critical path would lead into that event. To charge the wait itself, to a lock for example, take
  * a mark when it begins and resume the mark when it ends: events scheduled after that follow from

@@ -197,5 +197,9 @@ GArray *path_parts(const struct path *path)
     }
     g_array_set_size(parts, kept);
     g_array_sort(parts, longest_first);
+    /* A part may have been moved away whole. */
+    while (kept > 0 && part[kept - 1].duration == 0)
+        kept--;
+    g_array_set_size(parts, kept);
     return parts;
 }

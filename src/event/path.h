@@ -60,7 +60,8 @@ struct path *path_copy(const struct path *path);
 /* Adds a delay to an unshared path. */
 void path_add(struct path *path, struct path_part delay);
 
-/* `before`, whose reference it takes over, and one more delay, which may be empty. */
+/* `before`, whose reference it takes over, and one more delay, which may be empty. A negative
+ * one takes back an earlier delay. */
 struct path *path_extend(struct path *before, struct path_part delay);
 
 /* Its total for each cause and site, as struct path_part, longest first. */

@@ -4,6 +4,9 @@
 /* The options of the run, as words quoted for a shell. */
 #define LAUNCH_OPTIONS "FARSIDE_OPTIONS"
 
+/* What followed those options, quoted likewise. It may be a script that starts the program. */
+#define LAUNCH_COMMAND "FARSIDE_COMMAND"
+
 /* The folder from which the options' paths start, since a script may leave it. */
 #define LAUNCH_FOLDER "FARSIDE_FOLDER"
 

@@ -2,6 +2,7 @@
  * other process the library does nothing. */
 #include "base/message.h"
 #include "base/output.h"
+#include "base/shell.h"
 #include "preload/interpose.h"
 #include "preload/launch.h"
 #include "preload/library.h"
@@ -113,6 +114,7 @@ static void anchor_paths(struct sim_options *options)
 static void hide_launcher(void)
 {
     g_unsetenv(LAUNCH_OPTIONS);
+    g_unsetenv(LAUNCH_COMMAND);
     g_unsetenv(LAUNCH_RECEIPT);
     g_unsetenv(LAUNCH_FOLDER);
     g_unsetenv(LATE_MPI);
@@ -139,13 +141,18 @@ static int simulate(int argc, char **argv, char **environment)
         message_print("%s", error->message);
         _exit(EXIT_FAILURE);
     }
+    const char *typed = g_getenv(LAUNCH_COMMAND);
+    char *command = typed ? g_strdup(typed) : shell_join(argv);
     hide_launcher();
     ranks_set_runtime(&preload_runtime);
     struct sim_job job = {.name = g_strjoinv(" ", argv),
                           .ranks = options.ranks,
                           .program = life_prepare((struct life_program){program_main, argc, argv})};
-    return sim_run(
-        &(struct sim_request){.options = &options, .jobs = &job, .job_count = 1, .payload = true});
+    return sim_run(&(struct sim_request){.options = &options,
+                                         .command_end = command,
+                                         .jobs = &job,
+                                         .job_count = 1,
+                                         .payload = true});
 }
 
 static void check_program(void)

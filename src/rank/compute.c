@@ -117,7 +117,9 @@ static void spend(struct burst_event burst)
     burst.rank = rank_current->place.rank;
     burst.start = engine_now();
     burst_event_emit(&burst);
+    sim_time before_call = rank_current->before_call + burst.duration;
     rank_delay(burst.duration, CAUSE_COMPUTE);
+    rank_current->before_call = before_call;
 }
 
 static sim_time time_for_flops(double flops)

@@ -95,8 +95,8 @@ static void start(const struct posix_call *call, struct callback done)
 
 void posix_io_perform(const struct posix_call *call, site_id site)
 {
+    rank_reach_call(site);
     sim_time began = engine_now();
-    engine_set_site(site);
     struct rank_wait wait = rank_wait_begin();
     if (call->op == POSIX_OPEN)
         start_open(call, &wait);

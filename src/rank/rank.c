@@ -144,6 +144,7 @@ static void suspend(void)
     struct rank *rank = rank_current;
     int own_errno = errno;
     site_id site = engine.site;
+    rank->before_call = 0;
     compute_check_thread();
     if (G_UNLIKELY(stack_has_overflowed(rank->place.rank, __builtin_frame_address(0))))
         stack_fail(rank_describe(rank), site_describe(site), "at or before this call");
@@ -156,10 +157,28 @@ static void suspend(void)
     errno = own_errno;
 }
 
+/* A sleep does not know the call that will follow it, so it is first put down to the last one. */
+static void move_own_time_to(site_id site)
+{
+    struct path_part own = {CAUSE_COMPUTE, engine.site, rank_current->before_call};
+    if (own.duration > 0 && own.site != site)
+        engine_move_part(own, site);
+}
+
+void rank_reach_call(site_id site)
+{
+    move_own_time_to(site);
+    engine_set_site(site);
+    rank_settle();
+    rank_current->before_call = 0;
+}
+
 void rank_exit(int status)
 {
     rank_enter_simulator();
     rank_settle();
+    if (rank_current->before_call > 0)
+        move_own_time_to(site_of_text("the end of the program"));
     rank_current->status = status;
     rank_current->ended = true;
     suspend();

@@ -35,6 +35,7 @@ struct rank {
     uint32_t parts_filled; /* how many parts of the program's globals it has its copy of */
     struct rank_program program;
     const void *next_input; /* see rank_expect_input */
+    sim_time before_call;   /* its own time since its last wait: see rank_reach_call */
     struct rank_debt {
         double flops;     /* measured, and not yet spent */
         sim_time reading; /* the same for reads of the clock */
@@ -110,6 +111,10 @@ void rank_enter_program(void);
 
 /* Spends the computing that the running rank has done and not yet been charged for. May block. */
 void rank_settle(void);
+
+/* The running rank has come to a call, which becomes the engine's site. What it has computed and
+ * slept on the way belongs to that call, and is settled. May block. */
+void rank_reach_call(site_id site);
 
 /* Spends time as the program's own, and emits a burst_event. They block. */
 void rank_compute_flops(double flops);

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/output.h"
+#include "base/shell.h"
 #include "models/network/network.h"
 #include "models/node/node.h"
 #include "models/storage/storage.h"
@@ -137,21 +138,19 @@ static bool claim_output(const char *path, const char **claimed, GError **error)
 
 static char *describe_command(const struct sim_request *request)
 {
-    const struct sim_options *given = request->options;
+    const struct sim_options *given =
+        request->given_options ? request->given_options : request->options;
     struct sim_options deciding = {.ranks = given->ranks,
                                    .ranks_per_node = given->ranks_per_node,
                                    .hostfile = given->hostfile,
-                                   .platform = request->platform_xml ? NULL : given->platform,
+                                   .platform = given->platform,
                                    .sets = given->sets,
                                    .hints = given->hints,
                                    .smpi_placement = given->smpi_placement};
     g_auto(GStrv) words = sim_options_to_words(&deciding);
     GString *command = g_string_new(request->payload ? "farside run" : "farside replay");
-    for (char **word = words; *word; word++) {
-        bool plain = !(*word)[strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=.,:/+")];
-        g_autofree char *quoted = plain ? g_strdup(*word) : g_shell_quote(*word);
-        g_string_append_printf(command, " %s", quoted);
-    }
+    for (char **word = words; *word; word++)
+        shell_append(command, *word);
     return g_string_free(command, FALSE);
 }
 
@@ -168,6 +167,7 @@ bool sim_set_up(const struct sim_request *request, struct run_description *run, 
         .platform_option = options->platform,
         .ranks_per_node = options->ranks_per_node,
         .command_start = describe_command(request),
+        .command_end = request->command_end,
         .check = options->check};
     if (!claim_output(options->trace, &run->trace_path, error) ||
         !claim_output(options->report, &run->report_path, error) ||

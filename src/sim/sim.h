@@ -18,6 +18,10 @@ struct sim_job {
 
 struct sim_request {
     const struct sim_options *options;
+    /* The command that repeats the run: the options as the user gave them, if not `options`, and
+     * what follows them, quoted for a shell. */
+    const struct sim_options *given_options;
+    const char *command_end;
     const char *platform_xml; /* if not NULL, the text of options->platform */
     const struct sim_job *jobs;
     int job_count;

@@ -23,6 +23,7 @@ struct run_description {
     const char *platform_option; /* as given, or NULL */
     int ranks_per_node;          /* as given, or 0 */
     const char *command_start;   /* "farside run" and the options that decide the result, quoted */
+    const char *command_end;     /* what follows those options, quoted */
     bool check;
     const struct run_job *jobs;
     int job_count;

@@ -20,7 +20,7 @@ struct target_use {
 
 /* All that is mounted at one place, such as every node's own disk. */
 struct mount_use {
-    const char *mount, *type;
+    const char *mount, *type, *zone;
     GArray *targets; /* device numbers */
     int64_t files, metadata_requests, creates;
     double metadata_busy_seconds, metadata_queued_seconds;
@@ -200,6 +200,8 @@ static JsonObject *report(const struct mount_use *use, struct run_result *result
     JsonObject *json = json_object_new();
     json_object_set_string_member(json, "mount", use->mount);
     json_object_set_string_member(json, "type", use->type);
+    if (use->zone)
+        json_object_set_string_member(json, "zone", use->zone);
     json_object_set_int_member(json, "targets", use->targets->len);
     json_object_set_int_member(json, "targets_used", used);
     json_object_set_int_member(json, "targets_involved", involved);
@@ -246,6 +248,7 @@ static bool finish(const struct run_description *run, struct run_result *result,
         struct mount_use *use = find_mount(storage_device(device)->mount);
         if (use) {
             use->type = storage_device(device)->type;
+            use->zone = storage_device(device)->zone;
             g_array_append_val(use->targets, device);
         }
     }

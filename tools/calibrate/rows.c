@@ -1,6 +1,7 @@
 #include "calibrate/rows.h"
 
 #include "base/prefix.h"
+#include "base/shell.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ bool rows_add_command(struct rows *rows, const struct row *row, char **options, 
     g_auto(GStrv) words = g_strv_builder_end(builder);
 
     struct row added = *row;
-    added.name = row->name ? g_strdup(row->name) : g_strjoinv(" ", words + 1);
+    added.name = row->name ? g_strdup(row->name) : shell_join(words + 1);
     added.marker = g_strdup(row->marker);
     added.run = find_run(rows, words, "", where);
     g_array_append_val(rows->rows, added);

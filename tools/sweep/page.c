@@ -9,7 +9,7 @@ static const char head[] =
     "<meta name='viewport' content='width=device-width,initial-scale=1'><style>\n"
     "body{font:15px/1.5 system-ui,sans-serif;color:#1c2430;background:#f5f6f8;max-width:1120px;"
     "margin:2rem auto;padding:0 1rem}\n"
-    "h1{font-size:1.5rem;margin:0}code{color:#566070;overflow-wrap:anywhere}\n"
+    "h1{font-size:1.5rem;margin:0}code{color:#566070;overflow-wrap:anywhere;white-space:pre-wrap}\n"
     "main{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(460px,100%),1fr));gap:1rem}"
     "\n"
     "figure,section{background:#fff;border:1px solid #dde1e7;border-radius:8px;padding:1rem;"

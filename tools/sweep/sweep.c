@@ -1,6 +1,7 @@
 /* `farside sweep`: runs every combination of the varied values. */
 #include "base/message.h"
 #include "base/output.h"
+#include "base/shell.h"
 #include "command.h"
 #include "sim/overwrite.h"
 #include "study/point.h"
@@ -62,7 +63,7 @@ static int run_sweep(struct study *study, char **varied, char **command, const c
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func(axis_free);
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(point_free);
-    g_autofree char *command_text = g_strjoinv(" ", command);
+    g_autofree char *command_text = shell_join(command);
     struct sweep sweep = {.command = command_text, .axes = axes, .points = points};
     for (; *varied; varied++)
         if (!axes_add(axes, *varied, &error))

@@ -1,6 +1,7 @@
 /* `farside tune`: finds the MPI-IO hints under which a program or trace gets its data to storage
  * soonest. */
 #include "base/output.h"
+#include "base/shell.h"
 #include "base/units.h"
 #include "command.h"
 #include "study/point.h"
@@ -67,7 +68,7 @@ static bool give_advice(const struct search *search, const struct point *baselin
     g_autofree char *hints = choice_as_hints(search->space, search->best);
     g_autofree char *setstripe = choice_as_setstripe(search->space, search->best);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL),
-                    *quoted = g_shell_quote(absolute);
+                    *quoted = shell_join((char *[]){absolute, NULL});
     if (!output_write(path, hints, error))
         return false;
     print_gain(search, baseline);

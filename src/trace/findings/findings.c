@@ -52,10 +52,9 @@ static JsonObject *advice_as_json(const struct run_description *run, const char 
     json_object_set_string_member(advice, "remedy", remedy);
     if (options) {
         g_autofree char *command =
-            g_strjoin(" ", run->command_start, options, run->jobs[0].name, NULL);
+            g_strjoin(" ", run->command_start, options, run->command_end, NULL);
         json_object_set_string_member(advice, "options", options);
-        if (run->job_count == 1)
-            json_object_set_string_member(advice, "command", command);
+        json_object_set_string_member(advice, "command", command);
     }
     return advice;
 }

@@ -1,4 +1,5 @@
 /* Findings about files. */
+#include "base/shell.h"
 #include "event/io.h"
 #include "event/storage.h"
 #include "trace/findings/finding.h"
@@ -105,7 +106,10 @@ static void find_idle_targets(struct findings *findings, JsonObject *system)
     bool can_stripe = g_str_equal(type, "lustre") || g_str_equal(type, "beegfs");
     if (!can_stripe || used == 0 || 2 * used > targets || bytes < 2 * used * WORTH_A_TARGET)
         return;
-    g_autofree char *options = g_strdup_printf("--set fs.stripe_count=%" PRId64, targets);
+    const char *zone = json_object_get_string_member_with_default(system, "zone", "");
+    g_autofree char *setting =
+        g_strdup_printf("%s%sfs.stripe_count=%" PRId64, zone, *zone ? ":" : "", targets);
+    g_autofree char *options = shell_join((char *[]){"--set", setting, NULL});
     findings_add(
         findings,
         (struct finding){

@@ -23,6 +23,7 @@ static bool finish(const struct run_description *run, struct run_result *result,
     json_object_set_string_member(result->summary, "outcome", result->outcome);
     json_object_set_object_member(data, "summary", json_object_ref(result->summary));
     json_object_set_string_member(data, "command_start", run->command_start);
+    json_object_set_string_member(data, "command_end", run->command_end);
     json_object_set_object_member(data, "timeline", timeline_view_as_json());
     json_object_set_object_member(data, "traffic", traffic_as_json());
     json_object_set_object_member(data, "usage", usage_as_json(result->predicted));

@@ -105,7 +105,7 @@ function durability(summary) {
   return make('p', {}, sentences.filter((sentence) => sentence).join(' '));
 }
 
-function answer({ summary, command_start: start }) {
+function answer({ summary, command_start: start, command_end: end }) {
   const seconds = summary.predicted_seconds;
   const bound = summary.bound && summary.critical_path.seconds_by_cause[summary.bound];
   const headline =
@@ -123,7 +123,11 @@ function answer({ summary, command_start: start }) {
     ),
     make('h1', {}, headline),
     durability(summary),
-    make('p', { className: 'note' }, [start, ...summary.jobs.map((job) => job.name)].join(' ')),
+    make(
+      'p',
+      { className: 'note command' },
+      `${start} ${end ?? summary.jobs.map((job) => job.name).join(' ')}`,
+    ),
     summary.error && make('p', { className: 'trouble' }, summary.error),
     step &&
       make(

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/prefix.h"
+#include "base/shell.h"
 #include "launch/binary.h"
 #include "launch/child.h"
 #include "preload/launch.h"
@@ -50,6 +51,15 @@ static char **make_environment(const struct sim_options *options, int receipt)
     child_prepend_path(&environment, "LD_LIBRARY_PATH", libraries);
     preload(&environment);
     return environment;
+}
+
+/* Linux allows one variable 128 KiB. Without it, the run goes by the program's own arguments. */
+static void pass_command(char ***environment, char **words)
+{
+    enum { MOST_BYTES = 64 << 10 };
+    g_autofree char *command = shell_join(words);
+    if (strlen(command) <= MOST_BYTES)
+        *environment = g_environ_setenv(*environment, LAUNCH_COMMAND, command, TRUE);
 }
 
 static int explain_end(const char *name, int status, bool simulated)
@@ -101,6 +111,7 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
 
     int receipt = memfd_create("farside-receipt", MFD_CLOEXEC), status;
     g_auto(GStrv) environment = make_environment(options, receipt);
+    pass_command(&environment, words);
     if (!child_run(wrapper ? wrapper[0] : program->path, words, environment, &status, &error)) {
         message_print("%s", error->message);
         return EXIT_FAILURE;
