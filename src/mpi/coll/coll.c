@@ -54,15 +54,39 @@ static int describe(const void *subject, GString *text)
     return meeting_describe(waiter->seat->meeting, text);
 }
 
+static void wait_for(struct waiter *waiter)
+{
+    while (waiter->seat)
+        process_block((struct process_wait){describe, waiter});
+}
+
 void coll_meet(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work)
 {
     struct waiter waiter = {process_current(), NULL};
     waiter.seat = join(comm, cost, mine, work, CALLBACK(wake, &waiter));
-    while (waiter.seat)
-        process_block((struct process_wait){describe, &waiter});
+    wait_for(&waiter);
 }
 
 void coll_wait(struct comm *comm, struct coll_cost cost)
 {
     coll_meet(comm, cost, NULL, NULL);
+}
+
+static bool script_exchange(const struct seat *seat, struct round *round)
+{
+    const struct coll_exchange *exchange = seat->contribution;
+    if (round->number > 0)
+        return false;
+    for (int i = 0; i < exchange->send_count; i++)
+        round->send(round, exchange->sends[i].member, exchange->sends[i].bytes, false);
+    round->receives = exchange->receive_count;
+    return true;
+}
+
+void coll_exchange(struct comm *comm, struct coll_exchange exchange)
+{
+    struct agenda agenda = {.cost.pattern = COLL_ALLTOALL, .script = script_exchange};
+    struct waiter waiter = {process_current(), NULL};
+    waiter.seat = meeting_join(comm, &agenda, &exchange, CALLBACK(wake, &waiter));
+    wait_for(&waiter);
 }

@@ -43,6 +43,17 @@ void coll_meet_async(struct comm *comm, struct coll_cost cost, void *mine, coll_
                      struct callback done);
 void coll_meet(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work);
 
+/* A step in which each member sends its own list of messages, all at once, and knows how many it
+ * will get. Blocks until its part is over. */
+struct coll_exchange {
+    const struct coll_message {
+        int member; /* another one */
+        int64_t bytes;
+    } * sends;
+    int send_count, receive_count;
+};
+void coll_exchange(struct comm *comm, struct coll_exchange exchange);
+
 /* For the deadlock report of an asynchronous step: appends who has not reached this member's latest
  * one, and returns the index of such a rank, or -1. */
 int coll_describe_wait(const void *comm, GString *text);

@@ -192,14 +192,42 @@ struct declaration {
     } * edges;
     int edge_count;
     bool weighted;
-    int in_degree, out_degree;
+    GArray *messages; /* that carry them, as struct coll_message */
+    int in_degree, out_degree, awaited;
     struct adjacency *result;
 };
+
+static int by_value(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+/* MPICH sends each rank one message of the edges that lead to it, and one of those that leave it.
+ * An edge is its other end and a weight, even in a graph without weights. */
+static GArray *plan_messages(const struct declaration *mine, int own_rank)
+{
+    size_t count = 2 * (size_t)mine->edge_count;
+    g_autofree int *ends = g_new(int, count + 1);
+    for (size_t i = 0; i < count; i++)
+        ends[i] = i % 2 ? 2 * mine->edges[i / 2].source + 1 : 2 * mine->edges[i / 2].destination;
+    qsort(ends, count, sizeof *ends, by_value);
+    GArray *messages = g_array_new(FALSE, FALSE, sizeof(struct coll_message));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && ends[end] == ends[first])
+            end++;
+        struct coll_message message = {ends[first] / 2, (int64_t)((end - first) * 2 * sizeof(int))};
+        if (message.member != own_rank)
+            g_array_append_val(messages, message);
+    }
+    return messages;
+}
 
 static void deal_edges(void **contributions, int count)
 {
     struct declaration **all = (struct declaration **)contributions;
     for (int rank = 0; rank < count; rank++) {
+        for (unsigned i = 0; i < all[rank]->messages->len; i++)
+            all[g_array_index(all[rank]->messages, struct coll_message, i).member]->awaited++;
         for (int i = 0; i < all[rank]->edge_count; i++) {
             all[all[rank]->edges[i].source]->out_degree++;
             all[all[rank]->edges[i].destination]->in_degree++;
@@ -227,11 +255,14 @@ struct comm *topology_create_distributed(struct comm *comm, struct edge_bundles 
                                                  weight_of(to, edge)};
     struct declaration mine = {
         .edges = edges, .edge_count = to.count, .weighted = bundles.weighted};
+    g_autoptr(GArray) messages = mine.messages = plan_messages(&mine, comm->rank);
     struct comm *created = comm_dup_private(comm);
     struct coll_cost degrees = {.pattern = COLL_REDUCE_SCATTER,
                                 .bytes = 2 * (int64_t)sizeof(int) * comm_size(comm),
                                 .count = 2 * (int64_t)comm_size(comm)};
     coll_meet(comm, degrees, &mine, deal_edges);
+    coll_exchange(comm, (struct coll_exchange){(const struct coll_message *)messages->data,
+                                               (int)messages->len, mine.awaited});
     return adopt(created, mine.result);
 }
 

@@ -36,6 +36,16 @@ class Communicators(harness.Case):
         self.assert_close(seconds("dup"), seconds("allreduce"))
         self.assert_close(seconds("split"), seconds("allgather", "allreduce"))
 
+    def test_a_distributed_graphs_edges_travel(self):
+        def seconds(step):
+            result = self.simulate("comm_timed", step, ranks=3, options=on_tree)
+            return result.summary["predicted_seconds"]
+
+        on_tree = ["--platform", harness.SOURCE / "examples" / "fat-tree-1024.xml",
+                   "--ranks-per-node", 1]
+        # Each edge's 8 bytes go to both of its ends, over rank 0's link of 12.5 GB/s.
+        self.assert_close(seconds("edges=500000") - seconds("edges=0"), 500000 * 16 / 12.5e9, 0.02)
+
     def test_memory_is_not_ranks_times_ranks(self):
         ranks = 16384
         one_list_for_each_rank = ranks * ranks * 4
