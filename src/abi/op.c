@@ -45,6 +45,9 @@ int abi_reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Dat
     if (count > 0 && inbuf == inoutbuf)
         return mpi_error(MPI_ERR_BUFFER, "was given the same buffer twice");
     op_reduce_local(&found, &in, &inout);
+    /* A user's function is the program's own computing. */
+    if (found.predefined)
+        rank_owe_time(time_for_bytes(buffer_size(&in), mpi.settings->coll_reduce_bandwidth));
     return MPI_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 /* Packing and unpacking, natively and in "external32". */
 #include "abi/abi.h"
+#include "models/node/node.h"
 #include "mpi/datatype/buffer.h"
 
 #include <inttypes.h>
@@ -26,6 +27,12 @@ static int advance(const void *packed, int64_t size, struct numbers position, in
     return MPI_SUCCESS;
 }
 
+/* The rank's own core does the work, so it counts as computing. */
+static void charge_copy(const struct buffer *buffer)
+{
+    rank_owe_time(node_copy_time(buffer_size(buffer), datatype_runs(buffer->type, buffer->count)));
+}
+
 int abi_pack(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf,
              MPI_Count outsize, struct numbers position, struct comm *comm)
 {
@@ -35,6 +42,7 @@ int abi_pack(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *
     MPI_TRY(buffer_resolve(inbuf, incount, datatype, &from));
     MPI_TRY(advance(outbuf, outsize, position, buffer_size(&from), MPI_ERR_ARG, &at));
     buffer_pack(&from, (struct range){0, buffer_size(&from)}, at);
+    charge_copy(&from);
     return MPI_SUCCESS;
 }
 
@@ -47,6 +55,7 @@ int abi_unpack(const void *inbuf, MPI_Count insize, struct numbers position, voi
     MPI_TRY(buffer_resolve(outbuf, outcount, datatype, &to));
     MPI_TRY(advance(inbuf, insize, position, buffer_size(&to), MPI_ERR_TRUNCATE, &at));
     buffer_unpack(&to, (struct range){0, buffer_size(&to)}, at);
+    charge_copy(&to);
     return MPI_SUCCESS;
 }
 
@@ -88,6 +97,7 @@ int abi_pack_external(const char *datarep, const void *inbuf, MPI_Count incount,
         advance(outbuf, outsize, position, incount * from.type->external_size, MPI_ERR_ARG, &at));
     g_autofree void *packed = buffer_snapshot(&from);
     datatype_to_external(from.type, incount, packed, at);
+    charge_copy(&from);
     return MPI_SUCCESS;
 }
 
@@ -104,6 +114,7 @@ int abi_unpack_external(const char *datarep, const void *inbuf, MPI_Count insize
     g_autofree void *packed = mpi.payload ? g_malloc((size_t)buffer_size(&to)) : NULL;
     datatype_from_external(to.type, outcount, at, packed);
     buffer_unpack(&to, (struct range){0, buffer_size(&to)}, packed);
+    charge_copy(&to);
     return MPI_SUCCESS;
 }
 

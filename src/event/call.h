@@ -17,7 +17,7 @@
 
 enum call_class {
     CALL_CLASS_ANYTIME, /* local, and allowed before MPI_Init and after MPI_Finalize */
-    CALL_CLASS_LOCAL,   /* takes no simulated time, and makes no progress */
+    CALL_CLASS_LOCAL,   /* never blocks, and makes no progress */
     CALL_CLASS_SETUP,   /* starts or ends MPI, or makes or frees a communicator */
     CALL_CLASS_P2P,
     CALL_CLASS_REQUEST, /* starts, tests or completes requests of any class */

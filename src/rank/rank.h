@@ -38,7 +38,7 @@ struct rank {
     sim_time before_call;   /* its own time since its last wait: see rank_reach_call */
     struct rank_debt {
         double flops;     /* measured, and not yet spent */
-        sim_time reading; /* the same for reads of the clock */
+        sim_time reading; /* the same for reads of the clock, and for rank_owe_time */
         sim_time last_read;
         int64_t idle_reads; /* in a row, with nothing else moving the clock */
     } debt;
@@ -115,6 +115,12 @@ void rank_settle(void);
 /* The running rank has come to a call, which becomes the engine's site. What it has computed and
  * slept on the way belongs to that call, and is settled. May block. */
 void rank_reach_call(site_id site);
+
+/* Adds to that the modelled time of work in a call that must not block. */
+static inline void rank_owe_time(sim_time duration)
+{
+    rank_current->debt.reading += duration;
+}
 
 /* Spends time as the program's own, and emits a burst_event. They block. */
 void rank_compute_flops(double flops);
