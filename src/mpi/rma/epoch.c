@@ -52,18 +52,23 @@ int epoch_require_access(const struct window *window, int target, bool passive_o
                                                     : refuse_access(window, target, passive_only);
 }
 
+void epoch_warn_of_slip(bool *warned, const char *deed, const char *rule)
+{
+    const struct process *process = process_current();
+    if (!*warned)
+        message_print("warning: %s: %s %s\n  MPICH lets this pass, but %s",
+                      describe_caller(process, engine.site), call_rows[process->call->id].name,
+                      deed, rule);
+    *warned = true;
+}
+
 int epoch_require_request_access(const struct window *window, int target)
 {
     static bool warned;
     if (window->epoch != EPOCH_FENCE && window->epoch != EPOCH_AFTER_FENCE)
         return epoch_require_access(window, target, true);
-    if (!warned)
-        message_print("warning: %s: %s is called in an epoch of MPI_Win_fence\n"
-                      "  MPICH lets this pass, but the standard allows requests only under "
-                      "MPI_Win_lock or MPI_Win_lock_all",
-                      describe_caller(process_current(), engine.site),
-                      call_rows[process_current()->call->id].name);
-    warned = true;
+    epoch_warn_of_slip(&warned, "is called in an epoch of MPI_Win_fence",
+                       "the standard allows requests only under MPI_Win_lock or MPI_Win_lock_all");
     return MPI_SUCCESS;
 }
 

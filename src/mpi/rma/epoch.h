@@ -9,6 +9,9 @@ int epoch_require_request_access(const struct window *window, int target);
 int epoch_require_no_access(const struct window *window);
 int epoch_require_closed(const struct window *window);
 
+/* Tells, unless `*warned`, that the running call breaks a rule which MPICH does not enforce. */
+void epoch_warn_of_slip(bool *warned, const char *deed, const char *rule);
+
 /* Fails with MPI_ERR_ASSERT if `assertion` has other bits than `allowed`. */
 int epoch_check_assertion(int assertion, int allowed);
 

@@ -1,8 +1,6 @@
 /* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
 #include "mpi/rma/epoch.h"
 
-#include "base/message.h"
-#include "mpi/core/describe.h"
 #include "mpi/rma/batch.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/idle.h"
@@ -30,13 +28,8 @@ static int check_lockable(const struct window *window, int target, int assertion
     if (!(assertion & MPI_MODE_NOCHECK))
         return mpi_error(MPI_ERR_RMA_SYNC, "locks rank %d of a window that has the hint no_locks",
                          target);
-    if (!warned)
-        message_print("warning: %s: %s is called on a window that has the hint no_locks\n"
-                      "  MPICH lets this pass, but the hint rules out passive epochs, also with "
-                      "MPI_MODE_NOCHECK",
-                      describe_caller(process_current(), engine.site),
-                      call_rows[process_current()->call->id].name);
-    warned = true;
+    epoch_warn_of_slip(&warned, "is called on a window that has the hint no_locks",
+                       "the hint rules out passive epochs, also with MPI_MODE_NOCHECK");
     return MPI_SUCCESS;
 }
 

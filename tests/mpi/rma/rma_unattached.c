@@ -8,8 +8,9 @@
 #define KINDS(X) \
     X(attached) \
     X(across) \
-    X(heap) X(grown) X(large) X(stack) X(global) X(alloc_mem) X(mapped) X(constant) X(past_block) \
-        X(freed) X(forbidden) X(null) X(wild) X(origin_heap) X(origin_stack)
+    X(heap) \
+    X(grown) X(large) X(stack) X(global) X(alloc_mem) X(mapped) X(constant) X(past_block) X(freed) \
+        X(forbidden) X(null) X(wild) X(origin_heap) X(origin_stack)
 #define X(name) KIND_##name,
 enum { KINDS(X) KIND_COUNT };
 #undef X
@@ -32,7 +33,8 @@ static void offer(MPI_Win win, long *stack, long **places)
     places[KIND_attached] = block;
     places[KIND_across] = block + 2;
     places[KIND_heap] = calloc(2, sizeof(long));
-    places[KIND_grown] = (long *)realloc(malloc(8), 8000) + 998;
+    places[KIND_grown] = realloc(malloc(8), 1000 * sizeof(long));
+    places[KIND_grown] += 998;
     places[KIND_large] = malloc(64 << 20);
     places[KIND_stack] = stack;
     places[KIND_global] = global;
