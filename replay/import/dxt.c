@@ -73,9 +73,12 @@ static void note_comment(struct dxt *dxt, const char *line)
                                    "--ranks-per-node or --hostfile");
 }
 
-static bool parse_comment(struct dxt *dxt, char *line, GError **error)
+static bool parse_comment(struct dxt *dxt, const char *comment, GError **error)
 {
     static const char ranks_label[] = "# nprocs:", name_label[] = "file_name:";
+    g_autoptr(GString) plain = g_string_new(comment);
+    g_string_replace(plain, "\u00A0", " ", 0); /* as pasted from a web page */
+    char *line = plain->str;
     note_comment(dxt, line);
     if (g_str_has_prefix(line, ranks_label) &&
         (!lines_parse_integer(g_strstrip(line + strlen(ranks_label)), &dxt->ranks) ||

@@ -167,7 +167,7 @@ class Text(Case):
     def test_an_incomplete_darshan_log(self):
         self.assertNotIn("warning", self.told(self.DXT.format("", 1)))
         for level in "WARNING", "ERROR":
-            said = f"# *{level}*: The DXT_POSIX module contains incomplete data!"
+            said = f"# *{level}*:\u00a0The DXT_POSIX module contains incomplete data!"
             self.assertRegex(self.told(self.DXT.format(said, 1)),
                              "warning: .*DXT_POSIX module is incomplete")
         self.assertRegex(self.told(self.DXT.format("", 3)), "warning: .*announces 3 .* lists 1")
