@@ -6,6 +6,7 @@
 #include "models/storage/backlog.h"
 #include "models/storage/cache.h"
 #include "models/storage/extent_lock.h"
+#include "models/storage/residence.h"
 #include "models/storage/rpc.h"
 #include "models/storage/writeback.h"
 
@@ -79,6 +80,8 @@ static void copied(void *arg)
         if (access->settings->fs_read_cache > 0)
             cache_keep(access->stream, range);
     }
+    if (access->op == STORAGE_WRITE)
+        residence_note_write(&access->view->file->objects[access->stream->object], range);
     access->left.begin += access->piece;
     advance(access);
 }

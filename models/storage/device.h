@@ -20,7 +20,8 @@ struct device {
     struct recent_clients *recent;
     GRand *stalls; /* its own, so that they do not depend on other targets' requests */
     sim_time next_stall;
-    struct drain *drain; /* made when a burst buffer's target is first written */
+    struct drain *drain;       /* made when a burst buffer's target is first written, or fetches */
+    struct holdings *holdings; /* of a burst buffer's target: see residence.c */
 };
 
 struct device_request {

@@ -7,9 +7,11 @@
 
 struct drain {
     struct device *device;
-    struct storage_file *copy; /* striped over all of the other file system, and appended to */
-    int64_t held;              /* reserved and not yet drained */
-    int64_t written, started;  /* since the run began */
+    struct storage_file *copy;     /* striped over all of the other file system, and appended to */
+    struct storage_file *original; /* likewise, and read in order */
+    int64_t fetched;
+    int64_t held;             /* reserved and not yet drained */
+    int64_t written, started; /* since the run began */
     int in_flight;
     sim_time free_at;
     GQueue waiting; /* of struct reservation */
@@ -25,6 +27,13 @@ struct drain_step {
     struct range range;
 };
 
+struct fetch {
+    struct drain *drain;
+    struct range range;
+    struct callback stored;
+};
+
+static struct pool fetches = POOL_OF(struct fetch);
 static struct pool reservations = POOL_OF(struct reservation);
 static struct pool steps = POOL_OF(struct drain_step);
 
@@ -33,14 +42,17 @@ static void start_steps(struct drain *drain);
 static struct drain *drain_of(struct device *device)
 {
     if (!device->drain) {
-        struct volume *behind = device->volume->filesystem->drain_to->volume;
-        g_autofree char *path = g_strdup_printf("(drained from %s)", device->facts.name);
         device->drain = g_new0(struct drain, 1);
         device->drain->device = device;
-        device->drain->copy =
-            file_get(behind, path, &(struct storage_open){.create = true, .stripe_count = -1});
     }
     return device->drain;
+}
+
+static struct storage_file *file_behind(const struct device *device, const char *purpose)
+{
+    g_autofree char *path = g_strdup_printf("(%s %s)", purpose, device->facts.name);
+    return file_get(device->volume->filesystem->drain_to->volume, path,
+                    &(struct storage_open){.create = true, .stripe_count = -1});
 }
 
 static bool has_room(const struct drain *drain, int64_t bytes)
@@ -59,6 +71,8 @@ static void report_level(const struct drain *drain)
 void drain_reserve(struct device *device, int64_t bytes, struct callback admitted)
 {
     struct drain *drain = drain_of(device);
+    if (!drain->copy)
+        drain->copy = file_behind(device, "drained from");
     if (!drain->waiting.head && has_room(drain, bytes)) {
         drain->held += bytes;
         callback_run(admitted);
@@ -98,18 +112,24 @@ static void step_read(void *arg)
                       device->facts.name, device->volume->filesystem->drain_to->mount);
 }
 
+/* The target's own side of a copy. */
+static void serve_own(struct drain *drain, enum storage_op op, struct range range,
+                      struct callback done)
+{
+    struct device_request request = {op,
+                                     op == STORAGE_READ ? drain->copy : drain->original,
+                                     range.begin,
+                                     range.end,
+                                     range_length(range),
+                                     1,
+                                     drain->device->place.host};
+    device_serve(drain->device, &request, done);
+}
+
 static void step_due(void *arg)
 {
     struct drain_step *step = arg;
-    struct device *device = step->drain->device;
-    struct device_request read = {STORAGE_READ,
-                                  step->drain,
-                                  step->range.begin,
-                                  step->range.end,
-                                  range_length(step->range),
-                                  1,
-                                  device->place.host};
-    device_serve(device, &read, CALLBACK(step_read, step));
+    serve_own(step->drain, STORAGE_READ, step->range, CALLBACK(step_read, step));
 }
 
 static void start_steps(struct drain *drain)
@@ -131,4 +151,29 @@ void drain_add(struct device *device, int64_t bytes)
     backlog_enter(BACKLOG_BUFFERED, bytes);
     device->drain->written += bytes;
     start_steps(device->drain);
+}
+
+int64_t drain_held(const struct device *device)
+{
+    return device->drain ? device->drain->held : 0;
+}
+
+static void store_fetched(void *arg)
+{
+    struct fetch *fetch = arg;
+    serve_own(fetch->drain, STORAGE_WRITE, fetch->range, fetch->stored);
+    pool_give(&fetches, fetch);
+}
+
+void drain_fetch(struct device *device, int64_t bytes, struct callback stored)
+{
+    struct drain *drain = drain_of(device);
+    if (!drain->original)
+        drain->original = file_behind(device, "fetched by");
+    struct fetch *fetch = pool_take(&fetches);
+    *fetch = (struct fetch){drain, {drain->fetched, drain->fetched + bytes}, stored};
+    drain->fetched += bytes;
+    file_set_size(drain->original->name, drain->fetched);
+    storage_access_start(drain->original, device->place, STORAGE_READ, fetch->range,
+                         ACCESS_DIRECT | ACCESS_UNLISTED, CALLBACK(store_fetched, fetch));
 }

@@ -1,4 +1,5 @@
-/* A burst buffer's target copies what it takes in to another file system, to make room again. */
+/* A burst buffer's target copies what it takes in to another file system, to make room again,
+ * and fetches from there what it lacks. */
 #pragma once
 
 #include "models/storage/device.h"
@@ -8,3 +9,9 @@ void drain_reserve(struct device *device, int64_t bytes, struct callback admitte
 
 /* Reserved bytes have been written, and may be drained. */
 void drain_add(struct device *device, int64_t bytes);
+
+/* What is reserved and not yet drained. */
+int64_t drain_held(const struct device *device);
+
+/* Reads `bytes` from the other file system, and runs `stored` when the target has written them. */
+void drain_fetch(struct device *device, int64_t bytes, struct callback stored);

@@ -3,6 +3,7 @@
 #include "event/storage.h"
 #include "models/storage/cache.h"
 #include "models/storage/extent_lock.h"
+#include "models/storage/residence.h"
 
 /* A removed file's records stay, for the next file of that path. */
 static GHashTable *names;
@@ -62,8 +63,10 @@ static struct storage_file *lay_out(struct volume *volume, struct file_name *nam
     *file = (struct storage_file){.name = name, .volume = volume, .layout = layout};
     file->objects = g_new0(struct file_object, (size_t)layout.stripe_count);
     int first = volume->next_target;
-    for (int i = 0; i < layout.stripe_count; i++)
+    for (int i = 0; i < layout.stripe_count; i++) {
         file->objects[i].device = &volume->targets[(first + i) % volume->target_count];
+        residence_begin(&file->objects[i], layout_offset_in(&layout, i, name->size));
+    }
     /* Files on all the targets would otherwise all begin on the same one. */
     int step = layout.stripe_count == volume->target_count ? 1 : layout.stripe_count;
     volume->next_target = (first + step) % volume->target_count;
@@ -98,6 +101,9 @@ struct storage_file *file_get(struct volume *volume, const char *path,
     if (!file || (is_new && (layout.stripe_size != file->layout.stripe_size ||
                              layout.stripe_count != file->layout.stripe_count)))
         file = lay_out(volume, name, layout);
+    else
+        for (int i = 0; is_new && i < layout.stripe_count; i++)
+            residence_begin(&file->objects[i], layout_offset_in(&layout, i, name->size));
     for (int i = 0; is_new && i < layout.stripe_count; i++)
         set_allocated(&file->objects[i], layout_offset_in(&layout, i, name->size));
     return file;
@@ -150,9 +156,11 @@ bool file_allocate(struct storage_file *file, struct range range)
 void file_set_size(struct file_name *name, int64_t size)
 {
     for (struct storage_file *file = name->first; file && size < name->size; file = file->next) {
-        for (int i = 0; i < file->layout.stripe_count; i++)
-            set_allocated(&file->objects[i], MIN(file->objects[i].allocated,
-                                                 layout_offset_in(&file->layout, i, size)));
+        for (int i = 0; i < file->layout.stripe_count; i++) {
+            int64_t kept = layout_offset_in(&file->layout, i, size);
+            set_allocated(&file->objects[i], MIN(file->objects[i].allocated, kept));
+            residence_truncate(&file->objects[i], kept);
+        }
         for (struct file_view *view = file->view; view; view = view->next)
             cache_forget(view, ALL_OBJECTS, (struct range){size, INT64_MAX});
     }
@@ -175,6 +183,24 @@ void file_release(struct file_name *name)
     for (struct storage_file *file = name->first; file; file = file->next)
         for (struct file_view *view = file->view; view; view = view->next)
             extent_locks_drop_idle(view);
+}
+
+GPtrArray *file_paths_at(const char *path)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    const struct file_name *file = find_name(path);
+    if (file && file->exists) {
+        g_ptr_array_add(paths, (char *)file->path);
+        return paths;
+    }
+    g_autofree char *prefix = g_strconcat(path, "/", NULL);
+    g_autoptr(GList) all = g_hash_table_get_values(names);
+    for (const GList *link = all; link; link = link->next) {
+        const struct file_name *name = link->data;
+        if (name->exists && g_str_has_prefix(name->path, prefix))
+            g_ptr_array_add(paths, (char *)name->path);
+    }
+    return paths;
 }
 
 void file_rename(const char *path, const char *new_path)

@@ -21,6 +21,7 @@ struct file_object {
     struct device *device;
     int64_t allocated;
     struct lock_domain *locks;
+    struct residence *residence; /* on a burst buffer */
 };
 
 struct storage_file {
@@ -46,5 +47,9 @@ void file_remove(const char *path);
 
 /* Frees the room of a file that has been removed, and that nobody has open. */
 void file_release(struct file_name *name);
+
+/* The path of a file that the model knows, or those of all that it knows at any depth below a
+ * folder. The caller frees the array. */
+GPtrArray *file_paths_at(const char *path);
 
 void file_rename(const char *path, const char *new_path);

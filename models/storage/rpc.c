@@ -2,6 +2,7 @@
 
 #include "models/storage/backlog.h"
 #include "models/storage/drain.h"
+#include "models/storage/residence.h"
 
 static struct pool rpcs = POOL_OF(struct rpc);
 
@@ -61,8 +62,12 @@ static void serve(void *arg)
 static void arrived(void *arg)
 {
     struct rpc *rpc = arg;
+    struct file_object *object = &rpc->stream->view->file->objects[rpc->stream->object];
     if (is_buffered_write(rpc))
-        drain_reserve(rpc->stream->channel->device, rpc->request.bytes, CALLBACK(serve, rpc));
+        drain_reserve(object->device, rpc->request.bytes, CALLBACK(serve, rpc));
+    else if (object->residence)
+        residence_await(object, (struct range){rpc->request.begin, rpc->request.end},
+                        CALLBACK(serve, rpc));
     else
         serve(rpc);
 }

@@ -1,7 +1,9 @@
 /* The calls that move no data of their own. */
+#include "base/message.h"
 #include "models/storage/cache.h"
 #include "models/storage/metadata.h"
 #include "models/storage/mount.h"
+#include "models/storage/move.h"
 #include "models/storage/writeback.h"
 
 struct closing {
@@ -91,9 +93,18 @@ void storage_unlink(struct place client, const char *path, struct callback done)
     metadata_call(mount_resolve(client.host, path), client, path, METADATA_UNLINK, done);
 }
 
-void storage_rename(struct place client, const char *path, const char *new_path,
+void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,
                     struct callback done)
 {
-    file_rename(path, new_path);
-    metadata_call(mount_resolve(client.host, path), client, path, METADATA_RENAME, done);
+    struct volume *from = mount_resolve(client.host, path),
+                  *to = mount_resolve(client.host, new_path);
+    if (from == to) {
+        file_rename(path, new_path);
+        metadata_call(from, client, path, METADATA_RENAME, done);
+        return;
+    }
+    message_warn_once("a rename from %s to %s is timed as a copy, as mv makes it; on the real "
+                      "machine, rename() fails with EXDEV",
+                      from->filesystem->mount, to->filesystem->mount);
+    move_start(client, path, new_path, size, done);
 }

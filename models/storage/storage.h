@@ -69,9 +69,12 @@ void storage_resize(struct storage_file *file, struct place client, int64_t size
                     struct callback done);
 void storage_stat(struct place client, const char *path, struct callback done);
 void storage_unlink(struct place client, const char *path, struct callback done);
-void storage_rename(struct place client, const char *path, const char *new_path,
-                    struct callback done);
 void storage_mkdir(struct place client, const char *path, struct callback done);
+
+/* Between file systems, the client copies. `size` is what a file holds that the model has not met.
+ */
+void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,
+                    struct callback done);
 
 /* An exclusive fcntl lock, held by the client's rank. Conflicting requests wait in order. */
 void storage_lock(struct storage_file *file, struct place client, struct range range,

@@ -15,7 +15,7 @@ enum posix_op {
     POSIX_TRUNCATE, /* file; `bytes` is the new size */
     POSIX_STAT,     /* path; also any call that failed to find its file */
     POSIX_UNLINK,   /* path */
-    POSIX_RENAME,   /* path, new_path */
+    POSIX_RENAME,   /* path, new_path; `bytes` is the size of a regular file */
     POSIX_MKDIR,    /* path */
     POSIX_OP_COUNT
 };

@@ -83,7 +83,7 @@ static void start(const struct posix_call *call, struct callback done)
         storage_unlink(place, call->path, done);
         break;
     case POSIX_RENAME:
-        storage_rename(place, call->path, call->new_path, done);
+        storage_rename(place, call->path, call->new_path, call->bytes, done);
         break;
     case POSIX_MKDIR:
         storage_mkdir(place, call->path, done);

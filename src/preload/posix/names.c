@@ -124,8 +124,12 @@ static int rename_at(int folder_fd, const char *path, int new_folder_fd, const c
     host_file_before_unlink(to.host);
     int result = REAL(renameat)(folder_fd, path, new_folder_fd, new_path);
     if (result == 0 && call.paths.modelled && to.modelled) {
-        visit_spend(&call.visit, (struct posix_call){POSIX_RENAME, .path = call.paths.modelled,
-                                                     .new_path = to.modelled});
+        struct stat moved;
+        bool is_file = REAL(fstatat)(new_folder_fd, new_path, &moved, AT_SYMLINK_NOFOLLOW) == 0 &&
+                       S_ISREG(moved.st_mode);
+        visit_spend(&call.visit,
+                    (struct posix_call){POSIX_RENAME, .bytes = is_file ? moved.st_size : 0,
+                                        .path = call.paths.modelled, .new_path = to.modelled});
         g_clear_pointer(&call.paths.modelled, g_free);
     }
     paths_clear(&to);

@@ -28,7 +28,7 @@ static struct trace_op ops[TRACE_OP_COUNT] = {
     POSIX(TRUNCATE, "truncate", (file, FILE), (bytes, BYTES)),
     POSIX(STAT, "stat", (path, PATH)),
     POSIX(UNLINK, "unlink", (path, PATH)),
-    POSIX(RENAME, "rename", (path, PATH), (new_path, NEW_PATH)),
+    POSIX(RENAME, "rename", (path, PATH), (new_path, NEW_PATH), (bytes, BYTES)),
     POSIX(MKDIR, "mkdir", (path, PATH)),
 };
 

@@ -3,7 +3,7 @@
  *   open:PATH[:direct]       "%" in a path stands for the rank
  *   write:BYTES:COUNT:FIRST:STRIDE, read:...   at FIRST x rank, and then every STRIDE bytes
  *   base:OFFSET              is added to the offsets that follow
- *   sync, close, unlink:PATH, stat:PATH, sleep:MICROSECONDS
+ *   sync, close, unlink:PATH, stat:PATH, rename:PATH:NEW, sleep:MICROSECONDS
  *   only:RANK, all           who makes the calls that follow
  *   time                     a barrier, and the longest time since the last one */
 #define _GNU_SOURCE
@@ -68,6 +68,9 @@ static void make_call(const char *name)
         EXPECT(close(fd) == 0);
     } else if (strcmp(name, "unlink") == 0) {
         EXPECT(unlink(next_path()) == 0);
+    } else if (strcmp(name, "rename") == 0) {
+        const char *path = next_path();
+        EXPECT(rename(path, strtok(NULL, ":")) == 0);
     } else if (strcmp(name, "stat") == 0) {
         EXPECT(stat(next_path(), &status) == 0);
     } else {

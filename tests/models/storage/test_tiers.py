@@ -1,0 +1,150 @@
+"""Data that passes between file systems: reads through a burst buffer, and renames."""
+
+import json
+import os
+import random
+
+import harness
+from storage_case import MIB, Case, read, write, zone
+
+FLASH, DISK = 4e9, 100e6
+DRAINED = "sleep:4000000"
+
+
+def tiers(kind="burst_buffer", capacity="64MiB", **more):
+    fast = dict(targets=1, process_bandwidth="unlimited", server_bandwidth="100GBps", read_cache=0)
+    return (zone("flash", mount="/flash", type=kind, target_bandwidth="4GBps", drain_to="/disk",
+                 target_capacity=capacity, **{**fast, **more})
+            + zone("disk", mount="/disk", type="lustre", target_bandwidth="100MBps", **fast))
+
+
+class Tiers(Case):
+    def existing(self, name, mebibytes):
+        os.truncate(self.write(name, ""), mebibytes * MIB)
+
+
+class BufferedReads(Tiers):
+    def timed(self, *steps, ranks=1, **buffer):
+        """The times between marks, and the MiB that were fetched from the disk."""
+        run = self.script("open:f", *steps, ranks=ranks, zones=tiers(**buffer))
+        (self.folder / "f").unlink(missing_ok=True)
+        return run.times[1:], run.used.get("/disk", {"bytes_read": 0})["bytes_read"] / MIB
+
+    def test_what_fits_stays_after_it_has_drained(self):
+        for kind in ("burst_buffer", "local"):
+            times, fetched = self.timed(write(64 * MIB, 1), "sync", DRAINED, "time",
+                                        read(64 * MIB, 1), "time", kind=kind)
+            self.assert_close(times[0], 64 * MIB / FLASH, 0.02)
+            self.assertEqual(fetched, 0)
+
+    def test_the_oldest_data_has_made_room(self):
+        steps = [write(MIB, 192), "sync", DRAINED, "time", f"base:{128 * MIB}", read(64 * MIB, 1),
+                 "time", "base:0", read(128 * MIB, 1), "time"]
+        for kind in ("burst_buffer", "local"):
+            times, fetched = self.timed(*steps, kind=kind)
+            self.assert_close(times[0], 64 * MIB / FLASH, 0.02)
+            self.assert_close(times[1], 128 * MIB / DISK, 0.02)
+            self.assertEqual(fetched, 128)
+
+    def test_an_older_file_is_fetched_once(self):
+        for ranks in (1, 4):
+            self.existing("f", 50)
+            whole = read(50 * MIB, 1, 0)
+            times, fetched = self.timed("time", whole, "time", whole, "time", ranks=ranks)
+            self.assert_close(times[0], 50 * MIB / DISK, 0.02)
+            self.assert_close(times[1], ranks * 50 * MIB / FLASH, 0.02)
+            self.assertEqual(fetched, 50)
+
+    def test_a_staged_file_is_there_as_far_as_it_fits(self):
+        for size, missing in ((48, 0), (96, 32)):
+            self.existing("f", size)
+            self.assertEqual(self.timed(read(MIB, size), staged_in="on")[1], missing)
+
+    def test_what_was_overwritten_or_never_written_is_not_fetched(self):
+        self.existing("f", 32)
+        self.assertEqual(self.timed(write(MIB, 24), read(MIB, 32))[1], 8)
+        self.assertEqual(self.timed(write(MIB, 3, 0, 16 * MIB), read(MIB, 33))[1], 0)
+
+    def test_a_removed_file_leaves_its_room(self):
+        other = ["open:g", write(MIB, 32), "close", "unlink:g", DRAINED]
+        self.assertEqual(self.timed(write(MIB, 32), *other * 3, "open:f", read(MIB, 32))[1], 0)
+
+    def test_reads_do_not_push_out_what_has_not_drained(self):
+        self.existing("old", 128)
+        steps = [write(MIB, 32), "open:old", read(MIB, 128), "open:f", read(MIB, 32)]
+        self.assertEqual(self.timed(*steps, drain_bandwidth="1kBps")[1], 128)
+
+    def test_random_use_ends_and_fetches_only_when_it_must(self):
+        dice = random.Random(1)
+        for _ in range(24):
+            steps = ["open:f", write(MIB, 16, 0), "sync"]
+            for _ in range(20):
+                size = dice.choice([5000, 70000, MIB + 1])
+                pattern = (size, dice.randint(1, 4), dice.choice([0, size]), dice.choice([1, MIB]))
+                steps += [f"base:{dice.randrange(8 * MIB)}", dice.choice([read, write])(*pattern)]
+            buffer = dict(kind=dice.choice(["burst_buffer", "lustre", "beegfs"]),
+                          capacity=dice.choice(["100kB", "3MiB", "1GiB"]),
+                          targets=dice.choice([1, 3]), stripe_count=0,
+                          rpc_size=dice.choice(["100kB", "4MiB"]),
+                          read_cache=dice.choice([0, "1MiB"]))
+            with self.subTest(steps=steps, buffer=buffer):
+                run = self.script(*steps, ranks=3, zones=tiers(**buffer))
+                (self.folder / "f").unlink(missing_ok=True)
+                summary, disk = run.summary, run.used["/disk"]
+                self.assertEqual(disk["bytes_read"] > 0, buffer["capacity"] != "1GiB")
+                self.assertGreaterEqual(summary["durable_seconds"], summary["predicted_seconds"])
+                self.assertGreater(summary["durable_seconds"], 16 * MIB / DISK)
+
+
+class Renames(Tiers):
+    ZONES = (zone("a", mount="/a", target_bandwidth="200MBps", target_capacity="64MiB")
+             + zone("b", mount="/b", target_bandwidth="100MBps", target_capacity="64MiB"))
+
+    def rename(self, *steps, options=(), **how):
+        for folder in ("far", "near"):
+            (self.folder / folder).mkdir(exist_ok=True)
+        return self.script(*steps, zones=self.ZONES, map="far=/b", options=options, **how)
+
+    def assert_copied(self, run, mebibytes):
+        """With no caches, reading and writing take turns."""
+        self.assert_close(run.times[1], mebibytes * MIB * (1 / 200e6 + 1 / 100e6), 0.05)
+        moved = (run.used["/a"]["bytes_read"], run.used["/b"]["bytes_written"])
+        self.assertEqual(moved, (mebibytes * MIB, mebibytes * MIB))
+        self.assertIn("EXDEV", run.stderr)
+
+    def test_within_a_file_system_nothing_is_copied(self):
+        run = self.rename("open:f", write(MIB, 40), "close", "time", "rename:f:near/f", "time")
+        self.assertLess(run.times[1], 1e-3)
+        self.assertNotIn("EXDEV", run.stderr)
+
+    def test_a_file_is_copied_and_leaves_its_room(self):
+        fill = ["open:f", write(MIB, 40), "close"]
+        run = self.rename(*fill, "time", "rename:f:far/f", "time", *fill)
+        self.assert_copied(run, 40)
+        self.assertNotIn("full", run.stdout)
+
+    def test_a_file_that_was_never_opened_live_and_replayed(self):
+        self.existing("f", 24)
+        run = self.rename("time", "rename:f:far/f", "time", options=["--trace", "run.trace"])
+        self.assert_copied(run, 24)
+        self.farside("replay", "run.trace", "--summary", "replay.json")
+        replayed = json.loads((self.folder / "replay.json").read_text())
+        self.assertEqual(replayed["predicted_seconds"], run.summary["predicted_seconds"])
+
+    def test_a_folder(self):
+        files = [step for name in ("near/f", "near/g", "nearby")
+                 for step in (f"open:{name}", write(MIB, 8), "close")]
+        self.assert_copied(self.rename(*files, "time", "rename:near:far/moved", "time"), 16)
+
+    def test_a_folder_that_was_empty_at_first(self):
+        (self.folder / "far" / "new").mkdir(parents=True)
+        steps = ["rename:far/new:new", "open:new/f", write(MIB, 8), "close"]
+        self.assert_copied(self.rename(*steps, "time", "rename:new:far/new", "time"), 8)
+
+    def test_no_room(self):
+        self.existing("f", 65)
+        self.assertIn("/b has no room for far/f", self.rename("rename:f:far/f", ok=False).stderr)
+
+
+if __name__ == "__main__":
+    harness.main()
