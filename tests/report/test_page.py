@@ -94,6 +94,10 @@ class Page(harness.Case):
         self.assertNotIn("times as", text)
         self.assertEqual(text.count("Try more ranks"), 1)
 
+        self.report_of("part.html", "outcome interrupted", "* compute time=1ms")
+        self.assertIn("cannot be compared: the first did not end well (as recorded: interrupted)",
+                      self.compare("part.html", "whole.html"))
+
     def test_durable_times(self):
         write = ["* posix_open path=f file=3 flags=1", "* posix_write file=3 bytes=1e8"]
         for name, bandwidth in (("slow.html", "1MBps"), ("fast.html", "10MBps")):
