@@ -1,1 +1,1 @@
-farside_script_tests(test_calibrate.py test_machines.py)
+farside_script_tests(test_calibrate.py test_benchmarks.py test_machines.py)

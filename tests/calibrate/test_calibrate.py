@@ -117,6 +117,34 @@ class Calibrate(harness.Case):
         self.assertCountEqual(re.findall(r"do not determine (\S+): ", warnings), keys[1:])
         self.assertIn("fs.create_time: none of them depends on it", warnings)
 
+    def settings_written(self):
+        text = (self.folder / "out.xml").read_text()
+        return re.findall("<prop .*?>", text), re.findall(r" (?:bw|lat)=\S+", text)
+
+    def test_what_no_row_depends_on_stays_as_it_was(self):
+        self.farside("platform", "upgrade", PLATFORM[1], "-o", "out.xml")
+        before = self.settings_written()
+        data = self.probe({"tree:bw": 5e9}, "pingpong,plain,3,0,0,999999,1,0")
+        idle = ["fs.process_bandwidth", "fs.target_read_bandwidth", "fs.seek_time=3ms",
+                "fs.target_bandwidth=7GBps", "rma.progress", "fs.dirty_limit=1MiB,2MiB"]
+        result = self.calibrate(data, "--fit=tree:bw", *(f"--fit={key}" for key in idle))
+        self.assert_found("bw", 5e9)
+        self.assertEqual(self.settings_written()[0], before[0])
+        self.assertEqual(result.stdout.count("unchanged"), len(idle))
+
+    def test_no_steps_compare_the_platform_as_it_is(self):
+        self.farside("platform", "upgrade", PLATFORM[1], "-o", "out.xml")
+        before = self.settings_written()
+        data = self.probe({}, "read,own+sync+shift,0,2,0,1048576,8,1", "put,allocate,3,0,0,8,1,0")
+        for fits in [], ["--fit=fs.seek_time", "--fit=node.latency=1ms"]:
+            self.calibrate(data, "--steps", 0, *fits)
+            self.assertEqual(self.settings_written(), before)
+            for row in self.rows():
+                self.assert_close(float(row["predicted_seconds"]), float(row["measured_seconds"]),
+                                  0.001)
+        self.calibrate(data, "--steps", 0, "--fit", "tree:lat=2us")
+        self.assertEqual(self.text_of("lat"), "2us")
+
     def test_leaving_a_row_out_matches_a_refit(self):
         def table(fits):
             lines = [f"2,1,pingpong,plain,1,{size},1,{time},{fit}" for (size, time), fit in
@@ -141,6 +169,7 @@ class Calibrate(harness.Case):
                 ("ranks,command,seconds\ntwo,./a,1\n", "not a whole number"),
                 ("command,fs.stripe_cont,seconds\n./a,1,1\n", "fs.stripe_count"),
                 ("ranks,command,seconds\n2,./absent,1\n", "t.csv:2: its run fails"),
+                ("ranks,ranks_per_node,test,variant,seconds\n2,1,put,dinamic,1\n", "no variant"),
                 ("# OSU MPI Allreduce Latency Test\n4 1.0\n", "cannot be used"),
                 (IOR.replace("POSIX", "HDF5"), "POSIX or MPIIO")]:
             with self.subTest(cause=cause):

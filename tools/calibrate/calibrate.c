@@ -82,12 +82,12 @@ static bool write_platform(const struct fit *fit, xmlDoc *platform, const char *
     for (unsigned i = 0; i < fit->knobs->len; i++) {
         const struct knob *knob = &g_array_index(fit->knobs, struct knob, i);
         g_autofree char *edit = g_strconcat(knob->target, "=", knob->text, NULL);
-        if (!document_edit(platform, edit, error))
+        if (knob->text && !document_edit(platform, edit, error))
             return false;
     }
     g_autofree char *remark =
-        g_strdup_printf(" Fitted by farside calibrate, with a median error of %.1f%%. ",
-                        findings_median_error(fit));
+        g_strdup_printf(" %s by farside calibrate, with a median error of %.1f%%. ",
+                        fit->steps > 0 ? "Fitted" : "Compared", findings_median_error(fit));
     xmlAddPrevSibling(xmlDocGetRootElement(platform), xmlNewComment((const xmlChar *)remark));
     g_autofree char *text = document_text(platform);
     return output_write(path, text, error);

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static const double MOST_DOUBT = 1.5;
-
 static double percent_off(const struct row *row, double seconds)
 {
     return 100 * (seconds / row->seconds - 1);
@@ -56,16 +54,16 @@ void findings_print(const struct fit *fit)
     print_rows(fit);
     const struct knob *knobs = (struct knob *)fit->knobs->data;
     for (unsigned i = 0; i < fit->knobs->len; i++) {
-        printf("%-30s %s", knobs[i].name, knobs[i].text);
-        if (fit->doubt[i] > MOST_DOUBT)
+        printf("%-30s %s", knobs[i].name, knobs[i].text ? knobs[i].text : "unchanged");
+        if (fit->doubt[i] > FIT_MOST_DOUBT)
             printf("  (not determined)");
-        else if (!knobs[i].choices)
+        else if (!knobs[i].choices && fit->steps > 0)
             printf("  +-%.1f%%", 100 * (fit->doubt[i] - 1));
         printf("\n");
     }
     fflush(stdout);
     for (unsigned i = 0; i < fit->knobs->len; i++)
-        if (fit->doubt[i] > MOST_DOUBT)
+        if (fit->doubt[i] > FIT_MOST_DOUBT)
             message_print("warning: the rows do not determine %s: %s", knobs[i].name,
                           isinf(fit->doubt[i])
                               ? "none of them depends on it"

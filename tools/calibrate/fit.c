@@ -50,9 +50,10 @@ static GPtrArray *trials_new(void)
 static void add_trial(GPtrArray *trials, const GArray *knobs)
 {
     char **edits = g_new0(char *, knobs->len + 1);
-    for (unsigned i = 0; i < knobs->len; i++) {
+    for (unsigned i = 0, count = 0; i < knobs->len; i++) {
         const struct knob *knob = &g_array_index(knobs, struct knob, i);
-        edits[i] = g_strconcat(knob->target, "=", knob->text, NULL);
+        if (knob->text)
+            edits[count++] = g_strconcat(knob->target, "=", knob->text, NULL);
     }
     g_ptr_array_add(trials, edits);
 }
@@ -92,11 +93,15 @@ static bool choose(const struct problem *problem, bool *changed)
     double best = present_loss(problem);
     for (unsigned i = 0; i < problem->fit->knobs->len; i++) {
         struct knob *knob = &g_array_index(problem->fit->knobs, struct knob, i);
+        if (knob->choices)
+            problem->fit->doubt[i] = INFINITY;
         for (char **choice = knob->choices; choice && *choice; choice++) {
             g_autofree char *before = g_strdup(knob->text);
             set_text(knob, g_strdup(*choice));
             if (!predict_present(problem))
                 return false;
+            if (present_loss(problem) != best || !knob->choices[1])
+                problem->fit->doubt[i] = 0;
             bool better = present_loss(problem) < best * (1 - TOLERANCE);
             *changed |= better;
             if (better)
@@ -299,6 +304,39 @@ static void judge(const struct problem *problem)
                                                 : exp(noise * sqrt(inverse[j * height + j]));
 }
 
+/* Whether to go back to the platform's own value, whose predictions are the present ones. */
+static bool is_move_idle(const struct problem *problem, unsigned index, const double *moved,
+                         double moved_loss)
+{
+    const struct fit *fit = problem->fit;
+    if (fit->steps == 0)
+        return !g_array_index(fit->knobs, struct knob, index).has_own_start ||
+               memcmp(moved, fit->predicted, problem->row_count * sizeof *moved) == 0;
+    double slack = TOLERANCE * (moved_loss + TOLERANCE);
+    return present_loss(problem) <
+           moved_loss + (fit->doubt[index] > FIT_MOST_DOUBT ? slack : -slack);
+}
+
+/* A start is not always the platform's value: that may be 0 or unlimited, or follow from others. */
+static bool undo_idle_moves(const struct problem *problem)
+{
+    struct fit *fit = problem->fit;
+    size_t bytes = problem->row_count * sizeof *fit->predicted;
+    for (unsigned i = 0; i < fit->knobs->len; i++) {
+        struct knob *knob = &g_array_index(fit->knobs, struct knob, i);
+        g_autofree char *text = g_steal_pointer(&knob->text);
+        g_autofree double *moved = g_memdup2(fit->predicted, bytes);
+        double moved_loss = present_loss(problem);
+        if (!predict_present(problem))
+            return false;
+        if (!is_move_idle(problem, i, moved, moved_loss)) {
+            knob->text = g_steal_pointer(&text);
+            memcpy(fit->predicted, moved, bytes);
+        }
+    }
+    return true;
+}
+
 bool fit_run(struct fit *fit, GError **error)
 {
     const struct rows *rows = fit->predictor->rows;
@@ -319,6 +357,9 @@ bool fit_run(struct fit *fit, GError **error)
     if (fit->steps > 0 && !search(&problem, x))
         return false;
     if (!find_slopes(&problem, x, fit->steps > 0 ? FINAL_DIGITS : TRIAL_DIGITS))
+        return false;
+    judge(&problem);
+    if (!undo_idle_moves(&problem))
         return false;
     judge(&problem);
     return true;

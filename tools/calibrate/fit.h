@@ -4,10 +4,13 @@
 #include "calibrate/knobs.h"
 #include "calibrate/predict.h"
 
+/* A knob whose doubt is above this factor is not determined. */
+#define FIT_MOST_DOUBT 1.5
+
 struct fit {
     struct predictor *predictor;
     GArray *knobs;
-    int steps; /* the most of the search; 0 keeps the starting values */
+    int steps; /* the most of the search; 0 only compares */
 
     double *predicted; /* by row */
     double *left_out;  /* by row: its prediction by a fit to the others, or NAN if they give none */
@@ -15,5 +18,6 @@ struct fit {
     bool converged;
 };
 
-/* Leaves the result in the knobs' texts and in `fit`. */
+/* Leaves the result in the knobs' texts and in `fit`. A knob that the rows give no reason to move
+ * ends with no text. */
 bool fit_run(struct fit *fit, GError **error);

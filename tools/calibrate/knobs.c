@@ -109,7 +109,7 @@ static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GEr
     const char *text = setting ? element_property(element, key) : element_get(element, key);
     if (!text && !setting && !given)
         return error_set(error, "\"%s\" has no attribute %s", id, key);
-    knob->text = g_strdup(text ? text : setting ? configured(platform, setting) : given);
+    knob->text = g_strdup(text || !setting ? text : configured(platform, setting));
     knob->kind = kind_of(key, setting);
     if (given && (strchr(given, ',') || knob->kind == UNIT_SIZE))
         knob->choices = g_strsplit(given, ",", -1);
@@ -120,6 +120,7 @@ static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GEr
     if (knob->kind == UNIT_SIZE)
         return error_set(error, "it has no slope to follow; list the values to try, as in %s=A,B",
                          knob->name);
+    knob->has_own_start = given != NULL;
     const char *start = given ? given : knob->text;
     if (*start && !g_str_equal(start, "unlimited") &&
         !units_parse(start, knob->kind, &knob->start, error))

@@ -7,10 +7,11 @@
 struct knob {
     char *name;     /* as the user knows it */
     char *target;   /* "ID:KEY", as an edit of the platform names it */
-    char *text;     /* its present value */
+    char *text;     /* its present value; NULL leaves it as the platform has it */
     char **choices; /* NULL if it is a quantity, which is fitted continuously */
     enum unit_kind kind;
     double start;
+    bool has_own_start; /* the user gave it */
 };
 
 /* Adds the knob of a --fit option: KEY, KEY=START or KEY=A,B,... */

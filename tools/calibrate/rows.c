@@ -26,6 +26,11 @@ static const struct {
              {"write", TRAIT_WRITE},
              {"read", TRAIT_READ}};
 
+#define VARIANT_WORD \
+    "(plain|allocate|create|dynamic|busy|char|int|float|shared|own|posix|direct|collective|" \
+    "truncate|" \
+    "sync|sync_each|barriers|existing|cold|again|read_back|verify|shift\\d*|pause\\d*)"
+
 struct rows rows_new(void)
 {
     return (struct rows){g_array_new(FALSE, FALSE, sizeof(struct row)),
@@ -95,7 +100,8 @@ static unsigned traits_of(const struct probe_case *probe)
            (probe->peer < probe->ranks_per_node ? TRAIT_WITHIN_NODE : TRAIT_BETWEEN_NODES);
 }
 
-static char *name_of(const struct probe_case *probe, unsigned traits)
+/* Without commas, so that cut and awk can read the table of rows. */
+static char *name_of(const struct probe_case *probe, unsigned traits, char **options)
 {
     GString *name = g_string_new(probe->test);
     if (!g_str_equal(probe->variant, "plain"))
@@ -104,11 +110,16 @@ static char *name_of(const struct probe_case *probe, unsigned traits)
         g_string_append_printf(name, " %d x", probe->count);
     g_string_append_printf(name, " %s", units_format(probe->bytes, UNIT_SIZE).text);
     if (traits & (TRAIT_WRITE | TRAIT_READ))
-        g_string_append_printf(name, ", writers %d", probe->writers);
+        g_string_append_printf(name, " by %d writer%s", probe->writers,
+                               probe->writers == 1 ? "" : "s");
     if (probe->stripes)
-        g_string_append_printf(name, ", stripes %d", probe->stripes);
+        g_string_append_printf(name, " on %d stripe%s", probe->stripes,
+                               probe->stripes == 1 ? "" : "s");
     if (traits & (TRAIT_WITHIN_NODE | TRAIT_BETWEEN_NODES))
         g_string_append(name, traits & TRAIT_WITHIN_NODE ? " within a node" : " between nodes");
+    for (; *options; options++)
+        if (**options != '-')
+            g_string_append_printf(name, " %s", *options);
     return g_string_free(name, FALSE);
 }
 
@@ -132,6 +143,8 @@ bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
     added.traits = traits_of(probe);
     if (!added.traits)
         return error_set(error, "the probe has no test \"%s\"", probe->test);
+    if (!g_regex_match_simple("^" VARIANT_WORD "(\\+" VARIANT_WORD ")*$", probe->variant, 0, 0))
+        return error_set(error, "the probe has no variant \"%s\"", probe->variant);
     if (!admit(rows, row, error))
         return false;
     g_autofree char *text = g_strdup_printf("%s,%s,%d,%d,%d,%d,%d,%d", probe->test, probe->variant,
@@ -140,7 +153,7 @@ bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
     g_auto(GStrv) words = probe_words(probe, options);
     /* A file test has a run to itself, where no other has left dirty data behind. */
     added.run = find_run(rows, words, added.traits & (TRAIT_WRITE | TRAIT_READ) ? text : "", where);
-    added.name = row->name ? g_strdup(row->name) : name_of(probe, added.traits);
+    added.name = row->name ? g_strdup(row->name) : name_of(probe, added.traits, options);
     added.marker = g_strconcat(",", text, ",", NULL);
     g_array_append_val(rows->rows, added);
     GPtrArray *cases = g_array_index(rows->runs, struct run, added.run).words;

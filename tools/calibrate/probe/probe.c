@@ -1,16 +1,27 @@
-/* Farside's probe: measures a machine for `farside calibrate`. It needs only C99 and MPI 3.
+/* Farside's probe: measures a machine for `farside calibrate`. It needs C99, POSIX and MPI 3.
  *
  *   mpicc -O2 probe.c -o probe
  *   mpiexec -n RANKS ./probe [--dir FOLDER] [--no-files] [--quick] [CASE...] > probe.csv
  *
  * Give it 2 to 8 nodes, filled in rank order. Files go in FOLDER, and are removed. With no CASE it
  * runs its whole suite. A CASE is a row of its output from `test` to `segments`. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* for O_DIRECT */
+#endif
+#include <fcntl.h>
 #include <mpi.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, BATCHES = 5, FILE_BATCHES = 3, WORD = 32, LINE = 4096 };
+#ifndef O_DIRECT
+#define O_DIRECT 0
+#endif
+
+enum { KIB = 1 << 10, MIB = 1 << 20, PAGE = 4096 };
+enum { BATCHES = 5, FILE_BATCHES = 3, WORD = 160, LINE = 4096 };
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -28,6 +39,8 @@ static MPI_Request *requests;
 static MPI_Win window;
 static MPI_Aint base;
 static MPI_Group partner;
+static MPI_Datatype element; /* of accumulates and atomics */
+static int element_size;
 static double untimed;
 
 static void fail(const char *what, const char *detail)
@@ -37,9 +50,10 @@ static void fail(const char *what, const char *detail)
     exit(2);
 }
 
+/* With room to start at a page, as direct I/O must. */
 static void *allocate(size_t bytes)
 {
-    void *memory = calloc(bytes + sizeof(long), 1);
+    void *memory = calloc(bytes + PAGE, 1);
     if (!memory)
         fail("ran out of", "memory");
     return memory;
@@ -50,9 +64,22 @@ static int is(const struct trial *trial, const char *test)
     return strcmp(trial->test, test) == 0;
 }
 
-static int has(const struct trial *trial, const char *variant)
+/* The number after a word of the variant, as in "shift2". It is 1 if there is none, and 0 without
+ * the word. */
+static int amount(const struct trial *trial, const char *word)
 {
-    return strstr(trial->variant, variant) != NULL;
+    size_t length = strlen(word);
+    for (const char *at = trial->variant; at; at = strchr(at, '+')) {
+        at += *at == '+';
+        if (strcspn(at, "+0123456789") == length && strncmp(at, word, length) == 0)
+            return at[length] && at[length] != '+' ? (int)strtol(at + length, NULL, 10) : 1;
+    }
+    return 0;
+}
+
+static int has(const struct trial *trial, const char *word)
+{
+    return amount(trial, word) > 0;
 }
 
 /* Messages. Each step returns how many operations share its time. */
@@ -120,24 +147,32 @@ static void get(const struct trial *trial, size_t at)
             MPI_BYTE, window);
 }
 
+static void choose_element(const struct trial *trial)
+{
+    int is_odd = is(trial, "accumulate") && trial->bytes % (int)sizeof(long) != 0;
+    element = has(trial, "int")              ? MPI_INT
+              : has(trial, "float")          ? MPI_FLOAT
+              : has(trial, "char") || is_odd ? MPI_SIGNED_CHAR
+                                             : MPI_LONG;
+    MPI_Type_size(element, &element_size);
+}
+
 static void accumulate(const struct trial *trial, size_t at)
 {
-    int whole = trial->bytes % (int)sizeof(long) == 0;
-    int count = whole ? trial->bytes / (int)sizeof(long) : trial->bytes;
-    MPI_Datatype type = whole ? MPI_LONG : MPI_SIGNED_CHAR;
-    MPI_Accumulate(outgoing, count, type, trial->peer, base + (MPI_Aint)at, count, type, MPI_SUM,
-                   window);
+    int count = trial->bytes / element_size;
+    MPI_Accumulate(outgoing, count, element, trial->peer, base + (MPI_Aint)at, count, element,
+                   MPI_SUM, window);
 }
 
 static void fetch_op(const struct trial *trial, size_t at)
 {
-    MPI_Fetch_and_op(outgoing, incoming + at, MPI_LONG, trial->peer, base, MPI_SUM, window);
+    MPI_Fetch_and_op(outgoing, incoming + at, element, trial->peer, base, MPI_SUM, window);
 }
 
 static void compare_swap(const struct trial *trial, size_t at)
 {
     static const long expected = 0;
-    MPI_Compare_and_swap(outgoing, &expected, incoming + at, MPI_LONG, trial->peer, base, window);
+    MPI_Compare_and_swap(outgoing, &expected, incoming + at, element, trial->peer, base, window);
 }
 
 static void (*operation)(const struct trial *trial, size_t at);
@@ -305,62 +340,149 @@ static void name_file(const struct trial *trial, int writer, char path[LINE])
     snprintf(path, LINE, "%s/farside-probe.%d", folder, has(trial, "own") ? writer : 0);
 }
 
-static void move_blocks(const struct trial *trial, MPI_File file, int writer, int write)
-{
-    int own = has(trial, "own"), collective = has(trial, "collective"), failed = 0;
-    for (MPI_Offset segment = 0; segment < trial->segments; segment++)
-        for (int i = 0; i < trial->count; i++) {
-            MPI_Offset block = own ? segment : segment * trial->writers + writer;
-            MPI_Offset at = (block * trial->count + i) * trial->bytes;
-            if (write)
-                failed |= (collective ? MPI_File_write_at_all : MPI_File_write_at)(
-                    file, at, outgoing, trial->bytes, MPI_BYTE, MPI_STATUS_IGNORE);
-            else
-                failed |= (collective ? MPI_File_read_at_all : MPI_File_read_at)(
-                    file, at, incoming, trial->bytes, MPI_BYTE, MPI_STATUS_IGNORE);
-        }
-    if (failed || (write && has(trial, "sync") && MPI_File_sync(file) != MPI_SUCCESS))
-        fail("cannot read or write in", folder);
-}
+/* A file that is open for one pass, through POSIX or MPI-IO. */
+struct pass {
+    int posix, writes, bytes;
+    char *buffer;
+    int descriptor;
+    MPI_File file;
+    int collective;
+};
 
-static double time_pass(const struct trial *trial, MPI_Comm writers, int writer, int write)
+static int open_with_mpi(const struct trial *trial, MPI_Comm writers, const char *path,
+                         struct pass *pass)
 {
-    char path[LINE], stripes[WORD];
+    char stripes[WORD];
     MPI_Info hints;
     MPI_Info_create(&hints);
     snprintf(stripes, sizeof stripes, "%d", trial->stripes);
     if (trial->stripes > 0)
         MPI_Info_set(hints, "striping_factor", stripes);
+    int failed = MPI_File_open(has(trial, "own") ? MPI_COMM_SELF : writers, path,
+                               pass->writes ? MPI_MODE_CREATE | MPI_MODE_WRONLY : MPI_MODE_RDONLY,
+                               hints, &pass->file);
+    MPI_Info_free(&hints);
+    return failed || (pass->writes && has(trial, "truncate") && MPI_File_set_size(pass->file, 0));
+}
+
+static int open_with_posix(const struct trial *trial, const char *path, struct pass *pass)
+{
+    int flags =
+        (pass->writes ? O_CREAT | O_RDWR : O_RDONLY) | (has(trial, "direct") ? O_DIRECT : 0);
+    pass->descriptor = open(path, flags, 0666);
+    return pass->descriptor < 0;
+}
+
+/* These return 0 if all went well. */
+static int transfer(const struct pass *pass, MPI_Offset at)
+{
+    size_t bytes = (size_t)pass->bytes;
+    if (pass->posix)
+        return (pass->writes ? pwrite(pass->descriptor, pass->buffer, bytes, at)
+                             : pread(pass->descriptor, pass->buffer, bytes, at)) != pass->bytes;
+    if (pass->writes)
+        return (pass->collective ? MPI_File_write_at_all : MPI_File_write_at)(
+            pass->file, at, pass->buffer, pass->bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+    return (pass->collective ? MPI_File_read_at_all : MPI_File_read_at)(
+        pass->file, at, pass->buffer, pass->bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+}
+
+static int sync_file(const struct pass *pass)
+{
+    return pass->writes && (pass->posix ? fsync(pass->descriptor) : MPI_File_sync(pass->file));
+}
+
+static int move_blocks(const struct trial *trial, const struct pass *pass, int writer)
+{
+    int own = has(trial, "own"), sync_each = has(trial, "sync_each"), failed = 0;
+    for (MPI_Offset segment = 0; segment < trial->segments; segment++)
+        for (int i = 0; i < trial->count; i++) {
+            MPI_Offset block = own ? segment : segment * trial->writers + writer;
+            failed |= transfer(pass, (block * trial->count + i) * trial->bytes);
+            failed |= sync_each && sync_file(pass);
+        }
+    return failed || (has(trial, "sync") && sync_file(pass));
+}
+
+static double time_pass(const struct trial *trial, MPI_Comm writers, int writer, int writes)
+{
+    char path[LINE];
     name_file(trial, writer, path);
+    char *buffer = writes ? outgoing : incoming;
+    struct pass pass = {.posix = has(trial, "posix"),
+                        .writes = writes,
+                        .bytes = trial->bytes,
+                        .buffer = buffer + (PAGE - (uintptr_t)buffer % PAGE) % PAGE,
+                        .collective = has(trial, "collective")};
     MPI_Barrier(writers);
     double begin = MPI_Wtime();
-    MPI_File file;
-    if (MPI_File_open(has(trial, "own") ? MPI_COMM_SELF : writers, path,
-                      write ? MPI_MODE_CREATE | MPI_MODE_WRONLY : MPI_MODE_RDONLY, hints,
-                      &file) != MPI_SUCCESS)
+    if (pass.posix ? open_with_posix(trial, path, &pass)
+                   : open_with_mpi(trial, writers, path, &pass))
         fail("cannot open", path);
-    move_blocks(trial, file, writer, write);
-    MPI_File_close(&file);
+    if (has(trial, "barriers"))
+        MPI_Barrier(writers);
+    int failed = move_blocks(trial, &pass, writer);
+    if (has(trial, "barriers"))
+        MPI_Barrier(writers);
+    if (failed || (pass.posix ? close(pass.descriptor) : MPI_File_close(&pass.file)))
+        fail("cannot read or write", path);
     MPI_Barrier(writers);
-    MPI_Info_free(&hints);
     return MPI_Wtime() - begin;
+}
+
+/* Empty, or for "cold" of full size and in no cache. Only a simulation reads holes as it does data.
+ */
+static void make_file(const struct trial *trial, const char *path)
+{
+    off_t blocks = (off_t)trial->segments * (has(trial, "own") ? 1 : trial->writers);
+    int descriptor = open(path, O_CREAT | O_WRONLY, 0666);
+    if (descriptor < 0 ||
+        (has(trial, "cold") && ftruncate(descriptor, blocks * trial->count * trial->bytes)) ||
+        close(descriptor))
+        fail("cannot make", path);
+}
+
+/* The writer that is this many nodes further on. */
+static int shifted(const struct trial *trial, int writer, long long nodes)
+{
+    int spacing = size / trial->writers;
+    return (int)((writer + nodes * ((ranks_per_node + spacing - 1) / spacing)) % trial->writers);
+}
+
+static double time_round(const struct trial *trial, MPI_Comm writers, int writer)
+{
+    double writing = 0, reading = 0;
+    int shift = amount(trial, "shift");
+    unsigned pause = (unsigned)amount(trial, "pause");
+    if (!has(trial, "cold")) {
+        sleep(pause);
+        writing = time_pass(trial, writers, writer, 1);
+    }
+    if (has(trial, "verify"))
+        time_pass(trial, writers, shifted(trial, writer, 2LL * shift), 0);
+    if (is(trial, "read") || has(trial, "read_back")) {
+        sleep(pause);
+        reading = time_pass(trial, writers, shifted(trial, writer, shift), 0);
+    }
+    return is(trial, "read") ? reading : writing;
 }
 
 static double time_file(const struct trial *trial)
 {
     int spacing = size / trial->writers, writer = rank / spacing;
     int writes = rank % spacing == 0 && writer < trial->writers, batches = quick ? 1 : FILE_BATCHES;
-    int shift = has(trial, "shift") ? (ranks_per_node + spacing - 1) / spacing : 0;
+    int owns = writer == 0 || has(trial, "own");
     double times[FILE_BATCHES] = {0};
     char path[LINE];
+    name_file(trial, writer, path);
     MPI_Comm writers;
     MPI_Comm_split(MPI_COMM_WORLD, writes ? 0 : MPI_UNDEFINED, rank, &writers);
     for (int batch = 0; writes && batch < batches; batch++) {
-        times[batch] = time_pass(trial, writers, writer, 1);
-        if (is(trial, "read"))
-            times[batch] = time_pass(trial, writers, (writer + shift) % trial->writers, 0);
-        name_file(trial, writer, path);
-        if (writer == 0 || has(trial, "own"))
+        if (owns && (has(trial, "cold") || has(trial, "existing")))
+            make_file(trial, path);
+        for (int round = 0; round <= has(trial, "again"); round++)
+            times[batch] = time_round(trial, writers, writer);
+        if (owns)
             MPI_File_delete(path, MPI_INFO_NULL);
     }
     if (writes)
@@ -392,6 +514,24 @@ static const struct test {
              {"write", NULL, NULL, NULL},
              {"read", NULL, NULL, NULL}};
 
+static void check_variant(const struct trial *trial)
+{
+    static const char *const known[] = {
+        "plain",    "allocate", "create", "dynamic", "busy",       "char",     "int",   "float",
+        "shared",   "own",      "posix",  "direct",  "collective", "truncate", "sync",  "sync_each",
+        "barriers", "existing", "cold",   "again",   "read_back",  "verify",   "shift", "pause"};
+    int unknown = 1;
+    for (const char *at = trial->variant; *at; at++)
+        unknown += *at == '+';
+    for (int i = 0; i < LENGTH(known); i++)
+        unknown -= has(trial, known[i]);
+    int needs_mpi = has(trial, "collective") || has(trial, "truncate") || trial->stripes > 0;
+    if (unknown || (has(trial, "posix") ? needs_mpi : has(trial, "direct")) ||
+        (has(trial, "direct") && !O_DIRECT) ||
+        (has(trial, "cold") && !(quick && is(trial, "read"))))
+        fail("cannot run the variant", trial->variant);
+}
+
 static void run(const struct trial *trial)
 {
     const struct test *test = tests;
@@ -399,6 +539,7 @@ static void run(const struct trial *trial)
         test++;
     if (test == tests + LENGTH(tests))
         fail("has no test", trial->test);
+    check_variant(trial);
     if (trial->bytes < 0 || trial->count < 1 ||
         (test->time ? trial->peer < 1 || trial->peer >= size
                     : trial->writers < 1 || trial->writers > size || trial->segments < 1))
@@ -407,8 +548,9 @@ static void run(const struct trial *trial)
     incoming = allocate(test->time ? span(trial) : (size_t)trial->bytes);
     requests = allocate(sizeof *requests * ((size_t)trial->count + 4));
     if (!quick) /* untouched pages would all be one cached page of zeros */
-        memset(outgoing, 1, (size_t)trial->bytes);
+        memset(outgoing, 1, (size_t)trial->bytes + PAGE);
     operation = test->operation;
+    choose_element(trial);
     double seconds = test->time ? test->time(trial, test->step) : time_file(trial);
     if (rank == 0)
         printf("%d,%d,%s,%s,%d,%d,%d,%d,%d,%d,%.6e\n", size, ranks_per_node, trial->test,
@@ -491,7 +633,7 @@ static void run_case(const char *text)
     int *numbers[] = {&trial.peer,  &trial.writers, &trial.stripes,
                       &trial.bytes, &trial.count,   &trial.segments};
     int used = 0;
-    if (sscanf(text, "%31[^,],%31[^,]%n", trial.test, trial.variant, &used) != 2)
+    if (sscanf(text, "%159[^,],%159[^,]%n", trial.test, trial.variant, &used) != 2)
         fail("takes [--dir FOLDER] [--no-files] [--quick] [CASE...], not", text);
     char *rest = (char *)text + used;
     for (int i = 0; i < LENGTH(numbers); i++) {
