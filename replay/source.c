@@ -162,11 +162,11 @@ bool source_spare_command(char **command, GError **error)
     struct sim_options options = {0};
     g_auto(GStrv) rest = sim_options_from_command(&options, command, NULL);
     if (!rest)
-        return overwrite_spare_words(command + 1, error);
+        return overwrite_spare_scripts(command + 1, error);
     for (char **word = rest; replays && *word; word++)
         if (!source_spare(*word, error))
             return false;
-    return overwrite_spare_options(&options, error) && overwrite_spare_words(rest, error);
+    return overwrite_spare_options(&options, error) && overwrite_spare_scripts(rest, error);
 }
 
 void source_close(struct source *source)

@@ -66,8 +66,17 @@ static int open_descriptor(struct output *output, const char *path)
     }
     if (!(output->path = output_place(path)))
         return -1;
+    /* Renaming would get round the older file's permissions, and drop them. */
+    struct stat older;
+    bool replaces = stat(output->path, &older) == 0;
+    if (replaces && access(output->path, W_OK) != 0)
+        return -1;
     output->partial_path = g_strconcat(output->path, ".partial-XXXXXX", NULL);
-    return g_mkstemp_full(output->partial_path, O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor =
+        g_mkstemp_full(output->partial_path, O_WRONLY | O_CLOEXEC, replaces ? 0600 : 0666);
+    if (replaces && descriptor >= 0)
+        fchmod(descriptor, older.st_mode & ACCESSPERMS);
+    return descriptor;
 }
 
 static void output_free(struct output *output)

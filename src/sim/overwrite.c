@@ -151,6 +151,19 @@ bool overwrite_spare_words(char *const *words, GError **error)
     return true;
 }
 
+bool overwrite_spare_scripts(char *const *words, GError **error)
+{
+    for (; words && *words && overwrite_is_possible(); words++) {
+        g_autofree char *script = g_strdelimit(g_strdup(*words), ";&|<()`", ' ');
+        g_auto(GStrv) inner = NULL;
+        if (!overwrite_spare_word(*words, error) ||
+            (g_shell_parse_argv(script, NULL, &inner, NULL) &&
+             !overwrite_spare_words(inner, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool spare_settings(xmlDoc *platform, GError **error)
 {
     for (xmlNode *each = xmlDocGetRootElement(platform); each; each = element_next(each)) {

@@ -27,6 +27,10 @@ bool overwrite_spare(const char *path, GError **error);
 bool overwrite_spare_word(const char *word, GError **error);
 bool overwrite_spare_words(char *const *words, GError **error);
 
+/* The same, where a word may also be a script, as after sh -c. For a command whose programs do not
+ * know its outputs, and so cannot check their own arguments. */
+bool overwrite_spare_scripts(char *const *words, GError **error);
+
 /* A platform's file, those that it includes, and those that its settings name. `xml` is its text if
  * it has no file. Both may be NULL. */
 bool overwrite_spare_platform(const char *name, const char *xml, GError **error);

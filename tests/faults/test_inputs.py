@@ -55,6 +55,22 @@ class Inputs(harness.Case):
         scripts = ("./app in", "./app < in", "cd /; $OLDPWD/app $OLDPWD/in")
         self.assert_refused(*(f"farside run --summary in sh -c '{script}'" for script in scripts),
                             "farside run --summary app sh -c 'true; ./app'")
+        starts = f"{SWEEP} -o in -- run", "farside tune -o in -- run", "farside record -o in --"
+        scripts = "./app in", "./app <in", 'true;./app "in"|cat'
+        self.assert_refused(*(f"{start} sh -c '{line}'" for start in starts for line in scripts))
+
+    def test_an_older_output_keeps_its_permissions(self):
+        (self.folder / "in").chmod(0o640)
+        self.shell("farside replay t --summary in; grep -q predicted in")
+        self.assertEqual((self.folder / "in").stat().st_mode & 0o777, 0o640)
+
+    def test_a_read_only_file_is_not_replaced(self):
+        (self.folder / "in").chmod(0o444)
+        # Root writes any file, unless it gives up that right.
+        as_user = "setpriv --bounding-set=-dac_override" if os.getuid() == 0 else ""
+        if self.shell(f"{as_user} test ! -w in", ok=None).returncode != 0:
+            self.skipTest("this process may write any file")
+        self.assert_refused(f"{as_user} farside replay t --summary in", saying="Permission denied")
 
     def test_a_program_in_the_path(self):
         self.shell("mkdir bin; mv app bin/solver")

@@ -62,8 +62,8 @@ static void remove_parts(const char *folder)
 /* The command may be told the trace's name too, so an earlier trace is not taken for its input. */
 static bool spare_inputs(char **words, const char *library, char *trace, GError **error)
 {
-    return overwrite_check(&(struct sim_options){0}, source_starts_like_trace(trace) ? NULL : words,
-                           (char *[]){trace, NULL}, error) &&
+    return overwrite_check(&(struct sim_options){0}, NULL, (char *[]){trace, NULL}, error) &&
+           (source_starts_like_trace(trace) || overwrite_spare_scripts(words, error)) &&
            overwrite_spare(library, error);
 }
 
