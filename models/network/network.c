@@ -54,8 +54,8 @@ bool network_init(struct platform *platform, const struct settings *settings, GE
                               : 0;
     g_free(network.nic_free);
     network.nic_free = g_new0(sim_time, (gsize)platform_host_count(platform));
-    passages = (struct pool){
-        sizeof(struct passage) + route_size(platform_longest_computed_route(platform)), NULL};
+    int longest = MAX(platform_longest_computed_route(platform), NODE_LONGEST_ROUTE);
+    passages = (struct pool){sizeof(struct passage) + route_size(longest), NULL};
     queue_init(settings);
     return read_functions(settings, error) && routes_init(platform, &network.settings, error) &&
            (!network.flow || flow_init(settings, error));
@@ -105,8 +105,10 @@ static inline void find_route(struct passage *passage, const struct transfer *tr
     }
     passage->route = through_nic ? routes_look_up(transfer->from.host, transfer->to.host) : NULL;
     passage->holds_route = passage->route != NULL;
-    if (!passage->route)
-        passage->route = node_route(transfer->from, transfer->to);
+    if (!passage->route) {
+        node_route(transfer, own);
+        passage->route = own;
+    }
 }
 
 static struct passage_details *details_of(const struct transfer *transfer)

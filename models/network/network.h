@@ -5,10 +5,15 @@
 #include "event/network.h"
 #include "platform/platform.h"
 
+/* Whose core does the work within a node. One side does it all if it has the other's memory
+ * mapped. */
+enum copier { COPIED_BY_BOTH, COPIED_BY_SOURCE, COPIED_BY_SINK };
+
 struct transfer {
     struct place from, to;
     int64_t bytes; /* may be 0 */
     enum traffic traffic;
+    enum copier copier;
     bool through_nic;        /* between ranks of one node, use the NIC and not a memory copy */
     struct callback sent;    /* the last byte has left, so the source may change; optional */
     struct callback arrived; /* the last byte is there; optional, and never before `sent` */
@@ -22,7 +27,7 @@ bool network_init(struct platform *platform, const struct settings *settings, GE
 void network_run_engine(void);
 
 /* Starts a transfer now. It never blocks, and its callbacks run as later events. It pays the NIC's
- * message rate and every link of the route or, inside a node, the node's memory. A transfer may
+ * message rate and every link of the route or, inside a node, its cores and memory. A transfer may
  * overtake a larger one. A missing route ends the run with a message. */
 void network_send(const struct transfer *transfer);
 

@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "models/node/hardware.h"
-#include "models/pipe.h"
 #include "platform/overrides.h"
 
 enum { MOST_SOCKETS = 64 };
@@ -21,10 +20,17 @@ struct socket {
     struct pipe from_others;
 };
 
+/* A message is copied in by its sender's core and out by its receiver's, both at once. */
+struct core {
+    struct pipe sending, receiving;
+};
+
 /* A host on which a copy has been made. */
 struct node {
-    struct socket *sockets;
-    struct route *routes[]; /* for each pair of sockets, made at its first use */
+    sim_time latency, cross_socket_latency;
+    struct pipe idle_core;
+    GPtrArray *cores; /* each is made at its first use; NULL if copies do not queue for them */
+    struct socket sockets[];
 };
 
 static struct {
@@ -130,48 +136,56 @@ static sim_time copy_latency(const struct platform_host *host, const struct sett
                : settings->node_latency;
 }
 
-static struct node *node_new(int host)
+static struct node *node_new(int index)
 {
-    const struct node_kind *kind = model.kind_of[host];
+    const struct platform_host *host = platform_host(model.platform, index);
+    const struct node_kind *kind = model.kind_of[index];
     const struct settings *settings = &kind->settings;
-    size_t sockets = (size_t)kind->sockets;
-    double memory = settings->node_memory_bandwidth;
+    double core = copy_bandwidth(host, settings), memory = settings->node_memory_bandwidth;
     if (!SETTING_IS_GIVEN(settings, node_memory_bandwidth))
-        memory = MAX(memory, copy_bandwidth(platform_host(model.platform, host), settings));
-    struct node *node = g_malloc0(sizeof *node + sockets * sockets * sizeof(struct route *));
-    node->sockets = g_new(struct socket, sockets);
-    for (size_t i = 0; i < sockets; i++)
+        memory = MAX(memory, core);
+    struct node *node = g_malloc(sizeof *node + (size_t)kind->sockets * sizeof(struct socket));
+    *node = (struct node){copy_latency(host, settings), settings->node_cross_socket_latency,
+                          pipe_make(-1, core, true),
+                          settings->node_core_contention ? g_ptr_array_new() : NULL};
+    for (int i = 0; i < kind->sockets; i++)
         node->sockets[i] =
             (struct socket){pipe_make(-1, memory, true),
                             pipe_make(-1, settings->node_cross_socket_bandwidth, true)};
     return node;
 }
 
-static struct route *route_within(int index, int from, int to)
+/* As in computing, each rank has a core of its own, also on a host that declares fewer. */
+static struct core *core_of(struct node *node, struct place place)
 {
-    const struct platform_host *host = platform_host(model.platform, index);
-    const struct settings *settings = &model.kind_of[index]->settings;
-    struct socket *sockets = model.nodes[index]->sockets;
-    struct route *route = g_malloc0(route_size(3));
-    route->latency = copy_latency(host, settings);
-    route->time_per_byte = (double)TIME_SECOND / copy_bandwidth(host, settings);
-    route_add(route, &sockets[from].memory);
-    if (from != to) {
-        route->latency += settings->node_cross_socket_latency;
-        route_add(route, &sockets[to].from_others);
-        route_add(route, &sockets[to].memory);
+    if ((unsigned)place.core >= node->cores->len)
+        g_ptr_array_set_size(node->cores, place.core + 1);
+    struct core **core = (struct core **)&node->cores->pdata[place.core];
+    if (!*core) {
+        *core = g_new(struct core, 1);
+        **core = (struct core){node->idle_core, node->idle_core};
     }
-    return route;
+    return *core;
 }
 
-const struct route *node_route(struct place from, struct place to)
+void node_route(const struct transfer *transfer, struct route *route)
 {
-    struct node **node = &model.nodes[from.host];
-    if (!*node)
-        *node = node_new(from.host);
-    int source = socket_of(from), sink = socket_of(to);
-    struct route **route = &(*node)->routes[source * model.kind_of[from.host]->sockets + sink];
-    if (!*route)
-        *route = route_within(from.host, source, sink);
-    return *route;
+    struct place from = transfer->from, to = transfer->to;
+    if (!model.nodes[from.host])
+        model.nodes[from.host] = node_new(from.host);
+    struct node *node = model.nodes[from.host];
+    struct socket *source = &node->sockets[socket_of(from)], *sink = &node->sockets[socket_of(to)];
+    bool takes_cores = node->cores && transfer->bytes > 0 && from.core >= 0 && to.core >= 0;
+
+    *route = (struct route){node->latency, node->idle_core.time_per_byte, 0, 0};
+    if (takes_cores)
+        route_add(route, &core_of(node, transfer->copier == COPIED_BY_SINK ? to : from)->sending);
+    route_add(route, &source->memory);
+    if (source != sink) {
+        route->latency += node->cross_socket_latency;
+        route_add(route, &sink->from_others);
+        route_add(route, &sink->memory);
+    }
+    if (takes_cores && transfer->copier == COPIED_BY_BOTH)
+        route_add(route, &core_of(node, to)->receiving);
 }

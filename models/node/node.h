@@ -1,8 +1,8 @@
 /* What things cost inside a node. */
 #pragma once
 
-#include "engine/engine.h"
-#include "platform/platform.h"
+#include "models/network/network.h"
+#include "models/pipe.h"
 
 bool node_init(struct platform *platform, const struct settings *settings, GError **error);
 
@@ -14,5 +14,7 @@ int node_resource_of(struct place place, const char *name);
 
 int64_t node_memory_size(int host);
 
-/* The way of a copy between two places of one host. It lasts for the whole run. */
-const struct route *node_route(struct place from, struct place to);
+enum { NODE_LONGEST_ROUTE = 5 };
+
+/* Works out the way of a transfer between two places of one host. */
+void node_route(const struct transfer *transfer, struct route *route);

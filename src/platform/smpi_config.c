@@ -16,7 +16,7 @@
 #define SIMGRID_COMMON \
     "p2p.handshake=off network.cross_traffic=on network.tcp_window=4194304 network.envelope=16 " \
     "network.send_overhead=0 network.receive_overhead=0 network.message_rate=0 " \
-    "node.memory_bandwidth=unlimited " \
+    "node.memory_bandwidth=unlimited node.core_contention=off " \
     "node.cross_socket_latency=0 node.cross_socket_bandwidth=unlimited "
 
 static const struct model {

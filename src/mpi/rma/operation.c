@@ -32,11 +32,13 @@ static void transmit(struct operation *operation, enum direction direction, int6
                      void (*sent)(void *), void (*arrived)(void *))
 {
     struct place origin = operation->origin->place, target = operation->target->place;
+    enum copier origin_alone = direction == TO_TARGET ? COPIED_BY_SOURCE : COPIED_BY_SINK;
     network_send(&(struct transfer){
         .from = direction == TO_TARGET ? origin : target,
         .to = direction == TO_TARGET ? target : origin,
         .bytes = bytes,
         .traffic = TRAFFIC_RMA,
+        .copier = operation->route == ROUTE_MAPPED ? origin_alone : COPIED_BY_BOTH,
         .through_nic = operation->route == ROUTE_NIC,
         .sent = CALLBACK(sent, operation),
         .arrived = CALLBACK(arrived, operation),

@@ -105,8 +105,19 @@ class ClosedForms(Probe):
         near, far = (0, (0, 0), (0, 1), MB), (0, (0, 0), (0, 7), MB)
         self.expect(100e-9 + 1e-4, [near])
         self.expect(200e-9 + 5e-4, [far], node_cross_socket_bandwidth="2GBps")
-        self.expect(100e-9 + 1e-3, [near] * 4, node_memory_bandwidth="4GBps")
-        self.expect(1e-6 + 5e-4, [near] * 4, FLAT + ' loopback_bw="2GBps" loopback_lat="1us"')
+        ring = [(0, (0, core), (0, (core + 1) % 4), MB) for core in range(4)]
+        self.expect(100e-9 + 1e-3, ring, node_memory_bandwidth="4GBps")
+        self.expect(1e-6 + 5e-4, ring, FLAT + ' loopback_bw="2GBps" loopback_lat="1us"', 0.01)
+
+    def test_one_core_copies_one_thing_at_a_time(self):
+        for size in 4000, MB:
+            patterns = {"stream": [(0, (0, 0), (0, 1), size)] * 42,
+                        "spread": [(0, (0, 0), (0, core), size) for core in range(1, 8)] * 6,
+                        "collect": [(0, (0, core), (0, 0), size) for core in range(1, 8)] * 6}
+            for name, copies in patterns.items():
+                with self.subTest(name, size=size):
+                    self.expect(100e-9 + 42 * size / 1e10, copies, tolerance=0.01)
+        self.expect(100e-9 + 1e-4, [(0, (0, 0), (0, 1), MB)] * 4, node_core_contention="off")
 
     def test_causes(self):
         for model in MODELS:

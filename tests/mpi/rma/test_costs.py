@@ -113,6 +113,20 @@ class Nic(Case):
                            network__message_rate="1e6")
         self.assertAlmostEqual(max(self.printed(result, "time")), 399 * 1000 + SMALL, delta=1000)
 
+    def test_outstanding_copies_within_a_node_take_turns_on_the_origins_core(self):
+        for path in {"window": "allocate"}, {"window": "create", "shared_memory": "allocated"}:
+            for step in "put", "get":
+                with self.subTest(step, **path):
+                    steps = " ".join(f"10*{step}({target},{10 * BIG})" for target in (1, 2, 3))
+                    result = self.play(f"0: lock_all time {steps} flush_all time unlock_all",
+                                       ranks=4, per_node=4, **path)
+                    self.assert_close(self.printed(result, "time")[1], 30 * BIG, 0.01)
+
+    def test_origins_copy_into_one_mapped_window_side_by_side(self):
+        result = self.play(f"1-3: {OPEN} put(0,{10 * BIG}) flush(0) time {CLOSE}", ranks=4,
+                           per_node=4)
+        self.assert_close(max(self.printed(result, "time")), BIG, 0.05)
+
     def test_atomics_are_serialised_at_their_target(self):
         first = INJECT + 2 * (WAY + 8)
         result = self.play(f"1-4: {OPEN} fetch(0) flush(0) time {CLOSE}", ranks=5,
