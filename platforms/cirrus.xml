@@ -6,7 +6,7 @@
   <zone id="world" routing="Full">
     <!-- Bandwidth grows with the nodes as under ROMIO's generic driver, not its Lustre driver. -->
     <prop id="io.strategy" value="romio"/>
-    <prop id="io.piece_time" value="500ns"/>
+    <prop id="io.piece_time" value="250ns"/>
     <prop id="network.send_overhead" value="400ns"/>
     <prop id="network.receive_overhead" value="400ns"/>
     <prop id="network.chunk_size" value="512KiB"/>

@@ -117,32 +117,59 @@ static struct passage_details *details_of(const struct transfer *transfer)
     made->report = (struct transfer_event){transfer->from,    transfer->to, transfer->bytes,
                                            transfer->traffic, engine.now,   0};
     made->sent = transfer->sent;
+    made->is_many_messages = transfer->messages > 1;
     return made;
+}
+
+static bool uses_nic(const struct transfer *transfer)
+{
+    return transfer->from.host != transfer->to.host || transfer->through_nic;
+}
+
+/* A passage with its route, latency and bytes. */
+static inline struct passage *passage_new(const struct transfer *transfer)
+{
+    struct passage *passage = pool_take(&passages);
+    find_route(passage, transfer, uses_nic(transfer));
+    int64_t envelope = network.settings.network_envelope;
+    int64_t each = transfer->bytes + envelope, all = each;
+    if (G_UNLIKELY(transfer->messages > 1)) {
+        each = transfer->bytes / transfer->messages + envelope;
+        all = transfer->bytes + transfer->messages * envelope;
+    }
+    double latency = (double)passage->route->latency * piecewise_at(&network.latency_factor, each);
+    passage->latency = (sim_time)MIN(latency, (double)TIME_LIMIT);
+    passage->bytes = (double)all / piecewise_at(&network.bandwidth_factor, each);
+    return passage;
+}
+
+struct lone_time network_lone_time(const struct transfer *transfer)
+{
+    struct passage *passage = passage_new(transfer);
+    struct lone_time time = {passage->latency,
+                             pipe_time(passage->bytes, passage->route->time_per_byte)};
+    passage->details = NULL;
+    passage_free(passage);
+    return time;
 }
 
 void network_send(const struct transfer *transfer)
 {
-    int from = transfer->from.host;
-    bool through_nic = from != transfer->to.host || transfer->through_nic;
-    struct passage *passage = pool_take(&passages);
-    find_route(passage, transfer, through_nic);
-    int64_t bytes = transfer->bytes + network.settings.network_envelope;
-    double latency = (double)passage->route->latency * piecewise_at(&network.latency_factor, bytes);
+    struct passage *passage = passage_new(transfer);
     passage->arrived = transfer->arrived;
     passage->foresight = transfer->foresight;
     passage->traffic = transfer->traffic;
     passage->next_pipe = 0;
-    passage->latency = (sim_time)MIN(latency, (double)TIME_LIMIT);
-    passage->bytes = (double)bytes / piecewise_at(&network.bandwidth_factor, bytes);
     passage->is_small = transfer->bytes <= network.settings.network_small_message;
     bool plain = transfer->traffic == TRAFFIC_RMA && passage->is_small && !transfer->sent.run &&
                  !network.flow;
     passage->details = plain && !transfer_event_wanted() ? NULL : details_of(transfer);
 
     sim_time turn = engine.now;
-    if (through_nic) {
-        turn = MAX(turn, network.nic_free[from]);
-        network.nic_free[from] = turn + network.message_gap;
+    if (uses_nic(transfer)) {
+        sim_time *nic_free = &network.nic_free[transfer->from.host];
+        turn = MAX(turn, *nic_free);
+        *nic_free = turn + network.message_gap * MAX(transfer->messages, 1);
     }
     if (turn == engine.now) {
         leave_nic(passage);

@@ -12,6 +12,7 @@ enum copier { COPIED_BY_BOTH, COPIED_BY_SOURCE, COPIED_BY_SINK };
 struct transfer {
     struct place from, to;
     int64_t bytes; /* may be 0 */
+    int messages;  /* if above 1, the bytes are those of so many, sent back to back */
     enum traffic traffic;
     enum copier copier;
     bool through_nic;        /* between ranks of one node, use the NIC and not a memory copy */
@@ -30,6 +31,12 @@ void network_run_engine(void);
  * message rate and every link of the route or, inside a node, its cores and memory. A transfer may
  * overtake a larger one. A missing route ends the run with a message. */
 void network_send(const struct transfer *transfer);
+
+/* What a transfer would take if it met no other. */
+struct lone_time {
+    sim_time latency, bandwidth;
+};
+struct lone_time network_lone_time(const struct transfer *transfer);
 
 /* The processor time of one message at each end. It is the caller who spends it. */
 sim_time network_send_overhead(int64_t bytes, bool blocking);

@@ -26,6 +26,7 @@ struct passage {
 struct passage_details {
     struct transfer_event report;
     struct callback sent;
+    bool is_many_messages;
     /* The model's own. */
     int chunks_under_way;
     double bytes_to_start;

@@ -154,11 +154,20 @@ static void move_chunk(void *arg)
     engine_expect(&passage_foresight);
 }
 
+/* Many short messages take turns with other traffic more finely than one long one. */
+static double chunk_size_of(const struct passage *passage)
+{
+    enum { PARTS = 16, SMALLEST = 16384 };
+    bool finer = passage->details->is_many_messages;
+    return finer ? MIN(MAX(passage->bytes / PARTS, SMALLEST), chunk_size) : chunk_size;
+}
+
 static void start_chunk(struct passage *passage)
 {
     struct passage_details *details = passage->details;
     /* The envelope and other small remainders ride with the last full chunk. */
-    double left = details->bytes_to_start, bytes = left < 1.125 * chunk_size ? left : chunk_size;
+    double left = details->bytes_to_start, full = chunk_size_of(passage);
+    double bytes = left < 1.125 * full ? left : full;
     struct chunk *chunk = pool_take(&chunks);
     *chunk = (struct chunk){.passage = passage, .bytes = bytes};
     details->bytes_to_start -= bytes;

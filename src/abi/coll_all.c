@@ -8,6 +8,9 @@ static int prepare_allgather(struct collective *collective, struct agenda *agend
     MPI_TRY(side_as_many(receive, comm->remote->size, &collective->receive));
     agenda->cost.bytes =
         (blocks_total_size(&collective->receive) + comm->remote->size - 1) / comm->remote->size;
+    if (receive->listed && agenda->cost.bytes > 0 && !comm_is_inter(comm))
+        collective->uneven =
+            uneven_new(receive->counts, comm->remote->size, datatype_of(receive->type)->size);
     if (side_is_in_place(send, comm)) {
         blocks_pick(&collective->send, &collective->receive, comm->rank);
         return MPI_SUCCESS;

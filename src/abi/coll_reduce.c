@@ -80,7 +80,10 @@ static int prepare_reduce_scatter(struct collective *collective, struct agenda *
     operands->count = total;
     collective->sources = collective->targets = collective_peers(comm);
     MPI_TRY(prepare_data(collective, agenda, operands, true, mine));
-    collective->result_offset = before * collective->send.first.type->size;
+    int64_t unit = collective->send.first.type->size;
+    collective->result_offset = before * unit;
+    if (shares && !comm_is_inter(comm))
+        collective->uneven = uneven_new(*shares, comm_size(comm), unit);
     return MPI_SUCCESS;
 }
 

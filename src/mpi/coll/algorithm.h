@@ -3,17 +3,20 @@
 #pragma once
 
 #include "mpi/coll/coll.h"
+#include "mpi/coll/uneven.h"
 
 /* One rank's view of the ranks that run an algorithm, numbered from 0. */
 struct team_view {
     int size, me, root;
-    int64_t bytes; /* as in struct coll_cost */
+    int64_t bytes;               /* as in struct coll_cost */
+    const struct uneven *blocks; /* NULL if all ranks' blocks are equal */
 };
 
 /* What a rank does in one round. The algorithm calls `send`, and counts its receives. */
 struct round {
     int number;
     void (*send)(struct round *round, int to, int64_t bytes, bool combined);
+    void (*relay)(struct round *round, int to, int hops); /* see ring.h */
     int receives;
 };
 
@@ -27,12 +30,19 @@ enum { SCATTERED_BATCH = 32 };
 struct coll_traits {
     bool user_op, ordered; /* ordered: the operation does not commute */
     bool in_place;
-    int64_t ring_limit;
+    bool uneven; /* the ranks' blocks differ in size */
+    int64_t ring_limit, eager_limit;
 };
 
 /* The algorithms that MPICH runs one after another on `size` ranks, NULL-terminated. */
 coll_algorithm *const *coll_choose(const struct coll_cost *cost, const struct coll_traits *traits,
                                    int size);
+
+/* One message of all the bytes, from the root to rank 0 of the team, or the other way. */
+coll_algorithm *const *coll_hand_over(bool from_root);
+
+/* What the rounds of a broadcast's or an allgather's ring add up to. */
+struct ring_load coll_ring_load(const struct team_view *team, enum coll_pattern pattern);
 
 /* Whether MPICH would run it within nodes and then among their leaders. */
 bool coll_prefers_two_levels(const struct coll_cost *cost, const struct coll_traits *traits,

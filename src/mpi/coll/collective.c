@@ -23,6 +23,7 @@ static void destroy(struct request *request)
     coll_order_free(collective->order);
     blocks_clear(&collective->send);
     blocks_clear(&collective->receive);
+    uneven_release(collective->uneven);
     comm_release(collective->comm);
     pool_give(&collectives, collective);
 }
@@ -88,8 +89,10 @@ void collective_join(struct collective *collective, struct agenda *agenda)
     agenda->one_joined = collective_note_size;
     agenda->all_joined = deliver_to_all;
     agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
+    agenda->blocks = g_steal_pointer(&collective->uneven);
     collective->seat =
         meeting_join(collective->comm, agenda, collective, CALLBACK(end, collective));
+    uneven_release(agenda->blocks);
 }
 
 int collective_run(struct collective *collective, int error, struct agenda *agenda,

@@ -36,6 +36,7 @@ struct collective {
     struct neighbours neighbours;
     struct op op;
     int64_t result_offset;
+    struct uneven *uneven; /* until it has joined, if the members' blocks differ in size */
 };
 
 /* An empty collective of the running rank, for the caller to fill in. */

@@ -57,6 +57,8 @@ static struct meeting *open_meeting(struct comm *comm, const struct agenda *agen
     struct meeting *meeting = g_malloc0(sizeof *meeting + (size_t)group->size * sizeof(void *));
     meeting->agenda = *agenda;
     meeting->agenda.traits.ring_limit = mpi.settings->coll_ring_limit;
+    meeting->agenda.traits.eager_limit = mpi.settings->p2p_eager_limit;
+    meeting->agenda.traits.uneven = uneven_hold(agenda->blocks) != NULL;
     meeting->comm = comm_hold(comm);
     meeting->group = group;
     meeting->nodes = levels_for(comm->shared, agenda);
@@ -77,6 +79,8 @@ void meeting_release(struct meeting *meeting)
     }
     g_free(meeting->results[0].bytes);
     g_free(meeting->results[1].bytes);
+    g_clear_pointer(&meeting->rings, g_hash_table_unref);
+    uneven_release(meeting->agenda.blocks);
     comm_release(meeting->comm);
     g_free(meeting);
 }

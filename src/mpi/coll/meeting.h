@@ -16,7 +16,8 @@ struct agenda {
     const char *name; /* of the call, or NULL for another module's step; compared by address */
     struct coll_cost cost;
     struct coll_traits traits;
-    coll_script *script; /* if not NULL, in place of the cost's algorithm */
+    struct uneven *blocks; /* if the members' blocks differ; the meeting holds it */
+    coll_script *script;   /* if not NULL, in place of the cost's algorithm */
     /* They run as each member joins, and when the last one has. */
     void (*one_joined)(struct meeting *meeting, void *contribution);
     void (*all_joined)(struct meeting *meeting);
@@ -49,6 +50,7 @@ struct meeting {
     struct comm *comm; /* the first member's, held */
     struct group *group;
     const struct node_map *nodes; /* NULL unless it runs in two levels */
+    GHashTable *rings;            /* see ring.h; made at the first relay */
     site_id first_site;
     int joined, first_missing;
     int references; /* members that are not done, and messages under way */

@@ -67,6 +67,7 @@ static int start(struct request *request)
     running->comm = persistent->comm;
     running->request.released = true;
     running->ended = CALLBACK(end, persistent);
+    running->uneven = uneven_hold(model->uneven);
     running->receive = copy_blocks(&model->receive);
     /* The model's copy of data that is exchanged in place is from when it was made. */
     bool exchanges_in_place = agenda.cost.pattern == COLL_ALLTOALL && agenda.traits.in_place;

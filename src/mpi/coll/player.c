@@ -1,6 +1,7 @@
 #include "mpi/coll/player.h"
 
 #include "models/network/network.h"
+#include "mpi/coll/ring.h"
 #include "mpi/coll/stages.h"
 
 /* A message above the eager limit is offered first, and sent when the receiver has asked for it. */
@@ -65,12 +66,11 @@ enum direction { TO_RECEIVER, TO_SENDER };
 static void transmit(struct message *message, enum direction direction, int64_t bytes,
                      struct callback sent, void (*arrived)(void *message))
 {
-    bool for_io = message->meeting->agenda.cost.for_io;
     network_send(
         &(struct transfer){.from = direction == TO_SENDER ? *message->sink : *message->source,
                            .to = direction == TO_SENDER ? *message->source : *message->sink,
                            .bytes = bytes,
-                           .traffic = for_io ? TRAFFIC_EXCHANGE : TRAFFIC_COLLECTIVE,
+                           .traffic = player_traffic(message->meeting),
                            .sent = sent,
                            .arrived = CALLBACK(arrived, message),
                            .foresight = direction == TO_SENDER ? &departure : &arrival});
@@ -167,9 +167,8 @@ static void launch(void *arg)
              eager ? data_arrived : offer_arrived);
 }
 
-static void send_message(struct round *round, int to, int64_t bytes, bool combined)
+static inline struct message *message_new(struct seat *seat, int to, int64_t bytes, bool combined)
 {
-    struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
     struct meeting *meeting = seat->meeting;
     sim_time receive_time = network_receive_overhead(bytes);
     if (combined)
@@ -185,10 +184,24 @@ static void send_message(struct round *round, int to, int64_t bytes, bool combin
                                 .source = &rank_at(group_at(meeting->group, seat->member))->place,
                                 .sink = &rank_at(group_at(meeting->group, member))->place};
     meeting->references++;
+    return message;
+}
+
+static void send_message(struct round *round, int to, int64_t bytes, bool combined)
+{
+    struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
+    struct message *message = message_new(seat, to, bytes, combined);
     seat->awaited += !is_eager(bytes);
     occupy(seat, network_send_overhead(bytes, false));
-    engine_at(seat->busy_until, player_cause(meeting), CALLBACK(launch, message));
+    engine_at(seat->busy_until, player_cause(seat->meeting), CALLBACK(launch, message));
     engine_expect(&departure);
+}
+
+static void send_relay(struct round *round, int to, int hops)
+{
+    struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
+    struct message *last = message_new(seat, to, ring_message_size(seat), false);
+    occupy(seat, ring_relay(seat, hops, CALLBACK(data_arrived, last)));
 }
 
 static void take_early_messages(struct seat *seat)
@@ -207,7 +220,7 @@ static void take_early_messages(struct seat *seat)
 /* Returns false if the seat's present algorithm has no such round. */
 static bool begin_round(struct seat *seat)
 {
-    struct seat_round current = {{seat->round, send_message, 0}, seat};
+    struct seat_round current = {{seat->round, send_message, send_relay, 0}, seat};
     coll_script *script = seat->meeting->agenda.script;
     seat->awaited = 0;
     if (!(script ? script(seat, &current.round)

@@ -10,6 +10,11 @@ void player_start(struct seat *seat);
 /* Frees messages that the seat never asked for. */
 void player_forget(struct seat *seat);
 
+static inline enum traffic player_traffic(const struct meeting *meeting)
+{
+    return meeting->agenda.cost.for_io ? TRAFFIC_EXCHANGE : TRAFFIC_COLLECTIVE;
+}
+
 /* What the processor time of its messages counts as. */
 static inline enum cause player_cause(const struct meeting *meeting)
 {

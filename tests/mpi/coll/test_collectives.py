@@ -1,5 +1,8 @@
 """The results of collectives, and their times against hand arithmetic."""
 
+import json
+import random
+
 import harness
 
 # One switch, 1 GB/s, and 1 us from any node to any other.
@@ -55,6 +58,96 @@ class Collectives(harness.Case):
         told = self.simulate("coll_timed", "mismatch", 1, ok=False).stderr
         both = r"called MPI_Bcast\n  rank 0, at coll_timed.c:\d+, called MPI_Barrier"
         self.assertRegex(told, both)
+
+
+def listed(counts):
+    return ",".join(map(str, counts))
+
+
+def allgatherv(counts):
+    starts = (sum(counts[:rank]) for rank in range(len(counts)))
+    return (f"* MPI_Allgatherv sendbuf=MPI_IN_PLACE recvcounts={listed(counts)} "
+            f"displs={listed(starts)}")
+
+
+class Replayed(harness.Case):
+    def replay(self, records, ranks, platform, per_node, settings):
+        self.write("t.txt", f"farside-trace 1\nranks {ranks}\n{records}\n")
+        self.farside("replay", "t.txt", "--summary", "s.json", "--platform", platform,
+                     "--ranks-per-node", per_node, *harness.set_options(settings))
+        return json.loads((self.folder / "s.json").read_text())["predicted_seconds"] * 1e6
+
+    def on_star(self, records, ranks, per_node=1):
+        return self.replay(records, ranks, self.write("star.xml", STAR), per_node, PLAIN)
+
+
+class UnequalBlocks(Replayed):
+    def test_one_long_block_is_sent_whole_in_each_round(self):
+        self.assert_close(self.on_star(allgatherv([8000, 0, 0, 0, 0, 0, 0, 0]), 8), 3 * 8 + 3, 0.05)
+
+    def test_a_ring_sends_a_long_block_as_a_pipeline_of_pieces(self):
+        """Ten pieces leave rank 0 back to back, and the last has three more hops to make."""
+        took = self.on_star(allgatherv([10 * 32768, 0, 0, 0, 0]), 5)
+        self.assert_close(took, 10 * 32.768 + 1 + 3 * (32.768 + 1))
+
+    def test_halving_sends_a_share_only_towards_its_owner(self):
+        """Rank 0 receives and combines all 4,000 bytes in each of two rounds."""
+        took = self.on_star("* MPI_Reduce_scatter recvcounts=4000,0,0,0", 4)
+        self.assert_close(took, 2 * (1 + 4 + 8))
+
+    def test_pairwise_reduction_brings_everything_to_the_one_owner(self):
+        took = self.on_star("* MPI_Reduce_scatter recvcounts=0,0,1000000,0", 4)
+        self.assertGreater(took, 3 * 2000)
+        self.assertLess(took, 3 * (2000 + 1000 + 3))
+
+
+class Leaders(Replayed):
+    def test_a_root_that_does_not_lead_its_node_costs_one_more_message(self):
+        in_node, between = 0.1 + 0.1, 1 + 1  # of 1,000 bytes
+        for root in 0, 1, 2, 3:
+            extra = root % 2 * in_node
+            took = self.on_star(f"* MPI_Bcast count=1000 root={root}", 4, per_node=2)
+            self.assert_close(took, extra + between + in_node, 1e-5)
+            took = self.on_star(f"* MPI_Reduce count=1000 root={root}", 4, per_node=2)
+            self.assert_close(took, in_node + 2 + between + 2 + extra, 1e-5)
+
+
+class RingShortcut(Replayed):
+    RANKS = 150
+    MACHINES = [("fat-tree-lustre", 16), ("fat-tree-lustre", 1), ("cirrus", 36),
+                ("ethernet-nfs", 8), ("torus", 4), ("dragonfly-gpfs", 2)]
+
+    def check(self, records, tolerance, ranks=RANKS, **more):
+        for machine in self.MACHINES:
+            with self.subTest(machine=machine, records=records[:40]):
+                short, played = (self.replay(records, ranks, *machine,
+                                             {"coll.ring_limit": limit, **more})
+                                 for limit in (4, ranks))
+                self.assert_close(short, played, tolerance)
+
+    def test_short_messages(self):
+        self.check("* MPI_Bcast count=16384 root=0", 0.01)
+        self.check("* MPI_Allgather sendcount=1024 recvcount=1024", 0.01)
+
+    def test_messages_that_fill_the_links(self):
+        self.check("* MPI_Bcast count=1MiB root=7", 0.12)
+        self.check("* MPI_Allgather sendcount=16000 recvcount=16000", 0.1)
+
+    def test_a_late_rank_holds_up_all(self):
+        self.check("5 sleep time=1ms\n* MPI_Allgather sendcount=4096 recvcount=4096\n"
+                   "2 sleep time=1ms", 0.02)
+
+    def test_rings_within_nodes_and_among_their_leaders(self):
+        self.check("* MPI_Bcast count=100000 root=3", 0.1, ranks=128)
+
+    def test_unequal_blocks(self):
+        draw = random.Random(1)
+        self.check(allgatherv([draw.randrange(4000) for _ in range(self.RANKS)]), 0.05)
+        self.check(allgatherv([1_000_000] + [8] * (self.RANKS - 1)), 0.16)
+
+    def test_long_or_offered_messages_are_played(self):
+        self.check("* MPI_Allgather sendcount=20000 recvcount=20000", 0, ranks=30)
+        self.check("* MPI_Bcast count=100000 root=0", 0, ranks=30, **{"p2p.eager_limit": 0})
 
 
 harness.main()

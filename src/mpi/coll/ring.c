@@ -1,0 +1,158 @@
+#include "mpi/coll/ring.h"
+
+#include "models/network/network.h"
+#include "mpi/coll/player.h"
+#include "mpi/coll/stages.h"
+
+/* With equal blocks, each hop adds one round and one message. With unequal ones these are means. */
+struct ring {
+    int64_t largest;        /* message, in bytes */
+    double bytes, messages; /* that a link carries for each hop */
+    sim_time processor;     /* of a rank, for each hop */
+    sim_time further;       /* for each hop: the rounds that long blocks add */
+    enum cause cause;       /* of most of the way around */
+    struct ring_link {
+        sim_time before;    /* the way from teammate 0 to this one */
+        struct relay *last; /* of those that are on it or wait for it */
+    } links[];              /* from each teammate to the next, and one more */
+};
+
+struct relay {
+    struct transfer transfer;
+    struct callback arrived;
+    sim_time due;
+    enum cause cause;
+    struct ring_link *link;
+    struct relay *next; /* on its link */
+};
+
+static struct pool relays = POOL_OF(struct relay);
+
+static struct place place_of(const struct seat *seat, int teammate)
+{
+    return rank_at(group_at(seat->meeting->group, stage_member(seat, teammate)))->place;
+}
+
+static struct transfer transfer_from(const struct seat *seat, int teammate, int64_t bytes)
+{
+    return (struct transfer){.from = place_of(seat, teammate),
+                             .to = place_of(seat, (teammate + 1) % seat->team.size),
+                             .bytes = bytes,
+                             .traffic = player_traffic(seat->meeting)};
+}
+
+static sim_time scaled(sim_time time, double factor)
+{
+    return (sim_time)MIN((double)time * factor, (double)TIME_LIMIT);
+}
+
+static enum cause largest_of(sim_time software, sim_time latency, sim_time bandwidth)
+{
+    return software > MAX(latency, bandwidth) ? CAUSE_SOFTWARE
+           : latency > bandwidth              ? CAUSE_LATENCY
+                                              : CAUSE_BANDWIDTH;
+}
+
+static struct ring *ring_new(const struct seat *seat)
+{
+    const struct coll_cost *cost = &seat->meeting->agenda.cost;
+    struct ring_load load = coll_ring_load(&seat->team, cost->pattern);
+    int size = seat->team.size;
+    struct ring *ring = g_malloc0(sizeof *ring + ((size_t)size + 1) * sizeof *ring->links);
+    sim_time software =
+        network_send_overhead(load.largest, false) + network_receive_overhead(load.largest);
+    sim_time slowest = software;
+    struct lone_time mean = {0, 0};
+    for (int teammate = 0; teammate < size; teammate++) {
+        struct transfer transfer = transfer_from(seat, teammate, load.largest);
+        struct lone_time alone = network_lone_time(&transfer);
+        struct ring_link *link = &ring->links[teammate];
+        link[1].before = MIN(link->before + software + alone.latency + alone.bandwidth, TIME_LIMIT);
+        slowest = MAX(slowest, alone.bandwidth);
+        mean.latency += alone.latency / size;
+        mean.bandwidth += alone.bandwidth / size;
+    }
+    /* The further pieces of a block follow its first at the pace of the slowest link. */
+    *ring = (struct ring){load.largest,
+                          load.bytes,
+                          load.messages,
+                          scaled(software, load.messages),
+                          scaled(slowest, load.rounds - 1),
+                          cost->for_io ? CAUSE_EXCHANGE
+                                       : largest_of(software, mean.latency, mean.bandwidth)};
+    return ring;
+}
+
+static struct ring *ring_of(const struct seat *seat)
+{
+    struct meeting *meeting = seat->meeting;
+    if (!meeting->rings)
+        meeting->rings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    void *team = GINT_TO_POINTER(seat->stage == STAGE_ACROSS ? -1 : stage_member(seat, 0));
+    struct ring *ring = g_hash_table_lookup(meeting->rings, team);
+    if (!ring)
+        g_hash_table_insert(meeting->rings, team, ring = ring_new(seat));
+    return ring;
+}
+
+int64_t ring_message_size(const struct seat *seat)
+{
+    return ring_of(seat)->largest;
+}
+
+static sim_time way_from(const struct ring *ring, int size, int member, int hops)
+{
+    int end = member + hops;
+    sim_time past_zero = end > size ? ring->links[end - size].before : 0;
+    return ring->links[MIN(end, size)].before - ring->links[member].before + past_zero +
+           scaled(ring->further, hops);
+}
+
+static void has_left(void *arg)
+{
+    const struct relay *relay = arg;
+    if (relay->next)
+        network_send(&relay->next->transfer);
+    else
+        relay->link->last = NULL;
+}
+
+/* It is there when the network has carried the bytes, or when a message that met no others would
+ * have made all the hops, whichever is later. */
+static void has_arrived(void *arg)
+{
+    struct relay *relay = arg;
+    engine_at(MAX(relay->due, engine_now()), relay->cause, relay->arrived);
+    pool_give(&relays, relay);
+}
+
+/* The network would let it share the link with earlier rounds, and so hold them up. */
+static void set_out(void *arg)
+{
+    struct relay *relay = arg, *ahead = relay->link->last;
+    relay->link->last = relay;
+    if (ahead)
+        ahead->next = relay;
+    else
+        network_send(&relay->transfer);
+}
+
+sim_time ring_relay(const struct seat *seat, int hops, struct callback arrived)
+{
+    struct ring *ring = ring_of(seat);
+    int me = seat->team.me;
+    sim_time start = MAX(seat->busy_until, engine_now());
+    sim_time sending = network_send_overhead(ring->largest, false);
+    sim_time receiving = network_receive_overhead(ring->largest);
+    struct relay *relay = pool_take(&relays);
+    *relay = (struct relay){.transfer = transfer_from(seat, me, (int64_t)(ring->bytes * hops)),
+                            .arrived = arrived,
+                            .due = start + way_from(ring, seat->team.size, me, hops) - receiving,
+                            .cause = ring->cause,
+                            .link = &ring->links[me]};
+    relay->transfer.messages = (int)(ring->messages * hops);
+    relay->transfer.sent = CALLBACK(has_left, relay);
+    relay->transfer.arrived = CALLBACK(has_arrived, relay);
+    engine_at(start + sending, player_cause(seat->meeting), CALLBACK(set_out, relay));
+    return MAX(scaled(ring->processor, hops) - receiving, sending);
+}

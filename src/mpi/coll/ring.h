@@ -1,0 +1,13 @@
+/* The shortcut for a ring of many ranks, whose P x P messages are too many to play. One relay
+ * stands for the messages of many rounds. It puts all their bytes on the sender's link to its
+ * neighbour, and wakes the rank that the first of them would have reached by then. */
+#pragma once
+
+#include "mpi/coll/meeting.h"
+
+/* The size of the largest message in the seat's ring. */
+int64_t ring_message_size(const struct seat *seat);
+
+/* Sends `hops` rounds of eager messages as soon as the seat's processor is free. Returns the
+ * processor time, which includes all their receives but the last. */
+sim_time ring_relay(const struct seat *seat, int hops, struct callback arrived);
