@@ -28,7 +28,7 @@
       <prop id="fs.target_bandwidth" value="630MBps"/>
       <prop id="fs.interleave_penalty" value="0.094"/>
       <prop id="fs.process_bandwidth" value="830MBps"/>
-      <prop id="fs.revoke_time" value="750us"/>
+      <prop id="fs.revoke_time" value="860us"/>
     </zone>
   </zone>
 </platform>
