@@ -2,7 +2,7 @@
 
 #include "base/fetch.h"
 #include "base/message.h"
-#include "mpi/core/process.h"
+#include "mpi/core/poll.h"
 #include "rank/posix_io.h"
 #include "replay/play/calls.h"
 
@@ -122,11 +122,13 @@ static bool must_succeed(const struct trace_record *record)
     return trace_ops()[record->op].poll && !record->failed && !trace_record_is_miss(record);
 }
 
-/* A poll that found something goes on until it does so again. */
-G_GNUC_NO_INLINE static void play(struct player *player, const struct trace_record *record)
+/* The length of a loop in which each record is a call that may poll; otherwise 0. */
+static int polls_in(const struct trace_record *body, int length)
 {
-    while (!play_once(player, record) && must_succeed(record))
-        continue;
+    for (int i = 0; i < length; i++)
+        if (!trace_ops()[body[i].op].poll && (length > 1 || body[i].op >= CALL_ID_COUNT))
+            return 0;
+    return length;
 }
 
 static void play_until_success(struct player *player, const struct trace_record *body, int length)
@@ -136,8 +138,21 @@ static void play_until_success(struct player *player, const struct trace_record 
         has_end |= must_succeed(&body[i]);
     if (!has_end)
         player_fail(player, "has times=0, and no poll with flag=1 to end it");
-    for (int i = 0; !(play_once(player, &body[i]) && must_succeed(&body[i]));)
-        i = (i + 1) % length;
+    int polls = polls_in(body, length);
+    for (bool over = false; !over; poll_end_turn()) {
+        poll_may_repeat(polls, POLL_UNTIL_SUCCESS);
+        for (int i = 0; i < length && !over; i++)
+            over = play_once(player, &body[i]) && must_succeed(&body[i]);
+    }
+}
+
+/* A poll that found something goes on until it does so again. */
+G_GNUC_NO_INLINE static void play(struct player *player, const struct trace_record *record)
+{
+    if (must_succeed(record))
+        play_until_success(player, record, 1);
+    else
+        play_once(player, record);
 }
 
 /* A loop that only waits is over when one of its polls finds something. */
@@ -148,12 +163,16 @@ static void play_repeatedly(struct player *player, const struct trace_record *bo
     for (int i = 0; i < length; i++)
         waits &= body[i].op == TRACE_SLEEP || body[i].op == TRACE_COMPUTE ||
                  trace_record_is_miss(&body[i]);
-    for (int64_t round = 0; round < times; round++)
-        for (int i = 0; i < length; i++)
-            if (!waits)
+    int polls = waits || length == 1 ? polls_in(body, length) : 0;
+    bool over = false;
+    for (int64_t round = 0; round < times && !over; round += 1 + poll_end_turn()) {
+        poll_may_repeat(polls, times - round - 1);
+        for (int i = 0; i < length && !over; i++)
+            if (waits)
+                over = play_once(player, &body[i]);
+            else
                 play(player, &body[i]);
-            else if (play_once(player, &body[i]))
-                return;
+    }
 }
 
 G_GNUC_NO_INLINE static void play_loop(struct player *player, const struct trace_record *record)

@@ -14,6 +14,15 @@ struct burst_event {
 };
 EVENT_CHANNEL(burst);
 
+/* The running call has also stood for turns of a loop that only waits, which took `duration`. */
+struct skip_event {
+    int rank;
+    sim_time duration;
+    int64_t polls;      /* in those turns; 0 if they were RMA operations */
+    int64_t lone_polls; /* that would take as long with nothing between them */
+};
+EVENT_CHANNEL(skip);
+
 struct rank_end_event {
     int rank;
     int status; /* its exit status */

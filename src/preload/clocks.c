@@ -59,11 +59,12 @@ INTERPOSE int timespec_get(struct timespec *now, int base)
 
 INTERPOSE int gettimeofday(struct timeval *restrict now, void *restrict zone)
 {
-    int result = REAL(gettimeofday)(now, zone);
+    if (!called_by_program())
+        return REAL(gettimeofday)(now, zone);
     struct timeval *volatile wanted = now; /* it may be NULL, whatever the header says */
-    if (called_by_program() && wanted)
+    if (wanted)
         *now = read_microseconds(CLOCK_REALTIME);
-    return result;
+    return zone ? REAL(gettimeofday)(&(struct timeval){0}, zone) : 0;
 }
 
 INTERPOSE time_t time(time_t *copy)

@@ -22,6 +22,7 @@ static GMutex additive_lock; /* random() is safe in threads, and random_r() is n
 static struct additive *own_additive(void)
 {
     struct additive *own = per_rank_get(&additives);
+    rank_current->hidden_changes++;
     if (!own->table) {
         own->table = (char *)own->first_table;
         initstate_r(1, own->table, sizeof own->first_table, &own->data);
@@ -88,6 +89,7 @@ INTERPOSE char *setstate(char *table)
         if (!called_by_rank()) \
             return REAL(name)(); \
         type number; \
+        rank_current->hidden_changes++; \
         name##_r(per_rank_get(&congruentials), &number); \
         return number; \
     }

@@ -1,5 +1,6 @@
 /* A rank that has made no call since the last tick is sampled in a quick burst. If its registers
- * and the top of its stack keep coming back to the same values, it is spinning. */
+ * and the top of its stack keep coming back to the same values, and its memory stays as it is, it
+ * is spinning. */
 #include "preload/spin.h"
 
 #include "base/message.h"
@@ -8,6 +9,7 @@
 #include "preload/per_rank.h"
 #include "preload/private.h"
 #include "preload/threads.h"
+#include "rank/state.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -26,7 +28,6 @@ enum {
 };
 
 #define LONG_SPIN (10 * TIME_SECOND)
-#define LONGEST_YIELD (10 * TIME_MICROSECOND)
 
 struct samples {
     uint64_t states[BURST];
@@ -36,7 +37,6 @@ struct samples {
 struct spinner {
     struct samples states; /* of the loop in which it last spun */
     sim_time waited;       /* in this spin */
-    sim_time yielded_until;
 };
 
 static struct per_rank spinners = PER_RANK(struct spinner);
@@ -46,6 +46,14 @@ static int64_t quiet_since, sampled_at;
 static struct samples burst;
 static bool sampling, just_resumed, any_has_spun;
 static uint64_t sleepers, idle_turns;
+static uint64_t spinning_events; /* of those that have run, the ones that only spun */
+
+/* The running rank's memory when its registers were first seen to repeat. */
+static struct {
+    struct state_heap *heap; /* NULL once it has been compared */
+    const char *stack;
+    uint64_t hash;
+} suspect;
 
 static int64_t processor_time(void)
 {
@@ -59,20 +67,11 @@ static void look_again_after(long nanoseconds)
     timer_settime(sample_timer, 0, &(struct itimerspec){.it_value = {0, nanoseconds}}, NULL);
 }
 
-static uint64_t mix(uint64_t hash, const void *words, size_t size)
-{
-    for (size_t i = 0; i < size / sizeof hash; i++) {
-        hash = (hash ^ ((const uint64_t *)words)[i]) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
 static uint64_t state_of(struct registers registers)
 {
-    uint64_t hash = mix(0, registers.general, registers.general_size);
-    hash = mix(hash, registers.vector, registers.vector_size);
-    return mix(hash, registers.stack - RED_ZONE, 2 * (size_t)RED_ZONE);
+    uint64_t hash = state_mix(0, registers.general, registers.general_size);
+    hash = state_mix(hash, registers.vector, registers.vector_size);
+    return state_mix(hash, registers.stack - RED_ZONE, 2 * (size_t)RED_ZONE);
 }
 
 static int occurrences(const struct samples *samples, uint64_t state)
@@ -83,16 +82,24 @@ static int occurrences(const struct samples *samples, uint64_t state)
     return count;
 }
 
-/* The waits grow, so a long spin is cheap, and ends late by a sixteenth at most. */
-static void wait_a_while(struct spinner *spinner, site_id site, sim_time longest)
+/* The naps grow, so a long spin is cheap, and ends late by 1/256 at most. The program is let look
+ * again when anything but spinning has happened, or when nothing else is left to happen. */
+static void wait_a_while(struct spinner *spinner, site_id site)
 {
-    sim_time wait = CLAMP(spinner->waited / 16, TIME_MICROSECOND, longest);
-    if (spinner->waited < LONG_SPIN && spinner->waited + wait >= LONG_SPIN)
-        message_warn_once("%s: a rank has been spinning here for %d simulated seconds",
-                          site_describe(site), (int)(LONG_SPIN / TIME_SECOND));
-    spinner->waited += wait;
+    enum { PART = 256, MOST_NAPS = 16 };
     rank_settle();
-    rank_sleep(wait);
+    uint64_t other_events = engine.events_run - spinning_events;
+    for (int naps = 1;; naps++, spinning_events++) {
+        sim_time nap = CLAMP(spinner->waited / PART, TIME_MICROSECOND, TIME_SECOND);
+        if (spinner->waited < LONG_SPIN && spinner->waited + nap >= LONG_SPIN)
+            message_warn_once("%s: a rank has been spinning here for %d simulated seconds",
+                              site_describe(site), (int)(LONG_SPIN / TIME_SECOND));
+        spinner->waited += nap;
+        rank_sleep(nap);
+        if (naps == MOST_NAPS || engine.events_run - spinning_events > other_events + 1 ||
+            engine.events_pending < sleepers)
+            return;
+    }
 }
 
 static void yield(struct spinner *spinner, bool same_spin, site_id site)
@@ -103,10 +110,12 @@ static void yield(struct spinner *spinner, bool same_spin, site_id site)
         message_fatal("%s, %s: the rank spins on memory that no rank is left to change\n"
                       "  every other rank has ended, is blocked in MPI or spins too",
                       rank_describe(rank_current), site_describe(site));
-    if (!same_spin)
+    if (same_spin)
+        spinning_events++;
+    else
         spinner->waited = 0;
     sleepers++;
-    wait_a_while(spinner, site, TIME_SECOND);
+    wait_a_while(spinner, site);
     sleepers--;
 }
 
@@ -140,22 +149,53 @@ static void return_to_handler(void)
     rank_enter_program();
 }
 
-static void make_yield(const char *instruction, bool same_spin)
+static void watch_again(void)
 {
-    bool only_spun = just_resumed;
+    return_to_handler();
+    just_resumed = true;
+    begin_burst();
+}
+
+static uint64_t suspect_hash(void)
+{
+    return state_hash(suspect.stack) + state_heap_hash(suspect.heap);
+}
+
+/* The loop may yet count in memory, where no register shows it. It runs on for a moment. */
+static void suspect_spin(struct registers registers)
+{
     struct samples found = burst;
     any_has_spun = true;
     leave_program();
-    struct spinner *spinner = per_rank_get(&spinners);
-    if (!same_spin)
-        spinner->states = found;
-    if (only_spun)
-        rank_forget_computing();
-    yield(spinner, same_spin, site_of_address(instruction + 1));
-    return_to_handler();
+    ((struct spinner *)per_rank_get(&spinners))->states = found;
+    int64_t since = quiet_since;
+    rank_settle();
+    quiet_since = since;
+    g_free(suspect.heap);
+    suspect.stack = registers.stack;
+    suspect.heap = state_heap_new(registers.general, registers.general_size, registers.stack,
+                                  STATE_HEAP_BLOCKS);
+    suspect.hash = suspect_hash();
+    watch_again();
+}
+
+/* Returns false if the loop has changed memory since it was suspected. */
+static bool make_yield(const char *instruction)
+{
+    bool same_spin = !suspect.heap;
+    leave_program();
+    bool counts = suspect.heap && suspect_hash() != suspect.hash;
+    g_clear_pointer(&suspect.heap, g_free);
+    if (counts) {
+        return_to_handler();
+        return just_resumed = false;
+    }
+    rank_forget_computing();
+    yield(per_rank_get(&spinners), same_spin, site_of_address(instruction + 1));
+    g_clear_pointer(&suspect.heap, g_free); /* another rank's, which then stopped spinning */
     quiet_since = processor_time();
-    just_resumed = true;
-    begin_burst();
+    watch_again();
+    return true;
 }
 
 /* A loop that counts its turns cannot be told from work. The others run meanwhile: for as long as
@@ -204,8 +244,13 @@ static void take_sample(struct registers registers)
     const struct spinner *spinner = per_rank_find(&spinners);
     bool known =
         just_resumed && occurrences(&spinner->states, state) > 0 && occurrences(&burst, state) > 1;
-    if (may_yield && (known || (burst.count == BURST && most_repeats(&burst) >= REPEATS))) {
-        make_yield(registers.instruction, known);
+    if (may_yield && known) {
+        if (!make_yield(registers.instruction))
+            let_others_run(registers.instruction);
+        return;
+    }
+    if (may_yield && burst.count == BURST && most_repeats(&burst) >= REPEATS) {
+        suspect_spin(registers);
         return;
     }
     sampled_at = processor_time();
@@ -269,11 +314,7 @@ INTERPOSE int sched_yield(void)
     if (!called_by_program() || !memory_is_shared() || threads_exist())
         return REAL(sched_yield)();
     IN_SIMULATOR;
-    struct spinner *spinner = per_rank_get(&spinners);
-    /* A loop around this call may well count its turns or watch a file, so it is never stuck. */
-    if (spinner->yielded_until != engine_now())
-        spinner->waited = 0;
-    wait_a_while(spinner, rank_call_site(__builtin_return_address(0)), LONGEST_YIELD);
-    spinner->yielded_until = engine_now();
+    rank_reach_call(rank_call_site(__builtin_return_address(0)));
+    rank_yield();
     return 0;
 }

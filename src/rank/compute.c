@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "event/rank.h"
 #include "rank/internal.h"
+#include "rank/loop.h"
 
 #include <time.h>
 
@@ -11,6 +12,10 @@ enum { LONG_STRETCH_NS = 50000, STALE_REFERENCE_NS = 500000 };
 
 /* Reads of a standing clock that are free, and how many may pass before other ranks get a turn. */
 enum { FREE_READS = 100, READS_PER_TURN = 4096 };
+
+/* About what they take on Linux. */
+#define CLOCK_READ_TIME (20 * TIME_NANOSECOND)
+#define YIELD_TIME TIME_MICROSECOND
 
 __thread bool rank_in_program;
 volatile uint64_t rank_simulator_entries;
@@ -45,6 +50,11 @@ bool rank_is_main_thread(void)
 void ranks_expect_threads(void)
 {
     threads_expected = true;
+}
+
+bool compute_has_threads(void)
+{
+    return threads_expected;
 }
 
 static int64_t read_nanoseconds(clockid_t clock)
@@ -92,6 +102,8 @@ bool rank_enter_simulator(void)
     rank_simulator_entries++;
     if (measuring)
         end_stretch();
+    if (G_UNLIKELY(loops_proving))
+        loop_cross(false);
     if (G_UNLIKELY(threads_expected))
         g_mutex_lock(&simulator_lock);
     return true;
@@ -105,6 +117,8 @@ void rank_enter_program(void)
         if (!main_thread)
             return;
     }
+    if (G_UNLIKELY(loops_proving))
+        loop_cross(true);
     if (measuring)
         begin_stretch();
     rank_in_program = true;
@@ -122,6 +136,11 @@ static void spend(struct burst_event burst)
     rank_current->before_call = before_call;
 }
 
+static void work(struct burst_event burst)
+{
+    loop_work(burst, spend);
+}
+
 static sim_time time_for_flops(double flops)
 {
     return flops > 0 ? time_from_seconds(flops / rank_host(rank_current)->speed) : 0;
@@ -129,18 +148,24 @@ static sim_time time_for_flops(double flops)
 
 void rank_compute_flops(double flops)
 {
-    spend((struct burst_event){
+    work((struct burst_event){
         .kind = BURST_COMPUTE, .duration = time_for_flops(flops), .flops = flops});
 }
 
 void rank_compute_time(sim_time duration)
 {
-    spend((struct burst_event){.kind = BURST_COMPUTE, .duration = duration});
+    work((struct burst_event){.kind = BURST_COMPUTE, .duration = duration});
 }
 
 void rank_sleep(sim_time duration)
 {
-    spend((struct burst_event){.kind = BURST_SLEEP, .duration = duration});
+    work((struct burst_event){.kind = BURST_SLEEP, .duration = duration});
+}
+
+void rank_yield(void)
+{
+    struct loop_skip skip = loop_step(LOOP_YIELDS, engine_now(), TIME_LIMIT);
+    spend((struct burst_event){.kind = BURST_SLEEP, .duration = YIELD_TIME + skip.duration});
 }
 
 void rank_pause_for_threads(void)
@@ -180,16 +205,7 @@ void rank_settle(void)
     debt->flops = 0;
     debt->reading = 0;
     rank_compute_flops(owed.flops);
-    rank_compute_time(owed.reading);
-}
-
-/* The steps of a loop that waits for the clock grow, so that a long wait is cheap and a short one
- * exact. They stay small, since the loop may as well be timing work that costs nothing. */
-static sim_time idle_step(int64_t idle_reads)
-{
-    if (idle_reads <= FREE_READS)
-        return 0;
-    return CLAMP(idle_reads * TIME_NANOSECOND / 64, 10 * TIME_NANOSECOND, TIME_MICROSECOND);
+    spend((struct burst_event){.kind = BURST_COMPUTE, .duration = owed.reading});
 }
 
 sim_time rank_read_clock(void)
@@ -197,10 +213,13 @@ sim_time rank_read_clock(void)
     struct rank_debt *debt = &rank_current->debt;
     sim_time now = engine_now() + time_for_flops(debt->flops) + debt->reading;
     debt->idle_reads = now == debt->last_read ? debt->idle_reads + 1 : 1;
-    sim_time step = MAX(settings->compute_clock_time, idle_step(debt->idle_reads));
+    sim_time step = settings->compute_clock_time;
+    if (step == 0 && debt->idle_reads > FREE_READS)
+        step = CLOCK_READ_TIME;
+    step += loop_step(LOOP_READS_CLOCK, now, TIME_LIMIT).duration;
     debt->reading += step;
     debt->last_read = now + step;
     if (debt->idle_reads % READS_PER_TURN == 0 && main_thread && !threads_expected)
         rank_settle();
-    return debt->last_read;
+    return loop_clock_reading(debt->last_read);
 }

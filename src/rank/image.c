@@ -127,6 +127,14 @@ struct range image_range_within(struct range bytes)
                 : (struct range){0, 0};
 }
 
+struct range image_part(size_t index)
+{
+    if (index >= part_count)
+        return (struct range){0, 0};
+    const struct part *part = &parts[index];
+    return (struct range){(int64_t)part->home, (int64_t)(part->home + part->size)};
+}
+
 void *rank_memory(const struct rank *rank, const void *address)
 {
     const char *byte = address;

@@ -1,6 +1,8 @@
 /* Between the files of this layer. */
 #pragma once
 
+#include "base/range.h"
+#include "event/rank.h"
 #include "rank/runtime.h"
 
 bool compute_init(const struct settings *settings, GError **error);
@@ -10,6 +12,24 @@ void compute_check_thread(void);
 
 /* Fetches the start of a rank's parked globals. */
 void image_fetch(const struct rank *rank);
+
+/* The globals that are in place, part by part. Empty past the last. */
+struct range image_part(size_t index);
+
+/* False in a replay. */
+bool ranks_run_programs(void);
+
+bool compute_has_threads(void);
+
+/* While this is not 0, loop_cross is told each time that a rank enters or leaves its program. */
+extern int loops_proving;
+void loop_cross(bool into_program);
+
+/* The time that the running rank's program sees. */
+sim_time loop_clock_reading(sim_time now);
+
+/* The running rank computes or sleeps, by `spend`, which blocks. */
+void loop_work(struct burst_event burst, void (*spend)(struct burst_event burst));
 
 /* What rank_call_site last found. */
 site_id caller_last_site(void);

@@ -2,7 +2,7 @@
 
 #include "base/message.h"
 #include "models/storage/storage.h"
-#include "rank/rank.h"
+#include "rank/loop.h"
 
 struct open_file {
     int64_t key;
@@ -96,6 +96,7 @@ static void start(const struct posix_call *call, struct callback done)
 void posix_io_perform(const struct posix_call *call, site_id site)
 {
     rank_reach_call(site);
+    loop_end();
     sim_time began = engine_now();
     struct rank_wait wait = rank_wait_begin();
     if (call->op == POSIX_OPEN)

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "rank/image.h"
 #include "rank/internal.h"
+#include "rank/loop.h"
 #include "rank/stack.h"
 
 #include <errno.h>
@@ -19,6 +20,11 @@ static void (*fetch_state)(int index), (*fetch_further_state)(int index);
 void ranks_set_runtime(const struct rank_runtime *new_runtime)
 {
     runtime = new_runtime;
+}
+
+bool ranks_run_programs(void)
+{
+    return runtime != NULL;
 }
 
 bool ranks_init(int count, const struct platform *platform, const struct settings *settings,
@@ -179,6 +185,7 @@ void rank_exit(int status)
     rank_settle();
     if (rank_current->before_call > 0)
         move_own_time_to(site_of_text("the end of the program"));
+    loop_end();
     rank_current->status = status;
     rank_current->ended = true;
     suspend();

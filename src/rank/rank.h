@@ -42,6 +42,9 @@ struct rank {
         sim_time last_read;
         int64_t idle_reads; /* in a row, with nothing else moving the clock */
     } debt;
+    struct loop *loop; /* see loop.h; made after some loop_steps in a row */
+    uint32_t loop_steps;
+    uint32_t hidden_changes; /* to state that libc keeps for it, such as that of rand */
 };
 
 /* The rank whose fiber is running, or NULL while an event runs on the main stack. */
@@ -126,6 +129,9 @@ static inline void rank_owe_time(sim_time duration)
 void rank_compute_flops(double flops);
 void rank_compute_time(sim_time duration);
 void rank_sleep(sim_time duration);
+
+/* Lets the other ranks run for a moment, as sched_yield does. Blocks. */
+void rank_yield(void);
 
 /* The time for MPI_Wtime and libc's clocks, with unspent computing. A loop that does nothing but
  * read the clock sees it advance. May block. */

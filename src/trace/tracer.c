@@ -24,6 +24,7 @@ struct traced_rank {
     struct open_call call;
     struct open_call *inner; /* the innermost call from a callback, or NULL */
     struct poll_loop *loop;
+    struct skip_event skip; /* of the running call */
     struct wildcards *wildcards;
     char *host; /* the note of the running call */
 };
@@ -59,6 +60,26 @@ static struct record_sink sink_of(int rank)
 static void put(int rank, const struct trace_record *record)
 {
     polls_add(&tracer.ranks[rank].loop, record, sink_of(rank));
+}
+
+/* Turns of RMA operations that were skipped become a sleep. */
+static void put_call(int rank, const struct trace_record *record)
+{
+    struct traced_rank *traced = &tracer.ranks[rank];
+    struct skip_event *skip = &traced->skip;
+    if (skip->polls > 0)
+        polls_add_repeated(&traced->loop, record, skip->polls, skip->lone_polls, sink_of(rank));
+    else
+        put(rank, record);
+    if (skip->polls == 0 && skip->duration > 0)
+        put(rank, &(struct trace_record){.op = TRACE_SLEEP, .values = &skip->duration, .count = 1});
+    *skip = (struct skip_event){0};
+}
+
+static void on_skip(const struct skip_event *event, void *context)
+{
+    (void)context;
+    tracer.ranks[event->rank].skip = *event;
 }
 
 /* Sites get their text at the end: reading debug information needs more stack than a rank has. */
@@ -98,7 +119,7 @@ static void end(int rank, const struct call *call, int result, struct open_call 
     if (capture_end(&traced->capture, call, result, traced->host, &open->record)) {
         if (traced->wildcards)
             completions_visit(call, &open->record, wildcards_settle, traced->wildcards);
-        put(rank, &open->record);
+        put_call(rank, &open->record);
     }
     g_clear_pointer(&traced->host, g_free);
 }
@@ -251,6 +272,7 @@ static bool start(const struct run_description *run, GError **error)
     io_note_event_observe(on_io_note, NULL);
     rma_address_event_observe(on_rma_address, NULL);
     burst_event_observe(on_burst, NULL);
+    skip_event_observe(on_skip, NULL);
     posix_event_observe(on_posix, NULL);
     rank_end_event_observe(on_rank_end, NULL);
     return true;

@@ -1,10 +1,37 @@
 /* Rank 0 waits for a flag in shared memory with no MPI call. Rank 1 sets it after 1 ms, unless the
- * argument is "never". */
+ * argument is "never". With "global", "heap" or "yields", rank 0 ends its loop by itself. */
 #include <mpi.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* On x86 this is one instruction on memory, and a branch. */
+static void count_down(atomic_long *left)
+{
+    for (*left = 20000000; atomic_fetch_sub(left, 1) != 1;)
+        continue;
+}
+
+static int loop_alone(const char *how)
+{
+    static atomic_long global;
+    if (strcmp(how, "global") == 0) {
+        count_down(&global);
+    } else if (strcmp(how, "heap") == 0) {
+        atomic_long *volatile left = malloc(sizeof *left);
+        count_down(left);
+        free(left);
+    } else if (strcmp(how, "yields") == 0) {
+        for (int i = 0; i < 50000; i++)
+            sched_yield();
+    } else {
+        return 0;
+    }
+    return 1;
+}
 
 static void wait_for(const volatile int *flag, const char *how)
 {
@@ -32,7 +59,8 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
     if (rank == 0) {
-        wait_for(flag, argv[1]);
+        if (!loop_alone(argv[1]))
+            wait_for(flag, argv[1]);
         printf("%.9f\n", MPI_Wtime() - start);
     } else if (strcmp(argv[1], "never") != 0) {
         usleep(1000);

@@ -123,12 +123,20 @@ class Spinning(harness.Case):
             with self.subTest(how):
                 first, second = (self.simulate("process_spin", how).stdout for _ in range(2))
                 self.assertEqual(first, second)
-                self.assert_close(float(first), 1e-3, 1 / 15)
+                self.assert_close(float(first), 1e-3, 1 / 200)
 
     def test_a_counting_loop_ends(self):
         self.simulate("process_spin", "counting", settings={"compute.mode": "measured"})
         run = self.simulate("process_spin", "counting")
         self.assertRegex(run.stderr, r"rank 0 .*process_spin.c:\d+: .*no MPI call")
+
+    def test_a_loop_that_counts_where_no_register_shows_it_is_work(self):
+        for where in "global", "heap":
+            with self.subTest(where):
+                self.assertEqual(float(self.simulate("process_spin", where).stdout), 0)
+
+    def test_each_yield_takes_the_same_time(self):
+        self.assert_close(float(self.simulate("process_spin", "yields").stdout), 50_000 * 1e-6)
 
     def test_an_endless_spin_is_reported(self):
         run = self.simulate("process_spin", "never", ok=False)

@@ -1,59 +1,146 @@
-/* Polling. A poll costs mpi.poll_time. After many in a row, one poll stands for several: it lasts a
- * fraction of the time spent polling so far, unless news ends it. A loop that waits for an event
- * therefore ends on time, and one that waits for the clock is late by that fraction at most. */
-#include "mpi/core/process.h"
+/* Polling. A poll costs mpi.poll_time, unless news ends it sooner. In a loop that only waits, as
+ * rank/loop.h finds or a replay says, one poll also stands for whole turns. */
+#include "mpi/core/poll.h"
 
-enum { EXACT_POLLS = 64, FRACTION = 128 };
-#define LONGEST_POLL (10 * TIME_MILLISECOND)
+#include "base/message.h"
+#include "event/rank.h"
+#include "mpi/core/describe.h"
+#include "rank/loop.h"
 
-static uint64_t poll_events; /* how many of the pending events are the ends of polls */
-static int64_t idle_polls;   /* since anything but polling was under way */
+#include <inttypes.h>
+
+/* A loop that changes something may end, so it gets this many times mpi.poll_limit to itself. */
+enum { PATIENCE = 10, LEAST_PATIENCE = 100000 };
+
+static uint64_t poll_events;    /* how many of the pending events are the ends of polls */
+static uint64_t endless_events; /* and of those, in loops that only another rank can end */
+static int64_t idle_polls;      /* since anything but polling was under way */
+static int64_t endless_polls;   /* since anything but such loops was */
+static uint64_t hopeful_polls;
 static bool stuck;
 
 static void end_poll(void *arg)
 {
     struct process *process = arg;
     poll_events--;
-    if (process->poll_ends == engine_now())
-        process_notify(process);
+    if (process->poll_ends != engine_now())
+        return;
+    process->sleeping = false;
+    rank_wake(process->rank);
 }
 
-/* While only polls are under way nothing can be waited for, so they keep their true length for as
- * long as a bounded loop might run. */
-static sim_time poll_length(const struct process *process, bool idle)
+static void end_endless_poll(void *process)
 {
-    sim_time exact = MAX(mpi.settings->mpi_poll_time, TIME_NANOSECOND);
-    if (process->polls <= EXACT_POLLS || (idle && idle_polls < mpi.settings->mpi_poll_limit / 2))
-        return exact;
-    return MAX(exact, MIN(process->polling_time / FRACTION, LONGEST_POLL));
+    endless_events--;
+    end_poll(process);
+}
+
+static int64_t patience(void)
+{
+    return MAX(MIN(mpi.settings->mpi_poll_limit, INT64_MAX / PATIENCE) * PATIENCE, LEAST_PATIENCE);
+}
+
+void poll_check_patience(int64_t own_polls, int64_t all_polls)
+{
+    if (own_polls > patience())
+        message_fatal("%s: gave up on a loop that has polled %" PRId64
+                      " times with nothing else under way\n"
+                      "  each turn changes the program's state; if the loop does end, raise "
+                      "mpi.poll_limit",
+                      describe_caller(process_current(), engine.site), patience());
+    if (all_polls == patience())
+        message_warn_once("%s: ranks have polled %" PRId64 " times with nothing else under way\n"
+                          "  the loop changes the program's state, so it may yet end",
+                          site_describe(engine.site), all_polls);
+}
+
+/* Returns whether all that is under way are polls that can never succeed. */
+static bool count_poll(struct process *process, bool endless)
+{
+    bool idle = engine.events_pending == poll_events + loop_hiccups.all && process->polls > 0;
+    bool hopeless = endless && engine.events_pending == endless_events + loop_hiccups.endless;
+    bool has_worked = engine_now() - process->poll_ends > mpi.settings->mpi_poll_time;
+    idle_polls = idle ? idle_polls + !has_worked : 0;
+    process->idle_polls = MIN(process->idle_polls + !has_worked, idle_polls);
+    endless_polls = hopeless ? endless_polls + 1 : 0;
+    hopeful_polls += !endless;
+    if (!endless)
+        poll_check_patience(process->idle_polls, idle_polls);
+    if (endless_polls > mpi.settings->mpi_poll_limit) {
+        stuck = true;
+        engine_stop();
+    }
+    return hopeless;
+}
+
+/* Skips begin, and grow, as those of a program's loop do. */
+static struct loop_skip skip_repeats(const struct process *process, sim_time poll, sim_time longest)
+{
+    enum { FIRST_SKIP = 1024, PART = 16 };
+    const struct poll_repeats *repeats = &process->repeats;
+    if (process->polls < FIRST_SKIP)
+        return (struct loop_skip){0};
+    int64_t polls = MIN(process->polls / PART, longest / poll);
+    polls = MIN(polls / repeats->polls, repeats->turns) * repeats->polls;
+    return (struct loop_skip){polls * poll, polls};
+}
+
+/* Part of a skip may have been cut off by news. */
+static void report_skip(struct process *process, struct loop_skip skip, sim_time passed,
+                        sim_time poll)
+{
+    passed = MIN(passed, skip.duration);
+    int64_t steps = passed / (skip.duration / skip.steps);
+    process->polls += steps;
+    if (process->repeats.polls > 0)
+        process->repeats.skipped = steps / process->repeats.polls;
+    skip_event_emit(&(struct skip_event){process->rank->place.rank, passed, steps, passed / poll});
 }
 
 void process_poll(struct process_wait wait)
 {
     struct process *process = process_current();
-    /* A loop that computes between its polls is working, not waiting. */
-    if (engine_now() - process->poll_ends > mpi.settings->mpi_poll_time)
+    if (process->has_news) {
+        process->has_news = false;
         process->polls = 0;
-    if (process->polls++ == 0) {
-        process->polling_time = 0;
-        idle_polls = 0;
+        loop_take_news();
     }
-    bool idle = engine.events_pending == poll_events;
-    idle_polls = idle ? idle_polls + 1 : 0;
-    if (idle_polls > mpi.settings->mpi_poll_limit) {
-        stuck = true;
-        engine_stop();
-    }
-
-    sim_time start = engine_now();
-    process->poll_ends = start + poll_length(process, idle);
+    sim_time start = engine_now(), poll = MAX(mpi.settings->mpi_poll_time, TIME_NANOSECOND);
+    bool endless = process->repeats.turns == POLL_UNTIL_SUCCESS || loop_is_endless();
+    sim_time longest = count_poll(process, endless) ? 0 : (TIME_LIMIT - start) / 2;
+    struct loop_skip skip = process->repeats.polls > 0 ? skip_repeats(process, poll, longest)
+                                                       : loop_step(LOOP_POLLS, start, longest);
+    process->polls++;
+    process->poll_ends = start + skip.duration + poll;
     process->polled = process->sleeping = true;
+    process->skipping = skip.duration > 0;
     poll_events++;
-    engine_at(process->poll_ends, CAUSE_SOFTWARE, CALLBACK(end_poll, process));
+    endless_events += endless;
+    engine_at(process->poll_ends, CAUSE_SOFTWARE,
+              CALLBACK(endless ? end_endless_poll : end_poll, process));
     while (process->sleeping)
         process_block(wait);
     process->poll_ends = engine_now();
-    process->polling_time += engine_now() - start;
+    if (skip.duration > 0)
+        report_skip(process, skip, engine_now() - start, poll);
+    process->repeats.polls = 0;
+}
+
+void poll_may_repeat(int polls, int64_t turns)
+{
+    process_current()->repeats = (struct poll_repeats){polls, turns, 0};
+}
+
+int64_t poll_end_turn(void)
+{
+    int64_t skipped = process_current()->repeats.skipped;
+    poll_may_repeat(0, 0);
+    return skipped;
+}
+
+uint64_t poll_hopeful_count(void)
+{
+    return hopeful_polls;
 }
 
 bool process_polls_are_stuck(void)

@@ -1,6 +1,7 @@
 #include "mpi/core/process.h"
 
 #include "base/message.h"
+#include "rank/loop.h"
 
 struct mpi mpi;
 
@@ -65,6 +66,7 @@ void process_run_errand(struct process_wait wait, rank_errand *errand,
 void process_notify(struct process *process)
 {
     process->sleeping = false;
+    process->has_news = true;
     rank_wake(process->rank);
 }
 
@@ -107,6 +109,8 @@ void process_begin_progress(struct process *process)
 
 void process_end_progress(struct process *process)
 {
-    if (!process->polled)
-        process->polls = 0;
+    if (process->polled)
+        return;
+    process->polls = 0;
+    loop_end();
 }

@@ -24,12 +24,14 @@ struct process {
     const struct call *call; /* the outermost one that it is in, or NULL */
     int error_handle;   /* whose error handler gets an error of this call; a callee may change it */
     bool in_large_form; /* the call that it entered last is a _c form */
-    bool polled;        /* in this call */
+    bool polled;        /* this call may be part of a loop that only waits */
     bool sleeping;      /* in a poll, until news or its time is up */
+    bool skipping;      /* and that poll stands for several */
+    bool has_news;      /* since its last poll began */
     sim_time waited_until;
     const struct process_wait *wait;
     struct progress_task *deferred;
-    int64_t polls; /* in a row */
+    int64_t polls; /* in a row, since it last had news */
 
     struct handle_slot *handles;
     int handle_count, handle_capacity, free_handle;
@@ -44,7 +46,12 @@ struct process {
 
     struct job *job;
     struct progress_task **deferred_end;
-    sim_time polling_time, poll_ends;
+    sim_time poll_ends;
+    int64_t idle_polls; /* in a row, with nothing but polls under way */
+    struct poll_repeats {
+        int polls;
+        int64_t turns, skipped;
+    } repeats; /* see poll_may_repeat */
 };
 
 /* What every rank shares. */
@@ -96,8 +103,8 @@ static inline void process_waited_until(struct process *process, sim_time time)
     process->waited_until = MAX(process->waited_until, time);
 }
 
-/* Spends the time of a poll that found nothing. The polls of a long unbroken run grow longer, and
- * process_notify cuts one short, so simulated waiting costs little real time. Blocks. */
+/* Spends the time of a poll that found nothing. In a loop that only waits, it may stand for many.
+ * process_notify cuts it short. Blocks. */
 void process_poll(struct process_wait wait);
 
 /* Whether it is in a call that makes progress, or has finalized and so holds nobody up. */

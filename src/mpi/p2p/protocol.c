@@ -195,6 +195,7 @@ static void deliver(struct message *message)
     }
     match_add_message(message);
     struct process *receiver = receiver_of(message);
+    receiver->has_news = true;
     if (receiver->p2p->probing || receiver->sleeping)
         process_notify(receiver);
 }

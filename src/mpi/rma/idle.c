@@ -3,13 +3,13 @@
 #include "event/network.h"
 #include "event/rank.h"
 #include "mpi/core/describe.h"
+#include "mpi/core/poll.h"
 #include "mpi/rma/memory.h"
-
-/* A pause is this part of the time spent polling, which bounds how late the loop ends. */
-enum { FRACTION = 1024 };
+#include "rank/loop.h"
 
 static sim_time work_ends;       /* the latest end of a burst of a rank that does not poll */
 static int64_t fruitless_rounds; /* of all ranks, since anything else happened */
+static int64_t endless_rounds;   /* the latest of those, in loops that only another rank can end */
 
 static bool is_polling(const struct idling *idling)
 {
@@ -19,8 +19,6 @@ static bool is_polling(const struct idling *idling)
 static void on_burst(const struct burst_event *event, G_GNUC_UNUSED void *context)
 {
     struct rma_process *rma = process_at(event->rank)->rma;
-    if (rma)
-        rma->idling.computed += event->duration;
     if (rma && is_polling(&rma->idling) && event->duration < TIME_MILLISECOND)
         return;
     work_ends = MAX(work_ends, event->start + event->duration);
@@ -48,8 +46,29 @@ void idle_note_operation(const struct operation *operation)
         idling->rounds = 0;
         fruitless_rounds = 0;
     }
+    if (!is_polling(idling))
+        operation->target->last_used = engine_now();
+    if (reads) {
+        idle_note_synchronisation();
+        loop_note(LOOP_READS_WINDOW);
+    }
     idling->target = operation->target;
     idling->address = operation->remote.base;
+}
+
+void idle_note_synchronisation(void)
+{
+    process_current()->polled = true;
+}
+
+void idle_note_landing(const struct window *target)
+{
+    if (!target->polls && loops_watched == 0)
+        return;
+    struct process *process = window_process(target);
+    process->has_news = true;
+    if (process->sleeping && (target->polls || process->skipping))
+        process_notify(process);
 }
 
 int idle_describe(const void *target, GString *text)
@@ -59,21 +78,44 @@ int idle_describe(const void *target, GString *text)
     return -1;
 }
 
-static void pause_or_give_up(const struct idling *idling)
+static void count_fruitless_round(struct idling *idling)
 {
+    static uint64_t hopeful_polls;
     static bool follows_transfers;
     if (!follows_transfers)
         transfer_event_observe(on_transfer, NULL);
     follows_transfers = true;
-    sim_time now = engine_now();
-    if (work_ends > now) {
-        rank_delay(MIN((now - idling->since) / FRACTION, work_ends - now), CAUSE_SOFTWARE);
-        return;
-    }
     fruitless_rounds++;
-    if (fruitless_rounds > mpi.settings->mpi_poll_limit)
+    idling->fruitless = MIN(idling->fruitless + 1, fruitless_rounds);
+    bool endless = loop_is_endless(), hopeless = endless && hopeful_polls == poll_hopeful_count();
+    hopeful_polls = poll_hopeful_count();
+    endless_rounds = hopeless ? MIN(endless_rounds + 1, fruitless_rounds) : 0;
+    if (!endless)
+        poll_check_patience(idling->fruitless, fruitless_rounds);
+    if (endless_rounds > mpi.settings->mpi_poll_limit)
         for (;;)
             process_block((struct process_wait){idle_describe, idling->target});
+}
+
+/* A rank that pauses does not compete for its target, so it waits until others leave that alone. */
+static sim_time longest_pause(const struct idling *idling)
+{
+    enum { PART = 1024 };
+    sim_time now = engine_now();
+    if (!is_polling(idling) || work_ends <= now)
+        return 0;
+    return MIN(work_ends - now, (now - (idling->target ? idling->target->last_used : 0)) / PART);
+}
+
+static void pause_or_give_up(struct idling *idling)
+{
+    sim_time pause = loop_step(LOOP_READS_WINDOW, engine_now(), longest_pause(idling)).duration;
+    if (pause > 0) {
+        rank_delay(pause, CAUSE_SOFTWARE);
+        skip_event_emit(&(struct skip_event){rank_current->place.rank, pause, 0, 0});
+    } else if (is_polling(idling) && work_ends <= engine_now()) {
+        count_fruitless_round(idling);
+    }
 }
 
 void idle_end_round(struct window *window, int target)
@@ -85,15 +127,13 @@ void idle_end_round(struct window *window, int target)
     if (other_target || other_address || !idling->target ||
         idling->target->shared != window->shared)
         idling->rounds = 0;
-    if (idling->rounds++ == 0) {
-        idling->since = engine_now();
-        idling->computed = 0;
-    }
+    if (idling->rounds++ == 0)
+        loop_end();
+    idle_note_synchronisation();
     if (target != ALL_TARGETS)
         idling->target = window_member(window, target);
     if (idling->address)
         idling->last_address = idling->address;
     idling->address = NULL;
-    if (is_polling(idling) && 2 * idling->computed < engine_now() - idling->since)
-        pause_or_give_up(idling);
+    pause_or_give_up(idling);
 }

@@ -1,7 +1,6 @@
 /* Loops that poll with real RMA calls: the same small read and a flush, or the same lock and
- * unlock, again and again. Such a loop cannot be told from a benchmark, so it runs as it is for
- * rma.poll_after rounds. After that it pauses between rounds, while another rank computes or
- * sleeps, so that a long wait costs little real time. */
+ * unlock, again and again. After rma.poll_after rounds, one that only waits (see rank/loop.h) pauses
+ * between them while another rank computes or sleeps, so that a long wait costs little real time. */
 #pragma once
 
 #include "mpi/rma/operation.h"
@@ -11,12 +10,18 @@ struct idling {
     const struct window *target;
     const void *address, *last_address; /* that this round and the last one read */
     int64_t rounds;
-    sim_time since, computed;
+    int64_t fruitless; /* rounds in a row, in which nothing else happened */
 };
 
 void idle_init(void);
 
 void idle_note_operation(const struct operation *operation);
+
+/* The running call locks, flushes or unlocks, which does not end a loop that waits. */
+void idle_note_synchronisation(void);
+
+/* Data has landed in a window, which its rank may be watching. */
+void idle_note_landing(const struct window *target);
 
 /* A flush or an unlock of that target, or of ALL_TARGETS, is over. May block. */
 void idle_end_round(struct window *window, int target);

@@ -54,6 +54,7 @@ int passive_lock(struct window *window, int type, int target, int assertion)
                          target);
     window->epoch = EPOCH_LOCK;
     window->locks++;
+    idle_note_synchronisation();
     if (assertion & MPI_MODE_NOCHECK) {
         peer->lock = PEER_UNCHECKED;
     } else {
@@ -125,6 +126,7 @@ int passive_lock_all(struct window *window, int assertion)
         lock_everyone(window);
     }
     window->epoch = EPOCH_LOCK_ALL;
+    idle_note_synchronisation();
     cache_acquire(window->place.rank);
     return MPI_SUCCESS;
 }
@@ -160,6 +162,7 @@ static int flush(struct window *window, int target, enum completion completion)
     else
         spend(MAX(mpi.settings->rma_flush_overhead,
                   !operations && engine_now() == start ? mpi.settings->mpi_poll_time : 0));
+    idle_note_synchronisation();
     window->idle_flush = idle ? target + 2 : 0;
     if (!idle)
         idle_end_round(window, target);

@@ -3,6 +3,7 @@
 #include "mpi/rma/operation.h"
 
 #include "mpi/rma/bounds.h"
+#include "mpi/rma/idle.h"
 #include "mpi/rma/memory.h"
 #include "mpi/rma/watch.h"
 
@@ -104,10 +105,8 @@ void payload_apply(struct operation *operation)
     operation->applied = true;
     if (operation->check)
         watch_applied(operation);
-    /* The target may be polling its own window. */
-    struct process *target = window_process(operation->target);
-    if (operation->bytes_out && operation->target->polls && target->sleeping)
-        process_notify(target);
+    if (operation->bytes_out)
+        idle_note_landing(operation->target);
 }
 
 static void release_type(const struct buffer *buffer)

@@ -8,6 +8,7 @@ struct poll_loop {
     int length;     /* of the cycle, or of what may become one */
     int position;   /* which record of the cycle is expected next */
     int64_t rounds; /* 0 until the cycle has begun again */
+    int64_t skipped; /* further polls of the cycle, which had no records */
     struct trace_record cycle[LONGEST_CYCLE];
 };
 
@@ -53,7 +54,10 @@ void polls_flush(struct poll_loop **loop, struct record_sink sink)
 {
     if (!*loop)
         return;
-    put_cycle(*loop, (*loop)->rounds ? (*loop)->rounds : 1, sink);
+    int polls = 0;
+    for (int i = 0; i < (*loop)->length; i++)
+        polls += trace_ops()[(*loop)->cycle[i].op].poll;
+    put_cycle(*loop, (*loop)->rounds ? (*loop)->rounds + (*loop)->skipped / polls : 1, sink);
     put_first(*loop, (*loop)->position, sink);
     discard(loop);
 }
@@ -116,4 +120,21 @@ void polls_add(struct poll_loop **loop, const struct trace_record *record, struc
     }
     *loop = trace_grow(NULL, &(size_t){0}, 1, sizeof **loop);
     trace_record_copy(&(*loop)->cycle[(*loop)->length++], record);
+}
+
+void polls_add_repeated(struct poll_loop **loop, const struct trace_record *record, int64_t polls,
+                        int64_t lone_polls, struct record_sink sink)
+{
+    bool in_cycle = *loop && (*loop)->rounds > 0 && trace_ops()[record->op].poll;
+    if (in_cycle)
+        (*loop)->skipped += polls;
+    /* One that succeeded is replayed until it does so again. */
+    if (in_cycle || (trace_ops()[record->op].poll && !trace_record_is_miss(record))) {
+        polls_add(loop, record, sink);
+        return;
+    }
+    polls_flush(loop, sink);
+    int64_t values[] = {1, lone_polls + 1};
+    sink.put(&(struct trace_record){.op = TRACE_LOOP, .values = values, .count = 2}, sink.context);
+    sink.put(record, sink.context);
 }

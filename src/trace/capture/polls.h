@@ -18,5 +18,10 @@ struct poll_loop;
 /* Passes a record on, or holds it back. */
 void polls_add(struct poll_loop **loop, const struct trace_record *record, struct record_sink sink);
 
+/* The same for a poll that also stood for earlier turns of its loop. Those had `polls` polls, and
+ * took as long as `lone_polls` with nothing between them. */
+void polls_add_repeated(struct poll_loop **loop, const struct trace_record *record, int64_t polls,
+                        int64_t lone_polls, struct record_sink sink);
+
 /* Passes on what is held. */
 void polls_flush(struct poll_loop **loop, struct record_sink sink);

@@ -1,2 +1,3 @@
-farside_mpi_programs(p2p_modes.c p2p_requests.c p2p_matching.c p2p_errors.c p2p_timed.c p2p_stuck.c)
-farside_script_tests(test_meaning.py test_times.py)
+farside_mpi_programs(p2p_modes.c p2p_requests.c p2p_matching.c p2p_errors.c p2p_timed.c p2p_stuck.c
+                     p2p_loops.c)
+farside_script_tests(test_meaning.py test_times.py test_loops.py)

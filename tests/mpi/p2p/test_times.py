@@ -97,7 +97,8 @@ class Times(harness.Case):
         second = 1000000
         arrived = second + LATENCY + wire(SMALL)
         self.expect(second, arrived, SMALL, receive="poll", delays=(second, 0))
-        self.assertLess(self.summary["calls"]["MPI_Test"]["count"], 5000)
+        # Of ten million. With 4 MiB of globals, it takes 16,384 to pay for comparing them.
+        self.assertLess(self.summary["calls"]["MPI_Test"]["count"], 20000)
 
 
 if __name__ == "__main__":

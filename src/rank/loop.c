@@ -1,0 +1,365 @@
+#include "rank/loop.h"
+
+#include "rank/internal.h"
+#include "rank/state.h"
+
+/* In steps. A trial that fails is made again when the loop is twice as old. */
+enum {
+    FIRST_WATCHED = 256,
+    FIRST_TRIAL = 1024,
+    FIRST_CLOCK_TRIAL = 8192,
+    SIFTING_STEPS = 840, /* a multiple of every short turn */
+    BYTES_FOR_A_STEP = 512, /* of state: hashing them takes about as long */
+    MOST_LESSER_STEPS = 256,
+};
+
+/* A skip is this part of the time waited so far. It bounds how late the loop sees what no news
+ * tells it of. */
+enum { PART_UNTIL_NEWS = 16, PART_OF_POLLS = 256, PART_OF_READS = 1024, PART_OF_CLOCK = 4096 };
+#define LONGEST_CLOCK_SKIP TIME_MICROSECOND
+#define LONGEST_SKIP (3600 * TIME_SECOND)
+#define LONGEST_TIMEOUT (86400 * TIME_SECOND)
+
+/* The stages of a trial. A loop that reads the clock changes with it, so the clock that it sees
+ * stands still from SETTLING to PROVING. Only such a loop has the stages that are marked. */
+enum stage {
+    RESTING,
+    SIFTING,  /* clock: looks for a counter, so as not to disturb a loop that times its turns */
+    SETTLING, /* clock: earlier readings leave the program's variables */
+    SEEKING,  /* for the step at which the program is where it was */
+    PROVING,  /* that one more turn changes nothing */
+    LEARNING, /* clock: which words hold its readings */
+    WAITING,
+};
+
+struct loop {
+    enum loop_step kind;
+    enum stage stage;
+    int64_t steps, next; /* `next` is the step at which the stage has something to do */
+    int64_t anchor_step, clock_step, period;
+    int lesser_steps; /* in a row */
+    bool reads_clock, looks_around;
+    sim_time began, stopped_clock;
+
+    struct glance anchor;
+    uint64_t clock_words; /* a bit for each of the anchor's */
+    uint64_t hash;
+    struct state_heap *heap; /* while PROVING */
+    uint64_t heap_change;
+    int64_t stretches;
+
+    sim_time since, turn_began, worked, glanced;
+    size_t hash_credit;
+};
+
+int loops_watched, loops_proving;
+struct loop_hiccups loop_hiccups;
+
+static void rest(struct loop *loop, int64_t until)
+{
+    loops_proving -= loop->heap != NULL;
+    g_clear_pointer(&loop->heap, g_free);
+    loop->stage = RESTING;
+    loop->next = until;
+}
+
+static void fail_trial(struct loop *loop)
+{
+    rest(loop, 2 * loop->steps);
+}
+
+static void begin_anew(struct loop *loop, enum loop_step kind)
+{
+    rest(loop, 0);
+    *loop = (struct loop){.kind = kind, .next = FIRST_TRIAL, .clock_step = -1, .began = -1};
+}
+
+void loop_forget(struct rank *rank)
+{
+    rest(rank->loop, 0);
+    g_clear_pointer(&rank->loop, g_free);
+    loops_watched--;
+}
+
+static void enter(struct loop *loop, enum stage stage, int64_t steps)
+{
+    loop->stage = stage;
+    loop->next = loop->steps + steps;
+}
+
+static bool drop_anchor(struct loop *loop)
+{
+    loop->anchor_step = loop->steps;
+    if (state_glance(&loop->anchor))
+        return true;
+    fail_trial(loop);
+    return false;
+}
+
+/* A bit for each word that differs from the anchor's; all, if the program is somewhere else. */
+static uint64_t changed_words(const struct loop *loop, struct glance *glance)
+{
+    if (!state_glance(glance) || glance->instruction != loop->anchor.instruction ||
+        glance->stack != loop->anchor.stack)
+        return UINT64_MAX;
+    uint64_t changed = 0;
+    for (int i = 0; i < GLANCE_WORDS; i++)
+        changed |= (uint64_t)(glance->words[i] != loop->anchor.words[i]) << i;
+    return changed;
+}
+
+static bool is_at_anchor(const struct loop *loop)
+{
+    return (changed_words(loop, &(struct glance){0}) & ~loop->clock_words) == 0;
+}
+
+/* A longer turn is looked for only when the loop has cost enough to pay for the search. */
+static int64_t longest_turn(const struct loop *loop)
+{
+    return loop->steps / (loop->reads_clock ? 1024 : 16);
+}
+
+static void begin_trial(struct loop *loop)
+{
+    loop->reads_clock = loop->clock_step >= loop->steps / 2;
+    loop->clock_words = 0;
+    size_t size = state_size(__builtin_frame_address(0));
+    int64_t due = MAX(loop->reads_clock ? FIRST_CLOCK_TRIAL : 0, (int64_t)size / BYTES_FOR_A_STEP);
+    if (loop->steps < due)
+        rest(loop, 2 * loop->steps);
+    else if (drop_anchor(loop))
+        enter(loop, loop->reads_clock ? SIFTING : SEEKING, loop->reads_clock ? SIFTING_STEPS : 1);
+}
+
+static bool counts_turns(uint32_t before, uint32_t after)
+{
+    uint32_t turns = MIN(after - before, before - after);
+    return turns >= SIFTING_STEPS / 4 && SIFTING_STEPS % turns == 0;
+}
+
+static void sift(struct loop *loop)
+{
+    struct glance now;
+    bool counts = false, same_place = changed_words(loop, &now) != UINT64_MAX;
+    for (int i = 0; same_place && i < GLANCE_WORDS; i++)
+        for (int shift = 0; shift < 64; shift += 32)
+            counts |= counts_turns((uint32_t)(loop->anchor.words[i] >> shift),
+                                   (uint32_t)(now.words[i] >> shift));
+    loop->stopped_clock = -1;
+    if (counts)
+        fail_trial(loop);
+    else
+        enter(loop, SETTLING, 2 * longest_turn(loop));
+}
+
+static void seek(struct loop *loop)
+{
+    loop->period = loop->steps - loop->anchor_step;
+    if (is_at_anchor(loop)) {
+        const struct glance *anchor = &loop->anchor;
+        int blocks = (int)CLAMP(loop->steps / 2 / loop->period, 16, STATE_HEAP_BLOCKS);
+        loop->hash = state_hash(anchor->stack);
+        loop->heap = state_heap_new(anchor->words, sizeof anchor->words, anchor->stack, blocks);
+        loop->heap_change = 0;
+        loop->stretches = 0;
+        loops_proving++;
+        enter(loop, PROVING, loop->period);
+    } else if (loop->period < longest_turn(loop)) {
+        enter(loop, SEEKING, 1);
+    } else {
+        fail_trial(loop);
+    }
+}
+
+/* The loop's own record is on the heap too, so it must not change while the program runs. */
+void loop_cross(bool into_program)
+{
+    static uint64_t before;
+    struct loop *loop = rank_current->loop;
+    if (!loop || !loop->heap)
+        return;
+    if (!into_program)
+        loop->heap_change += state_heap_hash(loop->heap) - before;
+    else if (++loop->stretches > 16 * loop->period)
+        fail_trial(loop);
+    else
+        before = state_heap_hash(loop->heap);
+}
+
+static void begin_waiting(struct loop *loop, sim_time now)
+{
+    loop->since = loop->turn_began = loop->glanced = now;
+    loop->worked = 0;
+    enter(loop, WAITING, loop->period);
+}
+
+static void prove(struct loop *loop, sim_time now)
+{
+    bool same = loop->heap_change == 0 && is_at_anchor(loop) &&
+                loop->hash == state_hash(loop->anchor.stack);
+    fail_trial(loop);
+    if (!same)
+        return;
+    loop->looks_around = loop->reads_clock || loop->stretches > loop->period ||
+                         ranks_share_memory() || !ranks_settings()->rank_privatize ||
+                         compute_has_threads();
+    begin_waiting(loop, now);
+    if (loop->reads_clock)
+        enter(loop, LEARNING, 3 * loop->period);
+}
+
+/* Clocks that count microseconds have moved by then too. */
+static void learn(struct loop *loop, sim_time now)
+{
+    struct glance glance;
+    if (now - loop->since <= TIME_MICROSECOND)
+        enter(loop, LEARNING, loop->period);
+    else if ((loop->clock_words = changed_words(loop, &glance)) == UINT64_MAX)
+        fail_trial(loop);
+    else
+        begin_waiting(loop, now);
+}
+
+/* The program may have seen what it waited for, and be in another loop or a later one. */
+static bool still_waits(struct loop *loop, sim_time now, sim_time turn)
+{
+    enum { FEWEST_TURNS = 64, BYTES_FOR_A_GLANCE = 16384 };
+    if (now - loop->glanced < MAX((now - loop->since) / PART_OF_POLLS, FEWEST_TURNS * turn))
+        return true;
+    loop->glanced = now;
+    if (!is_at_anchor(loop))
+        return false;
+    if (loop->reads_clock)
+        return loop->clock_step >= loop->steps - loop->period;
+    loop->hash_credit += BYTES_FOR_A_GLANCE;
+    if (loop->hash_credit < state_size(loop->anchor.stack))
+        return true;
+    loop->hash_credit = 0;
+    return loop->hash == state_hash(loop->anchor.stack);
+}
+
+static sim_time longest_skip(const struct loop *loop, sim_time waited)
+{
+    if (loop->kind == LOOP_READS_CLOCK)
+        return MIN(waited / PART_OF_CLOCK, LONGEST_CLOCK_SKIP);
+    int part = loop->kind == LOOP_READS_WINDOW ? PART_OF_READS
+               : loop->looks_around            ? PART_OF_POLLS
+                                               : PART_UNTIL_NEWS;
+    return MIN(waited / part, LONGEST_SKIP);
+}
+
+/* A turn that mostly sleeps or computes is cheap enough, and does not poll for most of its time. */
+static struct loop_skip end_turn(struct loop *loop, sim_time now, sim_time longest)
+{
+    sim_time turn = now - loop->turn_began;
+    if (!still_waits(loop, now, turn)) {
+        begin_anew(loop, loop->kind);
+        return (struct loop_skip){0};
+    }
+    int64_t turns =
+        turn > 2 * loop->worked ? MIN(longest, longest_skip(loop, now - loop->since)) / turn : 0;
+    loop->turn_began = now + turns * turn;
+    loop->worked = 0;
+    loop->next += loop->period;
+    return (struct loop_skip){turns * turn, turns * loop->period};
+}
+
+static struct loop_skip advance(struct loop *loop, sim_time now, sim_time longest)
+{
+    switch (loop->stage) {
+    case RESTING:
+        begin_trial(loop);
+        break;
+    case SIFTING:
+        sift(loop);
+        break;
+    case SETTLING:
+        if (drop_anchor(loop))
+            enter(loop, SEEKING, 1);
+        break;
+    case SEEKING:
+        seek(loop);
+        break;
+    case PROVING:
+        prove(loop, now);
+        break;
+    case LEARNING:
+        learn(loop, now);
+        break;
+    case WAITING:
+        return end_turn(loop, now, longest);
+    }
+    return (struct loop_skip){0};
+}
+
+void loop_note(enum loop_step step)
+{
+    struct loop *loop = rank_current->loop;
+    if (loop && step > loop->kind)
+        begin_anew(loop, step);
+}
+
+struct loop_skip loop_step(enum loop_step step, sim_time now, sim_time longest)
+{
+    struct rank *rank = rank_current;
+    if (!rank->loop) {
+        if (++rank->loop_steps < FIRST_WATCHED || !ranks_run_programs())
+            return (struct loop_skip){0};
+        begin_anew(rank->loop = g_new0(struct loop, 1), step);
+        loops_watched++;
+    }
+    struct loop *loop = rank->loop;
+    loop->lesser_steps = step < loop->kind ? loop->lesser_steps + 1 : 0;
+    bool unexpected = step == LOOP_READS_CLOCK && loop->stage != RESTING && !loop->reads_clock;
+    if (step > loop->kind || loop->lesser_steps > MOST_LESSER_STEPS)
+        begin_anew(loop, step);
+    else if (unexpected)
+        fail_trial(loop);
+    if (loop->began < 0)
+        loop->began = now;
+    if (step == LOOP_READS_CLOCK)
+        loop->clock_step = loop->steps;
+    bool due = step == loop->kind && ++loop->steps >= loop->next;
+    return due ? advance(loop, now, longest) : (struct loop_skip){0};
+}
+
+sim_time loop_clock_reading(sim_time now)
+{
+    struct loop *loop = rank_current->loop;
+    if (!loop || loop->stage < SETTLING || loop->stage > PROVING)
+        return now;
+    if (loop->stopped_clock < 0)
+        loop->stopped_clock = now;
+    if (now - loop->stopped_clock <= (now - loop->began) / PART_OF_POLLS)
+        return loop->stopped_clock;
+    fail_trial(loop);
+    return now;
+}
+
+void loop_work(struct burst_event burst, void (*spend)(struct burst_event burst))
+{
+    struct loop *loop = rank_current->loop;
+    bool hiccup = loop && burst.kind == BURST_COMPUTE && burst.duration < TIME_MILLISECOND;
+    bool endless = hiccup && loop_is_endless();
+    if (loop)
+        loop->worked += burst.duration;
+    loop_hiccups.all += hiccup;
+    loop_hiccups.endless += endless;
+    spend(burst);
+    loop_hiccups.all -= hiccup;
+    loop_hiccups.endless -= endless;
+}
+
+/* Reads of a window bring news in every turn, and their skips are short for that reason. */
+void loop_take_news(void)
+{
+    if (rank_current->loop && rank_current->loop->kind != LOOP_READS_WINDOW)
+        loop_end();
+}
+
+bool loop_is_endless(void)
+{
+    const struct loop *loop = rank_current->loop;
+    return loop && loop->stage == WAITING &&
+           (!loop->reads_clock || engine_now() - loop->since > LONGEST_TIMEOUT);
+}
