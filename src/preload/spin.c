@@ -9,6 +9,7 @@
 #include "preload/per_rank.h"
 #include "preload/private.h"
 #include "preload/threads.h"
+#include "rank/reach.h"
 #include "rank/state.h"
 
 #include <errno.h>
@@ -50,7 +51,7 @@ static uint64_t spinning_events; /* of those that have run, the ones that only s
 
 /* The running rank's memory when its registers were first seen to repeat. */
 static struct {
-    struct state_heap *heap; /* NULL once it has been compared */
+    struct reach *heap; /* NULL once it has been compared */
     const char *stack;
     uint64_t hash;
 } suspect;
@@ -158,7 +159,7 @@ static void watch_again(void)
 
 static uint64_t suspect_hash(void)
 {
-    return state_hash(suspect.stack) + state_heap_hash(suspect.heap);
+    return state_hash(suspect.stack) + reach_hash(suspect.heap);
 }
 
 /* The loop may yet count in memory, where no register shows it. It runs on for a moment. */
@@ -173,8 +174,7 @@ static void suspect_spin(struct registers registers)
     quiet_since = since;
     g_free(suspect.heap);
     suspect.stack = registers.stack;
-    suspect.heap = state_heap_new(registers.general, registers.general_size, registers.stack,
-                                  STATE_HEAP_BLOCKS);
+    suspect.heap = reach_new(registers.general, registers.general_size, registers.stack);
     suspect.hash = suspect_hash();
     watch_again();
 }
@@ -311,8 +311,10 @@ void spin_watch(void)
 
 INTERPOSE int sched_yield(void)
 {
-    if (!called_by_program() || !memory_is_shared() || threads_exist())
+    if (!called_by_program() || threads_exist())
         return REAL(sched_yield)();
+    if (!memory_is_shared())
+        return 0;
     IN_SIMULATOR;
     rank_reach_call(rank_call_site(__builtin_return_address(0)));
     rank_yield();

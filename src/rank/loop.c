@@ -1,14 +1,16 @@
 #include "rank/loop.h"
 
+#include "base/message.h"
 #include "rank/internal.h"
+#include "rank/reach.h"
 #include "rank/state.h"
 
 /* In steps. A trial that fails is made again when the loop is twice as old. */
 enum {
-    FIRST_WATCHED = 256,
-    FIRST_TRIAL = 1024,
+    FIRST_WATCHED = 64,
+    FIRST_TRIAL = 512,
     FIRST_CLOCK_TRIAL = 8192,
-    SIFTING_STEPS = 840, /* a multiple of every short turn */
+    SIFTING_STEPS = 840,    /* a multiple of every short turn */
     BYTES_FOR_A_STEP = 512, /* of state: hashing them takes about as long */
     MOST_LESSER_STEPS = 256,
 };
@@ -44,11 +46,11 @@ struct loop {
     struct glance anchor;
     uint64_t clock_words; /* a bit for each of the anchor's */
     uint64_t hash;
-    struct state_heap *heap; /* while PROVING */
+    struct reach *heap; /* while PROVING */
     uint64_t heap_change;
     int64_t stretches;
 
-    sim_time since, turn_began, worked, glanced;
+    sim_time since, turn_began, worked, glanced, skipped;
     size_t hash_credit;
 };
 
@@ -110,41 +112,58 @@ static uint64_t changed_words(const struct loop *loop, struct glance *glance)
 
 static bool is_at_anchor(const struct loop *loop)
 {
-    return (changed_words(loop, &(struct glance){0}) & ~loop->clock_words) == 0;
+    return changed_words(loop, &(struct glance){0}) == 0;
+}
+
+/* How far one half of a word has moved since the anchor, up or down. */
+static int64_t movement(const struct loop *loop, const struct glance *glance, int half)
+{
+    int shift = half % 2 * 32;
+    uint32_t step = (uint32_t)(glance->words[half / 2] >> shift) -
+                    (uint32_t)(loop->anchor.words[half / 2] >> shift);
+    return MIN(step, -step);
+}
+
+/* Readings in whole seconds or milliseconds change too seldom to be learnt beforehand. */
+static bool has_only_seen_time_pass(const struct loop *loop, sim_time passed)
+{
+    struct glance now;
+    if (changed_words(loop, &now) == UINT64_MAX)
+        return false;
+    for (int half = 0; half < 2 * GLANCE_WORDS; half++) {
+        int64_t moved = loop->clock_words >> half / 2 & 1 ? 0 : movement(loop, &now, half);
+        if (moved > 0 && ABS(moved - passed / TIME_MILLISECOND) > 1 &&
+            ABS(moved - passed / TIME_SECOND) > 1)
+            return false;
+    }
+    return true;
 }
 
 /* A longer turn is looked for only when the loop has cost enough to pay for the search. */
 static int64_t longest_turn(const struct loop *loop)
 {
-    return loop->steps / (loop->reads_clock ? 1024 : 16);
+    return loop->steps / (loop->reads_clock ? 1024 : 128);
 }
 
 static void begin_trial(struct loop *loop)
 {
     loop->reads_clock = loop->clock_step >= loop->steps / 2;
-    loop->clock_words = 0;
     size_t size = state_size(__builtin_frame_address(0));
     int64_t due = MAX(loop->reads_clock ? FIRST_CLOCK_TRIAL : 0, (int64_t)size / BYTES_FOR_A_STEP);
     if (loop->steps < due)
-        rest(loop, 2 * loop->steps);
+        fail_trial(loop);
     else if (drop_anchor(loop))
         enter(loop, loop->reads_clock ? SIFTING : SEEKING, loop->reads_clock ? SIFTING_STEPS : 1);
-}
-
-static bool counts_turns(uint32_t before, uint32_t after)
-{
-    uint32_t turns = MIN(after - before, before - after);
-    return turns >= SIFTING_STEPS / 4 && SIFTING_STEPS % turns == 0;
 }
 
 static void sift(struct loop *loop)
 {
     struct glance now;
     bool counts = false, same_place = changed_words(loop, &now) != UINT64_MAX;
-    for (int i = 0; same_place && i < GLANCE_WORDS; i++)
-        for (int shift = 0; shift < 64; shift += 32)
-            counts |= counts_turns((uint32_t)(loop->anchor.words[i] >> shift),
-                                   (uint32_t)(now.words[i] >> shift));
+    for (int half = 0; same_place && half < 2 * GLANCE_WORDS; half++) {
+        int64_t turns = movement(loop, &now, half);
+        counts |= turns >= SIFTING_STEPS / 4 && SIFTING_STEPS % turns == 0;
+    }
     loop->stopped_clock = -1;
     if (counts)
         fail_trial(loop);
@@ -157,9 +176,8 @@ static void seek(struct loop *loop)
     loop->period = loop->steps - loop->anchor_step;
     if (is_at_anchor(loop)) {
         const struct glance *anchor = &loop->anchor;
-        int blocks = (int)CLAMP(loop->steps / 2 / loop->period, 16, STATE_HEAP_BLOCKS);
         loop->hash = state_hash(anchor->stack);
-        loop->heap = state_heap_new(anchor->words, sizeof anchor->words, anchor->stack, blocks);
+        loop->heap = reach_new(anchor->words, sizeof anchor->words, anchor->stack);
         loop->heap_change = 0;
         loop->stretches = 0;
         loops_proving++;
@@ -179,11 +197,11 @@ void loop_cross(bool into_program)
     if (!loop || !loop->heap)
         return;
     if (!into_program)
-        loop->heap_change += state_heap_hash(loop->heap) - before;
+        loop->heap_change += reach_hash(loop->heap) - before;
     else if (++loop->stretches > 16 * loop->period)
         fail_trial(loop);
     else
-        before = state_heap_hash(loop->heap);
+        before = reach_hash(loop->heap);
 }
 
 static void begin_waiting(struct loop *loop, sim_time now)
@@ -227,10 +245,11 @@ static bool still_waits(struct loop *loop, sim_time now, sim_time turn)
     if (now - loop->glanced < MAX((now - loop->since) / PART_OF_POLLS, FEWEST_TURNS * turn))
         return true;
     loop->glanced = now;
+    if (loop->reads_clock)
+        return loop->clock_step >= loop->steps - loop->period &&
+               has_only_seen_time_pass(loop, now - loop->since);
     if (!is_at_anchor(loop))
         return false;
-    if (loop->reads_clock)
-        return loop->clock_step >= loop->steps - loop->period;
     loop->hash_credit += BYTES_FOR_A_GLANCE;
     if (loop->hash_credit < state_size(loop->anchor.stack))
         return true;
@@ -248,16 +267,29 @@ static sim_time longest_skip(const struct loop *loop, sim_time waited)
     return MIN(waited / part, LONGEST_SKIP);
 }
 
+void loop_check_ending(void)
+{
+    const struct loop *loop = rank_current->loop;
+    if (loop->kind == LOOP_POLLS && loop->skipped > 0 && !loop->looks_around)
+        message_warn_once("%s: a loop before this call was taken to wait, but went on by itself\n"
+                          "  its time may be far too long; run with --set mpi.skip_waits=off",
+                          site_describe(engine.site));
+}
+
 /* A turn that mostly sleeps or computes is cheap enough, and does not poll for most of its time. */
 static struct loop_skip end_turn(struct loop *loop, sim_time now, sim_time longest)
 {
     sim_time turn = now - loop->turn_began;
     if (!still_waits(loop, now, turn)) {
+        loop_check_ending();
         begin_anew(loop, loop->kind);
         return (struct loop_skip){0};
     }
+    if (!ranks_settings()->mpi_skip_waits)
+        longest = 0;
     int64_t turns =
         turn > 2 * loop->worked ? MIN(longest, longest_skip(loop, now - loop->since)) / turn : 0;
+    loop->skipped += turns * turn;
     loop->turn_began = now + turns * turn;
     loop->worked = 0;
     loop->next += loop->period;

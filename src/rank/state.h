@@ -2,6 +2,8 @@
  * tell whether a turn of a loop has changed anything. */
 #pragma once
 
+#include "base/range.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,11 +27,8 @@ uint64_t state_mix(uint64_t hash, const void *bytes, size_t size);
 size_t state_size(const char *stack);
 uint64_t state_hash(const char *stack);
 
-/* The memory near where those, and the registers, point, and so on from there, nearest first. All
- * ranks and the simulator allocate from one heap, so it holds things of theirs too: compare its
- * hashes only across a stretch of the program. Free it with g_free. */
-struct state_heap *state_heap_new(const void *registers, size_t size, const char *stack,
-                                  int most_blocks);
-uint64_t state_heap_hash(const struct state_heap *heap);
+/* Part 0 of those is the stack, and the others are globals. The range is empty past the last. */
+struct range state_part(const char *stack, size_t index);
 
-enum { STATE_HEAP_BLOCKS = 256 };
+/* Whether the address is in the simulator's own code or globals. */
+bool state_is_simulators(uintptr_t address);

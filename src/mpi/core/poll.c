@@ -76,9 +76,9 @@ static bool count_poll(struct process *process, bool endless)
 /* Skips begin, and grow, as those of a program's loop do. */
 static struct loop_skip skip_repeats(const struct process *process, sim_time poll, sim_time longest)
 {
-    enum { FIRST_SKIP = 1024, PART = 16 };
+    enum { FIRST_SKIP = 512, PART = 16 };
     const struct poll_repeats *repeats = &process->repeats;
-    if (process->polls < FIRST_SKIP)
+    if (process->polls < FIRST_SKIP || !mpi.settings->mpi_skip_waits)
         return (struct loop_skip){0};
     int64_t polls = MIN(process->polls / PART, longest / poll);
     polls = MIN(polls / repeats->polls, repeats->turns) * repeats->polls;

@@ -109,8 +109,14 @@ void process_begin_progress(struct process *process)
 
 void process_end_progress(struct process *process)
 {
-    if (process->polled)
-        return;
+    if (!process->polled)
+        process_end_polling(process);
+}
+
+void process_end_polling(struct process *process)
+{
     process->polls = 0;
+    if (process->rank->loop && !process->has_news)
+        loop_check_ending();
     loop_end();
 }

@@ -122,5 +122,8 @@ void process_on_progress(struct process *process, struct callback task);
 void process_begin_progress(struct process *process);
 void process_end_progress(struct process *process);
 
+/* The running rank does something other than wait. */
+void process_end_polling(struct process *process);
+
 /* Whether the engine stopped because ranks poll for something that will never come. */
 bool process_polls_are_stuck(void);

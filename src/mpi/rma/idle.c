@@ -128,7 +128,7 @@ void idle_end_round(struct window *window, int target)
         idling->target->shared != window->shared)
         idling->rounds = 0;
     if (idling->rounds++ == 0)
-        loop_end();
+        process_end_polling(process_current());
     idle_note_synchronisation();
     if (target != ALL_TARGETS)
         idling->target = window_member(window, target);

@@ -1,6 +1,7 @@
 /* Loops that poll with real RMA calls: the same small read and a flush, or the same lock and
- * unlock, again and again. After rma.poll_after rounds, one that only waits (see rank/loop.h) pauses
- * between them while another rank computes or sleeps, so that a long wait costs little real time. */
+ * unlock, again and again. After rma.poll_after rounds, one that only waits (see rank/loop.h)
+ * pauses between them while another rank computes or sleeps, so that a long wait costs little real
+ * time. */
 #pragma once
 
 #include "mpi/rma/operation.h"

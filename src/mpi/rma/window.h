@@ -59,9 +59,9 @@ struct window {
 
     struct operation *planned; /* it starts when the origin has spent its time */
     struct batch batch;
-    int locks;      /* that MPI_Win_lock has taken */
+    int locks;          /* that MPI_Win_lock has taken */
     sim_time last_used; /* by an operation of a rank that does not poll */
-    int idle_flush; /* the target of the last flush, plus 2, if it had nothing to do */
+    int idle_flush;     /* the target of the last flush, plus 2, if it had nothing to do */
     struct comm *comm;
     struct group *targets;
     struct group *origins; /* from MPI_Win_post until the wait */

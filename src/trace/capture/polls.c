@@ -5,9 +5,9 @@
 enum { LONGEST_CYCLE = 16 };
 
 struct poll_loop {
-    int length;     /* of the cycle, or of what may become one */
-    int position;   /* which record of the cycle is expected next */
-    int64_t rounds; /* 0 until the cycle has begun again */
+    int length;      /* of the cycle, or of what may become one */
+    int position;    /* which record of the cycle is expected next */
+    int64_t rounds;  /* 0 until the cycle has begun again */
     int64_t skipped; /* further polls of the cycle, which had no records */
     struct trace_record cycle[LONGEST_CYCLE];
 };

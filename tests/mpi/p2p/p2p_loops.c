@@ -96,19 +96,30 @@ static long count_in_global(double most)
     return global_count;
 }
 
-/* Nothing but the heap changes: the count is two pointers away from a global. */
+/* Nothing but the heap changes: the count is two pointers away from a global, after an array. */
 static long count_on_heap(double most)
 {
     static struct task {
         struct task *next;
-        char padding[300];
+        char padding[1 << 20];
         long left;
     } *volatile tasks;
     tasks = malloc(sizeof *tasks);
-    tasks->next = malloc(sizeof *tasks + (1 << 20));
+    tasks->next = malloc(sizeof *tasks);
     for (tasks->next->left = (long)most; tasks->next->left > 0 && !poll_once();)
         tasks->next->left--;
     return (long)most - tasks->next->left;
+}
+
+/* No pointer leads near this count. */
+static long count_out_of_sight(double most)
+{
+    enum { MIDDLE = 1 << 16 };
+    static long *volatile array;
+    array = calloc(2 * (size_t)MIDDLE, sizeof *array);
+    while (array[MIDDLE] < (long)most && !poll_once())
+        array[MIDDLE]++;
+    return array[MIDDLE];
 }
 
 /* Only the state that libc keeps changes. */
@@ -142,6 +153,14 @@ static long until_time_of_day(double seconds)
 {
     for (double start = time_of_day(); time_of_day() - start < seconds && !poll_once();)
         continue;
+    return 0;
+}
+
+static long until_milliseconds(double seconds)
+{
+    double start = MPI_Wtime();
+    for (volatile long passed = 0; passed < (long)(seconds * 1e3) && !poll_once();)
+        passed = (long)((MPI_Wtime() - start) * 1e3);
     return 0;
 }
 
@@ -186,15 +205,26 @@ static const struct {
     bool (*poll)(void);
     long (*loop)(double number);
 } choices[] = {
-    {"iprobe", by_iprobe, NULL},        {"status", by_status, NULL},
-    {"three", by_three_probes, NULL},   {"sync", by_sync, NULL},
-    {"load", by_probe_and_load, NULL},  {"shared", by_shared_load, NULL},
-    {"get", by_get, NULL},              {"nothing", by_nothing, NULL},
-    {"wait", NULL, until_found},        {"register", NULL, count_in_register},
-    {"global", NULL, count_in_global},  {"heap", NULL, count_on_heap},
-    {"random", NULL, until_drawn},      {"wtime", NULL, until_wtime},
-    {"day", NULL, until_time_of_day},   {"wtime-count", NULL, count_until_wtime},
-    {"timed", NULL, time_each_turn},    {"timeouts", NULL, many_timeouts},
+    {"iprobe", by_iprobe, NULL},
+    {"status", by_status, NULL},
+    {"three", by_three_probes, NULL},
+    {"sync", by_sync, NULL},
+    {"load", by_probe_and_load, NULL},
+    {"shared", by_shared_load, NULL},
+    {"get", by_get, NULL},
+    {"nothing", by_nothing, NULL},
+    {"wait", NULL, until_found},
+    {"register", NULL, count_in_register},
+    {"global", NULL, count_in_global},
+    {"heap", NULL, count_on_heap},
+    {"random", NULL, until_drawn},
+    {"wtime", NULL, until_wtime},
+    {"day", NULL, until_time_of_day},
+    {"wtime-count", NULL, count_until_wtime},
+    {"timed", NULL, time_each_turn},
+    {"timeouts", NULL, many_timeouts},
+    {"milliseconds", NULL, until_milliseconds},
+    {"hidden", NULL, count_out_of_sight},
     {"then-count", NULL, wait_and_then_count},
 };
 

@@ -21,6 +21,7 @@ class Case(harness.Case):
     def loop(self, *arguments, **how):
         """The loop's seconds and its count."""
         self.summary = (result := self.run_loop(*arguments, **how)).summary
+        self.assertNotIn("warning", result.stderr)
         seconds, count = result.stdout.split()
         return float(seconds), int(count)
 
@@ -71,6 +72,11 @@ class LoopsThatEndByThemselves(Case):
         self.assertEqual(instant, 0)
         self.assert_close(seconds, 60000 * POLL)
 
+    def test_a_count_that_cannot_be_seen_is_not_passed_in_silence(self):
+        self.assertIn("mpi.skip_waits=off", self.run_loop("hidden", "iprobe", 700, 10).stderr)
+        seconds, _ = self.loop("hidden", "iprobe", 700, 10, settings={"mpi.skip_waits": "off"})
+        self.assert_close(seconds, 700 * POLL)
+
     def test_a_count_that_follows_a_wait(self):
         seconds, _ = self.loop("then-count", "shared", 50000, 0.1)
         self.assert_within(seconds, 0.1 - 1e-6 + 50000 * POLL, 0.1 * (1 + 1 / 256) + 50000 * POLL)
@@ -85,6 +91,12 @@ class LoopsThatOnlyWait(Case):
                 self.assertAlmostEqual(seconds, 100 + prompt, delta=polls * POLL)
                 self.assert_cheap(5000)
 
+    def test_the_same_with_every_turn_played(self):
+        for poll, turn in ("status", 0), ("sync", 0), ("three", 3 * POLL):
+            skipped, played = (self.loop("wait", poll, 0, 0.0123, settings={"mpi.skip_waits": how})
+                               for how in ("on", "off"))
+            self.assertAlmostEqual(skipped[0], played[0], delta=turn)
+
     def test_memory_that_another_rank_changes(self):
         for poll, part in ("shared", 256), ("get", 1024):
             with self.subTest(poll):
@@ -92,19 +104,19 @@ class LoopsThatOnlyWait(Case):
                 self.assert_cheap(40000)
 
     def test_a_timeout(self):
-        for clock in "wtime", "day":
+        for clock in "wtime", "day", "milliseconds":
             for poll in "iprobe", "three", "sync":
                 for delay in 1000, NEVER:
                     with self.subTest(clock=clock, poll=poll, delay=delay):
                         self.assert_within(self.loop(clock, poll, 2, delay)[0], 2, 2 + 2 / 256)
-                        self.assert_cheap(150000)
+                        self.assert_cheap(50000)
 
     def test_a_long_timeout_is_no_deadlock(self):
         self.assert_within(self.loop("wtime", "iprobe", 3600, NEVER, ranks=9)[0], 3600, 3615)
 
     def test_each_of_many_timeouts_is_as_exact_as_one(self):
         for poll in "iprobe", "nothing":
-            for total in 0.002, 0.02, 0.3:
+            for total in 0.002, 0.02, 0.1, 0.3:
                 with self.subTest(poll=poll, total=total):
                     seconds, _ = self.loop("timeouts", poll, total, 10)
                     self.assert_within(seconds, total, total * (1 + 1 / 256) + 100 * POLL)
@@ -148,9 +160,9 @@ class Replays(Case):
 
     def test_skipped_turns_are_in_the_trace(self):
         """Rank 0 ends last, so the run's time is its loop's."""
-        for loop, poll, number, delay in [("wtime", "iprobe", 2, NEVER), ("wtime", "three", 2, NEVER),
-                                          ("wtime", "sync", 2, NEVER), ("wait", "iprobe", 0, 2),
-                                          ("wait", "sync", 0, 2), ("wait", "get", 0, 2)]:
+        timeouts = [("wtime", poll, 2, NEVER) for poll in ("iprobe", "three", "sync")]
+        waits = [("wait", poll, 0, 2) for poll in ("iprobe", "sync", "get")]
+        for loop, poll, number, delay in timeouts + waits:
             with self.subTest(loop=loop, poll=poll):
                 live = self.run_loop(loop, poll, number, delay, options=["--trace", "t"]).summary
                 self.assert_close(self.replay("t")["predicted_seconds"], live["predicted_seconds"])
@@ -158,7 +170,8 @@ class Replays(Case):
 
     def test_a_counted_loop_is_exact_and_cheap(self):
         self.write("t.txt", "farside-trace 1\nranks 2\n* loop records=2 times=1e9\n"
-                            "* MPI_Iprobe source=0 tag=1 flag=0\n* MPI_Iprobe source=0 tag=2 flag=0\n")
+                            "* MPI_Iprobe source=0 tag=1 flag=0\n"
+                            "* MPI_Iprobe source=0 tag=2 flag=0\n")
         self.assert_close(self.replay("t.txt")["predicted_seconds"], 2e9 * POLL, 1e-12)
         self.assert_cheap(10000)
 
