@@ -1,5 +1,6 @@
 #include "rank/reach.h"
 
+#include "rank/rank.h"
 #include "rank/stack.h"
 #include "rank/state.h"
 
@@ -79,7 +80,8 @@ static int note_constants(struct dl_phdr_info *object, G_GNUC_UNUSED size_t size
 /* These change as the rank passes between its program and the simulator. */
 static bool is_restless(uintptr_t address)
 {
-    return state_is_simulators(address) || holds(stacks_range(), address);
+    struct range ranks = {(int64_t)rank_at(0), (int64_t)rank_at(ranks_count())};
+    return state_is_simulators(address) || holds(stacks_range(), address) || holds(ranks, address);
 }
 
 static bool may_be_heap(const struct search *search, uintptr_t address)

@@ -125,6 +125,11 @@ class Spinning(harness.Case):
                 self.assertEqual(first, second)
                 self.assert_close(float(first), 1e-3, 1 / 200)
 
+    def test_measured_computing_does_not_hide_a_spin(self):
+        run = self.simulate("process_spin", "never", ok=False, timeout=60,
+                            settings={"compute.mode": "measured"})
+        self.assertIn("the rank spins", run.stderr)
+
     def test_a_counting_loop_ends(self):
         self.simulate("process_spin", "counting", settings={"compute.mode": "measured"})
         run = self.simulate("process_spin", "counting")
