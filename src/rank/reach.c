@@ -149,13 +149,13 @@ static size_t likely_size(struct search *search, uintptr_t address)
 
 /* The fields of a structure lie at its start, or after its arrays. Pointers are followed only from
  * what is likely to be part of it, lest the search wander off through its neighbours. */
-static void take_object(struct search *search, uintptr_t address)
+static void take_object(struct search *search, uintptr_t address, bool is_near)
 {
-    enum { FOLLOWED_IF_UNSURE = 64 };
+    size_t followed_if_unsure = is_near ? 64 : 0;
     size_t size = likely_size(search, address);
     address &= -(uintptr_t)WORD;
     take(search, address, address + (size ? MIN(size, BLOCK) : BLOCK),
-         size ? size : FOLLOWED_IF_UNSURE);
+         size ? size : followed_if_unsure);
     if (size > BLOCK)
         take(search, address + size - BLOCK, address + size, BLOCK);
 }
@@ -174,12 +174,13 @@ struct reach *reach_new(const void *registers, size_t size, const char *stack)
     note_pointers(&search, (struct range){(int64_t)registers, (int64_t)registers + (int64_t)size});
     unsigned next = 0;
     for (unsigned at_hand = pointers->len; next < at_hand; next++)
-        take_object(&search, g_array_index(pointers, uintptr_t, next));
+        take_object(&search, g_array_index(pointers, uintptr_t, next), true);
     struct range part;
     for (size_t i = 0; (part = state_part(stack, i)).begin; i++)
         note_pointers(&search, part);
-    for (; next < pointers->len && search.reach->count < MOST_BLOCKS; next++)
-        take_object(&search, g_array_index(pointers, uintptr_t, next));
+    for (unsigned near = pointers->len; next < pointers->len && search.reach->count < MOST_BLOCKS;
+         next++)
+        take_object(&search, g_array_index(pointers, uintptr_t, next), next < near);
     return search.reach;
 }
 
