@@ -1,6 +1,7 @@
 #include "models/storage/client.h"
 
 static struct client *first_client, **last_link = &first_client;
+static GHashTable *views_by_host;
 
 struct client *clients_first(void)
 {
@@ -42,6 +43,13 @@ static void index_view(struct file_view *view)
     g_hash_table_insert(view->file->views, GINT_TO_POINTER(view->client->place.host), view);
 }
 
+const GSList *views_of_host(int host)
+{
+    if (!views_by_host)
+        views_by_host = g_hash_table_new(NULL, NULL);
+    return g_hash_table_lookup(views_by_host, GINT_TO_POINTER(host));
+}
+
 struct file_view *view_of(struct storage_file *file, struct place client)
 {
     if (file->view && file->view->client->place.host == client.host)
@@ -62,6 +70,8 @@ struct file_view *view_of(struct storage_file *file, struct place client)
         .streams = g_new0(struct stream *, (size_t)file->layout.stripe_count),
     };
     file->view = view;
+    GSList *of_host = g_slist_prepend((GSList *)views_of_host(client.host), view);
+    g_hash_table_insert(views_by_host, GINT_TO_POINTER(client.host), of_host);
     if (file->views)
         index_view(view);
     return view;

@@ -62,6 +62,9 @@ struct file_view {
 
 struct client *clients_first(void);
 
+/* All that a node has, of any volume. */
+const GSList *views_of_host(int host);
+
 struct file_view *view_of(struct storage_file *file, struct place client);
 struct stream *stream_of(struct file_view *view, int object);
 

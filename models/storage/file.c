@@ -5,20 +5,21 @@
 #include "models/storage/extent_lock.h"
 #include "models/storage/residence.h"
 
-/* A removed file's records stay, for the next file of that path. */
-static GHashTable *names;
-
-static struct file_name *find_name(const char *path)
+static struct file_name *find_name(const struct volume *volume, const char *path)
 {
-    if (!names)
-        names = g_hash_table_new(g_str_hash, g_str_equal);
-    return g_hash_table_lookup(names, path);
+    return g_tree_lookup(volume->names, path);
 }
 
-static void enter_name(struct file_name *name, const char *path)
+static void enter_name(struct volume *volume, struct file_name *name, const char *path)
 {
     name->path = g_intern_string(path);
-    g_hash_table_replace(names, (char *)name->path, name);
+    g_tree_replace(volume->names, (char *)name->path, name);
+}
+
+struct storage_file *file_find(const struct volume *volume, const char *path)
+{
+    const struct file_name *name = find_name(volume, path);
+    return name && name->exists ? name->first : NULL;
 }
 
 static struct storage_layout choose_layout(const struct volume *volume,
@@ -43,19 +44,6 @@ static void set_allocated(struct file_object *object, int64_t bytes)
     object->allocated = bytes;
 }
 
-static void add_to_name(struct storage_file *file)
-{
-    struct file_name *name = file->name;
-    if (name->first && !name->files) {
-        name->files = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(name->files, name->first->volume, name->first);
-    }
-    if (name->files)
-        g_hash_table_insert(name->files, file->volume, file);
-    file->next = name->first;
-    name->first = file;
-}
-
 static struct storage_file *lay_out(struct volume *volume, struct file_name *name,
                                     struct storage_layout layout)
 {
@@ -70,33 +58,27 @@ static struct storage_file *lay_out(struct volume *volume, struct file_name *nam
     /* Files on all the targets would otherwise all begin on the same one. */
     int step = layout.stripe_count == volume->target_count ? 1 : layout.stripe_count;
     volume->next_target = (first + step) % volume->target_count;
-    add_to_name(file);
+    file->next = name->first;
+    name->first = file;
     file_layout_event_emit(&(struct file_layout_event){name->path, volume->filesystem->mount,
                                                        layout.type, layout.stripe_size,
                                                        layout.stripe_count});
     return file;
 }
 
-static struct storage_file *find_file(const struct file_name *name, const struct volume *volume)
-{
-    if (name->files)
-        return g_hash_table_lookup(name->files, volume);
-    return name->first && name->first->volume == volume ? name->first : NULL;
-}
-
 struct storage_file *file_get(struct volume *volume, const char *path,
                               const struct storage_open *how)
 {
-    struct file_name *name = find_name(path);
+    struct file_name *name = find_name(volume, path);
     /* Whoever has a removed file open keeps it apart from a new one of the same path. */
     if (!name || (!name->exists && name->opens > 0))
-        enter_name(name = g_new0(struct file_name, 1), path);
+        enter_name(volume, name = g_new0(struct file_name, 1), path);
     bool is_new = how->create || !name->exists;
     if (is_new)
         file_set_size(name, how->create ? 0 : how->size);
     name->exists = true;
 
-    struct storage_file *file = find_file(name, volume);
+    struct storage_file *file = name->first;
     struct storage_layout layout = choose_layout(volume, how);
     if (!file || (is_new && (layout.stripe_size != file->layout.stripe_size ||
                              layout.stripe_count != file->layout.stripe_count)))
@@ -167,9 +149,9 @@ void file_set_size(struct file_name *name, int64_t size)
     name->size = size;
 }
 
-void file_remove(const char *path)
+void file_remove(struct volume *volume, const char *path)
 {
-    struct file_name *name = find_name(path);
+    struct file_name *name = find_name(volume, path);
     if (!name)
         return;
     name->exists = false;
@@ -185,34 +167,41 @@ void file_release(struct file_name *name)
             extent_locks_drop_idle(view);
 }
 
-GPtrArray *file_paths_at(const char *path)
+GPtrArray *file_paths_at(const struct volume *volume, const char *path)
 {
     GPtrArray *paths = g_ptr_array_new();
-    const struct file_name *file = find_name(path);
-    if (file && file->exists) {
-        g_ptr_array_add(paths, (char *)file->path);
+    const struct storage_file *file = file_find(volume, path);
+    if (file) {
+        g_ptr_array_add(paths, (char *)file->name->path);
         return paths;
     }
     g_autofree char *prefix = g_strconcat(path, "/", NULL);
-    g_autoptr(GList) all = g_hash_table_get_values(names);
-    for (const GList *link = all; link; link = link->next) {
-        const struct file_name *name = link->data;
-        if (name->exists && g_str_has_prefix(name->path, prefix))
-            g_ptr_array_add(paths, (char *)name->path);
-    }
+    for (GTreeNode *node = g_tree_lower_bound(volume->names, prefix);
+         node && g_str_has_prefix(g_tree_node_key(node), prefix); node = g_tree_node_next(node))
+        if (((struct file_name *)g_tree_node_value(node))->exists)
+            g_ptr_array_add(paths, g_tree_node_key(node));
     return paths;
 }
 
-void file_rename(const char *path, const char *new_path)
+static void rename_one(struct volume *volume, const char *path, const char *new_path)
+{
+    file_remove(volume, new_path);
+    struct file_name *moved = find_name(volume, path), *replaced = find_name(volume, new_path);
+    g_tree_remove(volume->names, path);
+    enter_name(volume, moved, new_path);
+    if (replaced)
+        enter_name(volume, replaced, path);
+}
+
+void file_rename(struct volume *volume, const char *path, const char *new_path)
 {
     if (g_str_equal(path, new_path))
         return;
-    file_remove(new_path);
-    struct file_name *moved = find_name(path), *replaced = find_name(new_path);
-    if (!moved)
-        return;
-    g_hash_table_remove(names, path);
-    enter_name(moved, new_path);
-    if (replaced)
-        enter_name(replaced, path);
+    file_remove(volume, new_path);
+    g_autoptr(GPtrArray) known = file_paths_at(volume, path);
+    for (unsigned i = 0; i < known->len; i++) {
+        const char *each = known->pdata[i];
+        g_autofree char *renamed = g_strconcat(new_path, each + strlen(path), NULL);
+        rename_one(volume, each, renamed);
+    }
 }

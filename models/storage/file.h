@@ -5,14 +5,13 @@
 #include "models/storage/range_map.h"
 #include "models/storage/volume.h"
 
-/* What all nodes agree on for a path, even if it is on a disk of each one's own. */
+/* A path of a volume. A removed file's records stay, for the next file of that path. */
 struct file_name {
     const char *path;
     int64_t size;
     bool exists;
     int opens;
-    GHashTable *files;             /* struct volume to struct storage_file; NULL for just `first` */
-    struct storage_file *first;    /* the head of a list of all that it has had */
+    struct storage_file *first;    /* the present one, and the head of a list of all it has had */
     struct range_map record_locks; /* see record_lock.c */
 };
 
@@ -39,17 +38,21 @@ struct storage_file {
 struct storage_file *file_get(struct volume *volume, const char *path,
                               const struct storage_open *how);
 
+/* NULL unless the model has met it, and it still exists. */
+struct storage_file *file_find(const struct volume *volume, const char *path);
+
 /* Takes room for a write, and grows the file. Returns false if it does not fit. */
 bool file_allocate(struct storage_file *file, struct range range);
 
 void file_set_size(struct file_name *name, int64_t size);
-void file_remove(const char *path);
+void file_remove(struct volume *volume, const char *path);
 
 /* Frees the room of a file that has been removed, and that nobody has open. */
 void file_release(struct file_name *name);
 
 /* The path of a file that the model knows, or those of all that it knows at any depth below a
  * folder. The caller frees the array. */
-GPtrArray *file_paths_at(const char *path);
+GPtrArray *file_paths_at(const struct volume *volume, const char *path);
 
-void file_rename(const char *path, const char *new_path);
+/* For a file or a folder. */
+void file_rename(struct volume *volume, const char *path, const char *new_path);

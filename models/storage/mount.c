@@ -1,8 +1,10 @@
 #include "models/storage/mount.h"
 
 #include "base/message.h"
+#include "base/path.h"
 #include "base/units.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 static struct storage_config config;
@@ -12,14 +14,11 @@ static char **untimed;
 /* The folder in which the run started, without symbolic links and as the shell names it. */
 static char *start_folder, *start_alias;
 
-/* What follows `folder` in `path`, or NULL if `path` is not that folder or below it. */
-static const char *below(const char *folder, const char *path)
-{
-    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
-    if (strncmp(folder, path, length) != 0 || (path[length] != '/' && path[length] != '\0'))
-        return NULL;
-    return path + length + (path[length] == '/');
-}
+/* A folder that the settings or the platform name, which the host may have behind a link. */
+struct alias {
+    char *resolved, *named;
+};
+static GArray *aliases;
 
 char *storage_path(const char *folder, const char *path)
 {
@@ -27,10 +26,26 @@ char *storage_path(const char *folder, const char *path)
     /* Started in the root, everything would be inside, and no mount could be named. */
     if (g_str_equal(start_folder, "/") && g_path_is_absolute(path))
         return g_steal_pointer(&absolute);
-    const char *inside = below(start_folder, absolute);
+    const char *inside = path_below(start_folder, absolute);
     if (!inside)
-        inside = below(start_alias, absolute);
+        inside = path_below(start_alias, absolute);
     return inside ? g_strdup(*inside ? inside : ".") : g_steal_pointer(&absolute);
+}
+
+char *storage_path_of_resolved(const char *resolved)
+{
+    const struct alias *best = NULL;
+    size_t longest = path_below(start_folder, resolved) ? strlen(start_folder) : 0;
+    for (unsigned i = 0; i < aliases->len; i++) {
+        const struct alias *alias = &g_array_index(aliases, struct alias, i);
+        if (path_below(alias->resolved, resolved) && strlen(alias->resolved) > longest) {
+            best = alias;
+            longest = strlen(alias->resolved);
+        }
+    }
+    g_autofree char *named =
+        best ? g_build_filename(best->named, path_below(best->resolved, resolved), NULL) : NULL;
+    return storage_path(start_folder, named ? named : resolved);
 }
 
 static const char *mapped_mount(const char *path)
@@ -42,7 +57,7 @@ static const char *mapped_mount(const char *path)
     for (unsigned i = 0; i < config.mappings->len; i++) {
         const struct folder_mapping *mapping =
             &g_array_index(config.mappings, struct folder_mapping, i);
-        if (below(mapping->folder, absolute) &&
+        if (path_below(mapping->folder, absolute) &&
             (!best || strlen(mapping->folder) >= strlen(best->folder)))
             best = mapping;
     }
@@ -51,7 +66,8 @@ static const char *mapped_mount(const char *path)
 
 static void keep_longer_match(struct disk_mount *best, struct disk_mount other, const char *path)
 {
-    if (below(other.mount, path) && (!best->mount || strlen(other.mount) > strlen(best->mount)))
+    if (path_below(other.mount, path) &&
+        (!best->mount || strlen(other.mount) > strlen(best->mount)))
         *best = other;
 }
 
@@ -104,14 +120,56 @@ bool storage_is_shared(const char *path)
     return !first->type->per_node;
 }
 
+static bool is_local(const struct filesystem *filesystem)
+{
+    return filesystem && (filesystem->type->per_node || filesystem->disk_host >= 0);
+}
+
+bool storage_has_local_files(void)
+{
+    for (unsigned i = 0; i < config.declared->len; i++)
+        if (is_local(config.declared->pdata[i]))
+            return true;
+    return config.disks->len > 0 || is_local(config.fallback);
+}
+
+int storage_owner(int host, const char *path)
+{
+    const struct filesystem *filesystem = filesystem_of(host, path);
+    return filesystem->type->per_node ? host : filesystem->disk_host;
+}
+
+static void clear_folder(void *folder)
+{
+    g_free(((struct storage_folder *)folder)->path);
+}
+
+static void add_folder(GArray *folders, int host, const char *resolved)
+{
+    g_autofree char *path = storage_path_of_resolved(resolved);
+    struct storage_folder folder = {g_strdup(resolved), storage_owner(host, path)};
+    g_array_append_val(folders, folder);
+}
+
+GArray *storage_folders(int host)
+{
+    GArray *folders = g_array_new(FALSE, FALSE, sizeof(struct storage_folder));
+    g_array_set_clear_func(folders, clear_folder);
+    add_folder(folders, host, "/");
+    add_folder(folders, host, start_folder);
+    for (unsigned i = 0; i < aliases->len; i++)
+        add_folder(folders, host, g_array_index(aliases, struct alias, i).resolved);
+    return folders;
+}
+
 bool storage_times_posix(const char *path)
 {
     if (!times_posix)
         return false;
     for (char **folder = untimed; *folder; folder++)
-        if (**folder && below(*folder, path)) {
+        if (**folder && path_below(*folder, path)) {
             const char *mount = mapped_mount(path) ? *folder : longest_mount(NULL, path).mount;
-            return mount && below(*folder, mount);
+            return mount && path_below(*folder, mount);
         }
     return true;
 }
@@ -119,6 +177,34 @@ bool storage_times_posix(const char *path)
 bool storage_discards_data(void)
 {
     return discards_data;
+}
+
+/* A folder that does not exist yet stands for itself. */
+static void add_alias(const char *named)
+{
+    for (unsigned i = 0; i < aliases->len; i++)
+        if (g_str_equal(g_array_index(aliases, struct alias, i).named, named))
+            return;
+    char *resolved = path_resolve(AT_FDCWD, named, true);
+    struct alias alias = {resolved ? resolved : g_strdup(named), g_strdup(named)};
+    g_array_append_val(aliases, alias);
+}
+
+static void add_disk_aliases(void *host, void *mounts, void *unused)
+{
+    (void)host, (void)unused;
+    for (unsigned i = 0; i < ((GArray *)mounts)->len; i++)
+        add_alias(g_array_index((GArray *)mounts, struct disk_mount, i).mount);
+}
+
+static void find_aliases(void)
+{
+    aliases = g_array_new(FALSE, FALSE, sizeof(struct alias));
+    for (unsigned i = 0; i < config.mappings->len; i++)
+        add_alias(g_array_index(config.mappings, struct folder_mapping, i).folder);
+    for (unsigned i = 0; i < config.declared->len; i++)
+        add_alias(((struct filesystem *)config.declared->pdata[i])->mount);
+    g_hash_table_foreach(config.disk_mounts, add_disk_aliases, NULL);
 }
 
 static void read_folders(const struct settings *settings)
@@ -148,6 +234,7 @@ bool storage_init(struct platform *platform, const struct settings *settings, GE
     times_posix = settings->fs_posix;
     discards_data = g_str_equal(settings->io_data, "discard");
     read_folders(settings);
+    find_aliases();
     for (unsigned i = 0; i < config.declared->len; i++)
         volume_add_servers(config.declared->pdata[i], platform);
     if (config.fallback)

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "models/storage/access.h"
+#include "models/storage/mount.h"
 
 struct moved_file {
     struct storage_file *from, *to;
@@ -26,7 +27,7 @@ static void add_file(struct move *move, const char *path, const char *new_path, 
     file.from =
         storage_open(move->client, path, &(struct storage_open){.size = size}, join_branch(opened));
     storage_unlink(move->client, path, join_branch(opened));
-    file_remove(new_path);
+    file_remove(mount_resolve(move->client.host, new_path), new_path);
     file.to = storage_open(move->client, new_path, &(struct storage_open){.create = true},
                            join_branch(opened));
     file_set_size(file.to->name, storage_size(file.from));
@@ -40,7 +41,8 @@ void move_start(struct place client, const char *path, const char *new_path, int
     *move =
         (struct move){client, g_array_new(FALSE, FALSE, sizeof(struct moved_file)), .done = done};
     struct join *opened = join_open(CALLBACK(start_file, move));
-    g_autoptr(GPtrArray) known = size == 0 ? file_paths_at(path) : g_ptr_array_new();
+    g_autoptr(GPtrArray) known =
+        size == 0 ? file_paths_at(mount_resolve(client.host, path), path) : g_ptr_array_new();
     for (unsigned i = 0; i < known->len; i++) {
         const char *each = known->pdata[i];
         g_autofree char *renamed = g_strconcat(new_path, each + strlen(path), NULL);
@@ -49,7 +51,7 @@ void move_start(struct place client, const char *path, const char *new_path, int
     if (size > 0) {
         add_file(move, path, new_path, size, opened);
     } else if (known->len == 0) {
-        file_remove(new_path);
+        file_remove(mount_resolve(client.host, new_path), new_path);
         storage_unlink(client, path, join_branch(opened));
         storage_mkdir(client, new_path, join_branch(opened));
     }

@@ -17,7 +17,7 @@ static struct pool closings = POOL_OF(struct closing);
 struct storage_file *storage_open(struct place client, const char *path,
                                   const struct storage_open *how, struct callback done)
 {
-    struct volume *volume = mount_resolve(client.host, path);
+    struct volume *volume = how->beside ? how->beside->volume : mount_resolve(client.host, path);
     struct storage_file *file = file_get(volume, path, how);
     file->name->opens++;
     if (volume->type->close_to_open)
@@ -65,6 +65,30 @@ int64_t storage_size(const struct storage_file *file)
     return file->name->size;
 }
 
+struct storage_file *storage_find(struct place client, const char *path)
+{
+    return file_find(mount_resolve(client.host, path), path);
+}
+
+bool storage_is_open(const struct storage_file *file)
+{
+    return file->name->opens > 0;
+}
+
+void storage_set_size(struct storage_file *file, int64_t size)
+{
+    file_set_size(file->name, size);
+}
+
+void storage_sync_node(struct place client, struct callback done)
+{
+    struct join *join = join_open(done);
+    for (const GSList *each = views_of_host(client.host); each; each = each->next)
+        writeback_flush(each->data, ALL_OBJECTS, join_branch(join));
+    engine_soon(join_branch(join));
+    join_close(join);
+}
+
 void storage_sync(struct storage_file *file, struct place client, struct callback done)
 {
     writeback_flush(view_of(file, client), ALL_OBJECTS, done);
@@ -89,8 +113,9 @@ void storage_mkdir(struct place client, const char *path, struct callback done)
 
 void storage_unlink(struct place client, const char *path, struct callback done)
 {
-    file_remove(path);
-    metadata_call(mount_resolve(client.host, path), client, path, METADATA_UNLINK, done);
+    struct volume *volume = mount_resolve(client.host, path);
+    file_remove(volume, path);
+    metadata_call(volume, client, path, METADATA_UNLINK, done);
 }
 
 void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,
@@ -99,7 +124,7 @@ void storage_rename(struct place client, const char *path, const char *new_path,
     struct volume *from = mount_resolve(client.host, path),
                   *to = mount_resolve(client.host, new_path);
     if (from == to) {
-        file_rename(path, new_path);
+        file_rename(from, path, new_path);
         metadata_call(from, client, path, METADATA_RENAME, done);
         return;
     }

@@ -21,6 +21,7 @@ struct storage_open {
     /* For a file being created; 0 takes the file system's own. */
     int64_t stripe_size;
     int stripe_count;
+    const struct storage_file *beside; /* if not NULL, the file is on the same disk as that */
 };
 
 enum storage_op { STORAGE_READ, STORAGE_WRITE };
@@ -38,6 +39,10 @@ char *storage_describe(const struct platform *platform, const struct settings *s
  * run started; storage_path does that for a rank whose working folder is `folder`. */
 char *storage_path(const char *folder, const char *path);
 
+/* The same for an absolute path without links. A folder that the platform or fs.map names keeps
+ * that name, wherever the host's links lead it. */
+char *storage_path_of_resolved(const char *resolved);
+
 /* Returns the file at once, so that its layout can be read before `done`. */
 struct storage_file *storage_open(struct place client, const char *path,
                                   const struct storage_open *how, struct callback done);
@@ -50,6 +55,14 @@ int storage_most_stripes(const struct storage_file *file);
 
 /* Its size after all the writes and resizes that have been started. */
 int64_t storage_size(const struct storage_file *file);
+
+/* NULL unless the model has met the file, and it still exists. */
+struct storage_file *storage_find(struct place client, const char *path);
+
+bool storage_is_open(const struct storage_file *file);
+
+/* For a change that was made outside the model. It takes no time. */
+void storage_set_size(struct storage_file *file, int64_t size);
 
 /* One pread or pwrite, which --accesses lists as it is asked for. Only the part of a read that is
  * inside the file costs transfer time. Returns false, with nothing done and `done` never run, if a
@@ -65,6 +78,7 @@ bool storage_access_direct(struct storage_file *file, struct place client, enum 
 bool storage_fits(const struct storage_file *file, struct range range);
 
 void storage_sync(struct storage_file *file, struct place client, struct callback done);
+void storage_sync_node(struct place client, struct callback done);
 void storage_resize(struct storage_file *file, struct place client, int64_t size,
                     struct callback done);
 void storage_stat(struct place client, const char *path, struct callback done);
@@ -84,6 +98,19 @@ void storage_unlock(struct storage_file *file, struct place client, struct range
 
 /* Whether `path` is one folder for all nodes, and not a node-local one. */
 bool storage_is_shared(const char *path);
+
+/* The host on whose own disk `host` finds `path`, or -1 if all nodes share that file system. */
+int storage_owner(int host, const char *path);
+
+bool storage_has_local_files(void);
+
+/* The host folders at which that may change, as struct storage_folder. For any resolved path, the
+ * longest that holds it counts. The caller frees the array. */
+struct storage_folder {
+    char *path;
+    int owner;
+};
+GArray *storage_folders(int host);
 
 /* Whether POSIX calls on `path` take time: see fs.posix and fs.untimed. */
 bool storage_times_posix(const char *path);

@@ -21,6 +21,7 @@ static struct volume *volume_new(const struct filesystem *filesystem, int host)
         .target_count = (int)settings->fs_targets,
         .metadata_server_count = own_metadata_servers ? (int)settings->fs_metadata_servers : 1,
         .clients = g_hash_table_new(NULL, NULL),
+        .names = g_tree_new((GCompareFunc)strcmp),
     };
     if (settings->fs_variation > 0)
         volume->random = g_rand_new_with_seed_array(

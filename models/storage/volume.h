@@ -21,6 +21,7 @@ struct volume {
     struct metadata_server *metadata_servers;
     int metadata_server_count;
     GHashTable *clients; /* host to struct client */
+    GTree *names;        /* path to struct file_name */
     GRand *random;
 };
 

@@ -93,7 +93,7 @@ static void play_posix(const struct trace_record *record, site_id site)
                                           (int)numbers[TRACE_POSIX_FILE],
                                           (unsigned)numbers[TRACE_POSIX_FLAGS],
                                           numbers[TRACE_POSIX_OFFSET], numbers[TRACE_POSIX_BYTES],
-                                          path, new_path},
+                                          path, new_path, numbers[TRACE_POSIX_REQUEST]},
                      site);
 }
 

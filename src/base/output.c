@@ -1,12 +1,11 @@
 #include "base/output.h"
 
+#include "base/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_LINKS = 40 };
 
 static GSList *open_outputs;
 
@@ -14,32 +13,6 @@ static bool is_special(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
-char *output_anchor(const char *path, const char *folder)
-{
-    g_autofree char *here = folder ? NULL : g_get_current_dir();
-    return g_path_is_absolute(path) ? g_strdup(path)
-                                    : g_build_filename(folder ? folder : here, path, NULL);
-}
-
-char *output_place(const char *path)
-{
-    g_autofree char *at = g_strdup(path);
-    for (int links = 0; links < MOST_LINKS; links++) {
-        g_autofree char *parent = g_path_get_dirname(at), *name = g_path_get_basename(at);
-        char folder[PATH_MAX];
-        if (!realpath(parent, folder))
-            return NULL;
-        g_autofree char *place = g_build_filename(folder, name, NULL);
-        g_autofree char *target = g_file_read_link(place, NULL);
-        if (!target)
-            return g_steal_pointer(&place);
-        g_free(at);
-        at = output_anchor(target, folder);
-    }
-    errno = ELOOP;
-    return NULL;
 }
 
 /* The standard stream that a name such as /dev/stdout stands for, or -1. If the shell has sent it
@@ -64,7 +37,7 @@ static int open_descriptor(struct output *output, const char *path)
         output->path = g_strdup(path);
         return stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
     }
-    if (!(output->path = output_place(path)))
+    if (!(output->path = path_resolve(AT_FDCWD, path, true)))
         return -1;
     /* Renaming would get round the older file's permissions, and drop them. */
     struct stat older;

@@ -12,14 +12,6 @@ struct output {
     char *partial_path; /* NULL for a pipe or a device, which is written directly */
 };
 
-/* `path` made absolute, from `folder` or, if that is NULL, the working one. Any ".." stays, since
- * it may follow a link. The caller frees it. */
-char *output_anchor(const char *path, const char *folder);
-
-/* Where the file `path` is or would be, with all links followed, so that replacing it keeps them.
- * The caller frees it. NULL, with errno, if there is no such folder. */
-char *output_place(const char *path);
-
 /* Returns NULL if `path` cannot be written. */
 struct output *output_open(const char *path, GError **error);
 

@@ -16,7 +16,14 @@ enum posix_op {
     POSIX_STAT,     /* path; also any call that failed to find its file */
     POSIX_UNLINK,   /* path */
     POSIX_RENAME,   /* path, new_path; `bytes` is the size of a regular file */
-    POSIX_MKDIR,    /* path */
+    POSIX_MKDIR,    /* path; also any other new name that is no file */
+    POSIX_SIZE,     /* path; `bytes` is the size to which another process has brought it */
+    POSIX_SYNC_ALL, /* all the files of the rank's node */
+    /* These return at once. `request` is a number above 0 that the file has not used. */
+    POSIX_START_READ,  /* file, request, flags, offset, bytes */
+    POSIX_START_WRITE, /* file, request, flags, offset, bytes */
+    POSIX_START_SYNC,  /* file, request, flags */
+    POSIX_AWAIT,       /* file, request; 0 is all of them */
     POSIX_OP_COUNT
 };
 
@@ -25,6 +32,7 @@ enum posix_flag {
     POSIX_TRUNCATED = 2,   /* O_TRUNC */
     POSIX_DIRECT = 4,      /* O_DIRECT */
     POSIX_SYNCHRONOUS = 8, /* O_SYNC or O_DSYNC */
+    POSIX_IN_TURN = 16,    /* a request begins when the last such one of its file has ended */
 };
 
 /* Fields that an operation does not use are 0 or NULL. */
@@ -34,6 +42,7 @@ struct posix_call {
     unsigned flags;
     int64_t offset, bytes;
     const char *path, *new_path; /* as storage_path gives them; good only during the event */
+    int64_t request;
 };
 
 /* The call has returned. It is emitted on the rank's fiber, outside any MPI call. */

@@ -1,6 +1,7 @@
 /* The registers of the code that a signal interrupted. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <ucontext.h>
 
@@ -40,4 +41,11 @@ static inline const void *context_caller(const ucontext_t *context)
 #else
     return (const void *)context->uc_mcontext.regs[30];
 #endif
+}
+
+/* For a page fault. */
+static inline bool context_was_writing(const ucontext_t *context)
+{
+    enum { WRITE_BIT = 2 };
+    return context->uc_mcontext.gregs[REG_ERR] & WRITE_BIT;
 }

@@ -7,10 +7,12 @@
 #include "preload/interpose.h"
 #include "preload/launch.h"
 #include "preload/memory.h"
+#include "preload/posix/posix.h"
 #include "preload/private.h"
 #include "preload/spin.h"
 #include "rank/stack.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,6 +73,8 @@ static void report(int number, siginfo_t *info, void *context)
     alarm(SECONDS_TO_REPORT); /* the crashed code may hold a lock */
     ranks_flush_output();
 
+    if (number == SIGBUS)
+        posix_explain_bus_error(info->si_addr);
     const char *what = describe_signal(info)->str;
     if (!rank_current)
         message_fatal("%s: %s while this call was under way, at %s\n"
@@ -87,10 +91,20 @@ static void report(int number, siginfo_t *info, void *context)
                   in_program ? "" : "\n  it happened inside the call; check its arguments");
 }
 
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    int error = errno;
+    bool is_protected = number == SIGSEGV && info->si_code == SEGV_ACCERR;
+    if (!is_protected || !posix_take_fault(info->si_addr, context_was_writing(context),
+                                           context_registers(context).instruction + 1))
+        report(number, info, context);
+    errno = error;
+}
+
 void crash_catch(void)
 {
     sigaltstack(&(stack_t){.ss_sp = g_malloc(HANDLER_STACK), .ss_size = HANDLER_STACK}, NULL);
-    struct sigaction action = {.sa_sigaction = report,
+    struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
         sigaction(crash_signals[i], &action, NULL);

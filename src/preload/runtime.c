@@ -4,12 +4,14 @@
 #include "preload/crash.h"
 #include "preload/life.h"
 #include "preload/memory.h"
+#include "preload/posix/posix.h"
 #include "preload/private.h"
 #include "preload/spin.h"
 #include "preload/standard.h"
 #include "preload/streams.h"
 #include "preload/surroundings.h"
 #include "preload/threads.h"
+#include "sim/files.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -50,6 +52,7 @@ static bool init(GError **error)
 
 static void resume(void)
 {
+    sim_files_move_to(rank_current->place.host);
     standard_resume();
     surroundings_resume();
     arguments_resume();
@@ -71,5 +74,5 @@ static void flush_output(void)
         surroundings_suspend();
 }
 
-const struct rank_runtime preload_runtime = {init, resume, suspend, flush_output,
-                                             surroundings_folder};
+const struct rank_runtime preload_runtime = {
+    init, resume, suspend, flush_output, surroundings_folder, posix_spend_owed, posix_touch};

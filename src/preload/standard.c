@@ -179,7 +179,6 @@ INTERPOSE FILE *freopen(const char *path, const char *mode, FILE *file)
     if (!path)
         return file; /* only the mode may change, and text and binary are alike */
     empty_buffer(fd);
-    IN_SIMULATOR;
     FILE *opened = fopen(path, mode);
     if (!opened)
         return NULL;

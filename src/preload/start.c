@@ -1,7 +1,7 @@
 /* Takes over the start of a program that uses MPI, and runs the simulation in place of main. In any
  * other process the library does nothing. */
 #include "base/message.h"
-#include "base/output.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "preload/interpose.h"
 #include "preload/launch.h"
@@ -103,7 +103,7 @@ static void anchor_paths(struct sim_options *options)
     char **paths[] = {&options->platform, &options->hostfile, &options->trace,
                       &options->report,   &options->summary,  &options->accesses};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        char *path = *paths[i] ? output_anchor(*paths[i], folder) : NULL;
+        char *path = *paths[i] ? path_anchor(*paths[i], folder) : NULL;
         /* A platform may be a name, and no file. */
         if (path && (paths[i] != &options->platform || g_file_test(path, G_FILE_TEST_EXISTS)))
             *paths[i] = path;

@@ -1,6 +1,8 @@
 #include "preload/streams.h"
 
 #include "preload/per_rank.h"
+#include "preload/posix/descriptor.h"
+#include "preload/posix/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,11 +81,24 @@ static void release_all(struct streams *own)
             release(own, fd, own->held[fd]->len);
 }
 
+/* A short write to a file means that the host is full, which only the next one says. */
+static ssize_t write_pieces(int fd, const struct iovec *pieces, int count)
+{
+    ssize_t size = 0;
+    for (int i = 0; i < count; size += (ssize_t)pieces[i++].iov_len)
+        if (!write_all(fd, pieces[i].iov_base, pieces[i].iov_len))
+            return -1;
+    return size;
+}
+
 ssize_t streams_write(int fd, const struct iovec *pieces, int count)
 {
-    fd = target_of(fd);
-    if (!is_standard(fd))
-        return REAL(writev)(fd, pieces, count);
+    int target = target_of(fd);
+    for (int i = 0; i < count; i++)
+        posix_touch(pieces[i].iov_base, pieces[i].iov_len, false);
+    if (!is_standard(target))
+        return posix_note_standard(fd, POSIX_WRITE, target, write_pieces(target, pieces, count));
+    fd = target;
     struct streams *own = per_rank_get(&all_streams);
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     GString *held = own->held[fd] = own->held[fd] ? own->held[fd] : g_string_new(NULL);
@@ -99,12 +114,12 @@ ssize_t streams_write(int fd, const struct iovec *pieces, int count)
 
 ssize_t streams_read(int fd, void *bytes, size_t size)
 {
-    fd = target_of(fd);
-    if (fd == STDIN_FILENO && rank_current->place.rank != 0)
+    int target = target_of(fd);
+    if (target == STDIN_FILENO && rank_current->place.rank != 0)
         return 0;
-    if (fd == STDIN_FILENO && REAL(isatty)(fd))
+    if (target == STDIN_FILENO && REAL(isatty)(target))
         release_all(per_rank_find(&all_streams)); /* a prompt */
-    return REAL(read)(fd, bytes, size);
+    return posix_note_standard(fd, POSIX_READ, target, REAL(read)(target, bytes, size));
 }
 
 static void redirect(int fd, int target)
@@ -123,6 +138,7 @@ int streams_close(int fd)
         return -1;
     }
     redirect(fd, CLOSED);
+    posix_redirect_standard(fd, -1);
     return 0;
 }
 
@@ -135,7 +151,7 @@ static bool is_same_file(int a, int b)
 
 int streams_replace(int old_fd, int fd)
 {
-    int target = streams_descriptor(old_fd);
+    int target = descriptor_on_host(old_fd);
     if (is_same_file(target, fd))
         target = fd; /* a saved copy is put back, and lines are kept whole again */
     else if (!is_standard(target))
@@ -143,6 +159,7 @@ int streams_replace(int old_fd, int fd)
     if (target < 0)
         return -1;
     redirect(fd, target);
+    posix_redirect_standard(fd, target == fd ? -1 : old_fd);
     return fd;
 }
 
@@ -150,8 +167,10 @@ void streams_end(void)
 {
     struct streams *own = per_rank_find(&all_streams);
     release_all(own);
-    for (int fd = 0; own && fd < STANDARD_COUNT; fd++)
+    for (int fd = 0; own && fd < STANDARD_COUNT; fd++) {
         redirect(fd, CLOSED);
+        posix_redirect_standard(fd, -1);
+    }
 }
 
 void streams_flush_all(void)

@@ -1,5 +1,6 @@
 #include "preload/surroundings.h"
 
+#include "overlay/host_file.h"
 #include "preload/interpose.h"
 #include "preload/per_rank.h"
 
@@ -11,6 +12,7 @@ struct surroundings {
     char **environment;
     char **own_array; /* the last one made here; the program may have set another */
     char *folder;
+    struct host_file *open_folder; /* it stays the same when it is renamed */
 };
 
 static struct per_rank all = PER_RANK(struct surroundings);
@@ -28,8 +30,8 @@ void surroundings_resume(void)
     const struct surroundings *own = per_rank_find(&all);
     if (own && own->has_environment)
         environ = own->environment;
-    if (own && own->folder)
-        REAL(chdir)(own->folder);
+    if (own && own->open_folder)
+        REAL(fchdir)(host_file_descriptor(own->open_folder));
 }
 
 void surroundings_suspend(void)
@@ -41,7 +43,7 @@ void surroundings_suspend(void)
     own->has_environment = true;
     own->environment = environ;
     environ = first_environment;
-    if (own->folder)
+    if (own->open_folder)
         REAL(fchdir)(first_folder);
 }
 
@@ -56,8 +58,12 @@ static int note_folder(int result)
     if (result != 0 || !called_by_rank())
         return result;
     struct surroundings *own = per_rank_get(&all);
+    IN_SIMULATOR;
     free(own->folder);
     own->folder = getcwd(NULL, 0);
+    if (own->open_folder)
+        host_file_close(own->open_folder);
+    own->open_folder = host_file_open(own->folder ? own->folder : ".", O_PATH, 0);
     return 0;
 }
 

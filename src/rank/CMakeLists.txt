@@ -1,1 +1,1 @@
-farside_layer(rank USES models)
+farside_layer(rank USES models overlay)

@@ -199,18 +199,22 @@ void rank_settle(void)
 {
     compute_check_thread();
     struct rank_debt *debt = &rank_current->debt;
-    if (debt->flops == 0 && debt->reading == 0)
+    if (debt->flops == 0 && debt->reading == 0 && !debt->files)
         return;
     struct rank_debt owed = *debt;
     debt->flops = 0;
     debt->reading = 0;
     rank_compute_flops(owed.flops);
     spend((struct burst_event){.kind = BURST_COMPUTE, .duration = owed.reading});
+    if (debt->files)
+        rank_spend_on_files();
 }
 
 sim_time rank_read_clock(void)
 {
     struct rank_debt *debt = &rank_current->debt;
+    if (G_UNLIKELY(debt->files) && main_thread)
+        rank_settle();
     sim_time now = engine_now() + time_for_flops(debt->flops) + debt->reading;
     debt->idle_reads = now == debt->last_read ? debt->idle_reads + 1 : 1;
     sim_time step = settings->compute_clock_time;

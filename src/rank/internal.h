@@ -33,3 +33,5 @@ void loop_work(struct burst_event burst, void (*spend)(struct burst_event burst)
 
 /* What rank_call_site last found. */
 site_id caller_last_site(void);
+
+void rank_spend_on_files(void);

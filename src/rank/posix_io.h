@@ -2,8 +2,7 @@
 #pragma once
 
 #include "event/posix.h"
-
-#include <stdbool.h>
+#include "rank/rank.h"
 
 /* Blocks the running rank for the call, and emits a posix_event. A write that does not fit on the
  * modelled devices, or a `file` that is not open, ends the run with a message. */
@@ -11,3 +10,21 @@ void posix_io_perform(const struct posix_call *call, site_id site);
 
 /* Whether the running rank's write would fit on the modelled devices. */
 bool posix_io_fits(const struct posix_call *call);
+
+bool posix_io_is_open(int file);
+
+/* The size of a rank's open file in the model. */
+int64_t posix_io_size(const struct rank *rank, int file);
+
+/* Whether the request that `call` names is unfinished, or for 0 any of its file's. */
+bool posix_io_is_pending(const struct posix_call *call);
+
+/* Blocks until one of the rank's requests finishes, or until `deadline` if that is not TIME_NEVER.
+ */
+void posix_io_pause(sim_time deadline);
+
+/* Another process has changed a file's size. It emits a posix_event, and does not block. */
+void posix_io_set_size(const char *path, int64_t size);
+
+/* The same, if the size that the host has shows that. */
+void posix_io_notice_size(const char *path, int64_t size);

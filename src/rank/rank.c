@@ -283,6 +283,17 @@ const char *rank_working_folder(void)
     return own ? own : first_folder;
 }
 
+void rank_touch_memory(void *bytes, size_t size, bool write)
+{
+    if (runtime)
+        runtime->touch(bytes, size, write);
+}
+
+void rank_spend_on_files(void)
+{
+    runtime->spend_on_files();
+}
+
 void ranks_flush_output(void)
 {
     if (runtime)

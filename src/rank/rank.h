@@ -40,6 +40,7 @@ struct rank {
         double flops;     /* measured, and not yet spent */
         sim_time reading; /* the same for reads of the clock, and for rank_owe_time */
         sim_time last_read;
+        bool files;         /* it has used files where it could not block */
         int64_t idle_reads; /* in a row, with nothing else moving the clock */
     } debt;
     struct loop *loop; /* see loop.h; made after some loop_steps in a row */
@@ -161,6 +162,10 @@ bool rank_is_main_thread(void);
 
 /* The running rank's working folder, as an absolute path. */
 const char *rank_working_folder(void);
+
+/* Call this before a system call uses a rank's buffer, which may be a mapped file whose pages are
+ * protected. */
+void rank_touch_memory(void *bytes, size_t size, bool write);
 
 /* Writes out what the ranks have printed and not yet flushed. For the end of a run. */
 void ranks_flush_output(void);

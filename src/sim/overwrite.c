@@ -1,9 +1,10 @@
 #include "sim/overwrite.h"
 
-#include "base/output.h"
+#include "base/path.h"
 #include "platform/document.h"
 #include "platform/platform.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -37,7 +38,8 @@ static bool claim_file(const char *name, GHashTable *taken, GError **error)
 {
     struct stat file;
     bool exists = name && stat(name, &file) == 0;
-    char *place = name && (!exists || S_ISREG(file.st_mode)) ? output_place(name) : NULL;
+    char *place =
+        name && (!exists || S_ISREG(file.st_mode)) ? path_resolve(AT_FDCWD, name, true) : NULL;
     if (!place)
         return true;
     const struct claim *claim = add_claim(&files, name, place);
@@ -75,16 +77,13 @@ bool overwrite_is_possible(void)
     return older_files || folders;
 }
 
-const char *overwrite_output_of(const struct stat *file)
+const char *overwrite_output_at(const char *place, const struct stat *file)
 {
-    for (const GSList *each = S_ISREG(file->st_mode) ? files : NULL; each; each = each->next) {
-        const struct claim *claim = each->data;
-        struct stat output;
-        if (stat(claim->place, &output) == 0 && output.st_dev == file->st_dev &&
-            output.st_ino == file->st_ino)
-            return claim->name;
-    }
-    return NULL;
+    for (const GSList *each = place ? files : NULL; each; each = each->next)
+        if (g_str_equal(((struct claim *)each->data)->place, place))
+            return ((struct claim *)each->data)->name;
+    g_autofree char *identity = older_files && file ? identity_of(file) : NULL;
+    return identity ? g_hash_table_lookup(older_files, identity) : NULL;
 }
 
 static const char *folder_around(const char *path)

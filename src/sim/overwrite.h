@@ -16,8 +16,9 @@ void overwrite_claim_folder(const char *folder);
 /* False if no claimed file exists yet, so that a costly search for inputs can be left out. */
 bool overwrite_is_possible(void);
 
-/* The name of the claimed output that is this file now, or NULL. */
-const char *overwrite_output_of(const struct stat *file);
+/* The name of the claimed output that would replace this resolved path or this file, or NULL.
+ * Either argument may be NULL. */
+const char *overwrite_output_at(const char *place, const struct stat *file);
 
 /* `path` may be NULL, or name nothing. */
 bool overwrite_spare(const char *path, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "models/network/network.h"
 #include "models/node/node.h"
@@ -10,6 +11,7 @@
 #include "mpi/rma/rma.h"
 #include "platform/overrides.h"
 #include "platform/placement.h"
+#include "sim/files.h"
 
 #include <string.h>
 
@@ -132,7 +134,7 @@ static bool start_mpi(const struct sim_request *request, const struct run_descri
 /* Absolute, since a rank may change the working folder. */
 static bool claim_output(const char *path, const char **claimed, GError **error)
 {
-    *claimed = path ? output_anchor(path, NULL) : NULL;
+    *claimed = path ? path_anchor(path, NULL) : NULL;
     return !path || output_check(path, error);
 }
 
@@ -152,6 +154,27 @@ static char *describe_command(const struct sim_request *request)
     for (char **word = words; *word; word++)
         shell_append(command, *word);
     return g_string_free(command, FALSE);
+}
+
+/* Loading is costly, and uses a pipe up. So only a file that could say so is loaded. */
+static bool platform_may_discard(const char *name)
+{
+    g_autofree char *text = NULL;
+    return name && g_file_test(name, G_FILE_TEST_IS_REGULAR) &&
+           g_file_get_contents(name, &text, NULL, NULL) &&
+           (strstr(text, "discard") || strstr(text, "<include"));
+}
+
+bool sim_will_discard(const struct sim_options *options)
+{
+    struct settings settings;
+    settings_init(&settings);
+    struct sim_request request = {options, .jobs = &(struct sim_job){0}, .job_count = 1};
+    if (platform_may_discard(options->platform))
+        load_platform(&request, &settings, NULL);
+    else
+        g_strfreev(overrides_from_user(options->sets, &settings, NULL));
+    return g_str_equal(settings.io_data, "discard");
 }
 
 bool sim_set_up(const struct sim_request *request, struct run_description *run, GError **error)
@@ -181,6 +204,8 @@ bool sim_set_up(const struct sim_request *request, struct run_description *run, 
         return false;
     if (options->show_placement)
         show_placement(run);
-    return storage_init(platform, &settings, error) && node_init(platform, &settings, error) &&
-           network_init(platform, &settings, error) && start_mpi(request, run, error);
+    return storage_init(platform, &settings, error) &&
+           (!request->payload || sim_files_begin(run, error)) &&
+           node_init(platform, &settings, error) && network_init(platform, &settings, error) &&
+           start_mpi(request, run, error);
 }

@@ -6,7 +6,9 @@
 #include "event/rank.h"
 #include "models/network/network.h"
 #include "mpi/core/describe.h"
+#include "overlay/overlay.h"
 #include "sim/closing.h"
+#include "sim/files.h"
 #include "sim/progress.h"
 #include "sim/setup.h"
 #include "sim/whereabouts.h"
@@ -79,6 +81,14 @@ static void on_rank_end(const struct rank_end_event *event, void *context)
         on_last_rank_end();
 }
 
+static bool leave_view(void)
+{
+    g_autoptr(GError) error = NULL;
+    if (!overlay_leave(&error))
+        message_print("%s", error->message);
+    return !error;
+}
+
 static int close_run(struct ending ending, int status)
 {
     state.closing = true;
@@ -94,9 +104,14 @@ static int close_run(struct ending ending, int status)
     ending.job_ends = state.job_ends;
     for (int job = 0; state.running > 0 && job < run.job_count; job++)
         state.job_ends[job] = MAX(state.job_ends[job], MAX(engine_now(), run.jobs[job].start));
-    return closing_report(&run, &ending) ? EXIT_SUCCESS
-           : status & 0xff               ? status & 0xff
-                                         : EXIT_FAILURE;
+    g_autoptr(GError) error = NULL;
+    if (!overlay_join_nodes(&error)) {
+        message_print("%s", error->message);
+        ending.outcome = ending.error ? ending.outcome : "failed";
+        ending.error = ending.error ? ending.error : error->message;
+    }
+    bool reported = closing_report(&run, &ending);
+    return leave_view() && reported ? EXIT_SUCCESS : status & 0xff ? status & 0xff : EXIT_FAILURE;
 }
 
 static int close_ended_run(int signal_number)
@@ -117,6 +132,8 @@ static int close_ended_run(int signal_number)
 /* The program cannot see what goes wrong after its end, so that does not change its outcome. */
 static int close_on_fatal(const char *message)
 {
+    if (sim_files_output_in_use())
+        return EXIT_FAILURE;
     if (state.running > 0)
         return close_run((struct ending){.outcome = "failed", .error = message}, mpi.abort_status);
     state.durability.error = message;

@@ -32,3 +32,6 @@ struct sim_request {
  * gives a message and a failing status. A fatal error inside the run does all that and ends the
  * process. A process runs one simulation. */
 int sim_run(const struct sim_request *request);
+
+/* Whether a run with these options has io.data=discard. Their mistakes are left to that run. */
+bool sim_will_discard(const struct sim_options *options);

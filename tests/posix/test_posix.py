@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import tempfile
 from pathlib import Path
 
@@ -68,14 +67,11 @@ class Timing(harness.Case):
             self.assertEqual(run.summary["file_systems"], [])
             self.assertNotIn("file system", run.stderr)
 
-    def test_discarding_keeps_the_size_and_the_time(self):
+    def test_discarding_keeps_the_time(self):
         steps = ["open:big", f"write:{MIB}:8:{8 * MIB}:{MIB}", "time", f"read:{MIB}:16:0:{MIB}"]
-        stored = self.simulate("storage_script", *steps)
-        (self.folder / "big").unlink()
         discarded = self.simulate("storage_script", *steps, settings={"io.data": "discard"})
-        status = os.stat(self.folder / "big")
-        self.assertEqual(status.st_size, 16 * MIB)
-        self.assertLess(status.st_blocks * 512, MIB)
+        self.assertFalse((self.folder / "big").exists())
+        stored = self.simulate("storage_script", *steps)
         self.assertEqual(*(run.summary["predicted_seconds"] for run in (stored, discarded)))
 
     def test_a_replay_takes_the_same_time(self):

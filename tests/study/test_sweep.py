@@ -1,5 +1,6 @@
 """`farside sweep` on this machine."""
 
+import contextlib
 import csv
 import os
 import signal
@@ -18,8 +19,7 @@ class Sweep(harness.Case):
             return list(csv.DictReader(table))
 
     def probe(self, *options):
-        """The words of a sweep over study_probe. Its log is not made until it runs."""
-        self.write("input.txt", "2")
+        """The words of a sweep over study_probe."""
         command = ["run", *EXACT, "--set", "fs.posix=off", harness.program("study_probe")]
         return ["sweep", "-o", "out.csv", *options, "--", *command, f"{self.folder}/../{self.log}"]
 
@@ -27,9 +27,34 @@ class Sweep(harness.Case):
         super().setUp()
         self.log, self.folder = "log", self.folder / "my folder"
         self.folder.mkdir()
+        self.write("input.txt", "2")
+        # A point can change no file, so it tells of its start through a pipe.
+        os.mkfifo(self.folder.parent / self.log)
+        self.pipe = os.open(self.folder.parent / self.log, os.O_RDWR | os.O_NONBLOCK)
+        self.addCleanup(os.close, self.pipe)
+        self.told = b""
 
     def starts(self):
-        return sorted((self.folder.parent / self.log).read_text().split())
+        with contextlib.suppress(BlockingIOError):
+            self.told += os.read(self.pipe, 4096)
+        return sorted(self.told.decode().split())
+
+    def seconds(self):
+        return [row["predicted_seconds"] for row in self.rows()]
+
+    def interrupt(self):
+        """Stops a sweep in the third of its four points. Returns its words."""
+        words = self.probe("--vary", "ranks=1,2,5,6", "-j", "1")
+        hold = self.folder.parent / "log.hold"
+        hold.touch()
+        command = [harness.command("farside"), *words]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as sweep:
+            while sweep.poll() is None and "5" not in self.starts():
+                time.sleep(0.02)
+            os.kill(sweep.pid, signal.SIGINT)
+        self.assertFalse((self.folder / "out.csv").exists())
+        hold.unlink()
+        return words
 
     def test_rows_equal_single_runs(self):
         fixed = ["--platform", TREE, "--ranks-per-node", 2]
@@ -41,7 +66,7 @@ class Sweep(harness.Case):
         columns = ["ranks", "tree:bw", "hint.cb_nodes", "predicted_seconds"]
         self.assertEqual(list(rows[0])[:4], columns)
         self.assertEqual((len(rows), len(table.splitlines())), (8, 9))
-        self.assertEqual([path.name for path in self.folder.iterdir()], ["out.csv"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["input.txt", "out.csv"])
         for row in rows:
             (self.folder / "tile.dat").unlink(missing_ok=True)
             options = ["--set", f"tree:bw={row['tree:bw']}"]
@@ -64,19 +89,47 @@ class Sweep(harness.Case):
         self.farside(*self.probe("--vary", "ranks=1", "--input", "input.txt"))
 
     def test_an_interrupted_sweep_resumes(self):
-        words = self.probe("--vary", "ranks=1,2,5,6", "-j", "1")
-        log, hold = self.folder.parent / "log", self.folder.parent / "log.hold"
+        words = self.interrupt()
+        another_login = {"SSH_CONNECTION": "new", "OLDPWD": "/", "SLURM_JOB_ID": "7"}
+        self.assertIn("2 of 4 points are finished", self.farside(*words, env=another_login).stderr)
+        self.assertEqual(self.starts(), ["1", "2", "5", "5", "6"])
+        self.assertEqual(self.seconds(), ["2", "4", "10", "12"])
+
+    def test_points_that_read_a_changed_file_run_again(self):
+        words = self.interrupt()
+        before = (self.folder / "input.txt").stat()
+        os.utime(self.write("input.txt", "3"), ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assertIn("input.txt has changed", self.farside(*words).stderr)
+        self.assertEqual(self.seconds(), ["3", "6", "15", "18"])
+
+    def test_points_run_again_in_a_changed_environment(self):
+        self.farside(*self.interrupt(), env={"PROBLEM_SIZE": "large"})
+        self.assertEqual(self.starts(), ["1", "1", "2", "2", "5", "5", "6"])
+
+    def test_a_change_during_the_sweep_mixes_no_rows(self):
+        words = self.probe("--vary", "ranks=1,5,6", "-j", "1")
+        hold = self.folder.parent / "log.hold"
         hold.touch()
         command = [harness.command("farside"), *words]
-        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as sweep:
-            while sweep.poll() is None and not (log.exists() and "5" in log.read_text()):
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL,
+                              stdout=subprocess.DEVNULL) as sweep:
+            while sweep.poll() is None and "5" not in self.starts():
                 time.sleep(0.02)
-            os.kill(sweep.pid, signal.SIGINT)
-        self.assertFalse((self.folder / "out.csv").exists())
-        hold.unlink()
-        self.assertIn("2 of 4 points are finished", self.farside(*words).stderr)
-        self.assertEqual(self.starts(), ["1", "2", "5", "5", "6"])
-        self.assertEqual([row["predicted_seconds"] for row in self.rows()], ["2", "4", "10", "12"])
+            self.write("input.txt", "10")
+            hold.unlink()
+        self.assertEqual(self.seconds(), ["10", "50", "60"])
+
+    def test_the_output_is_no_file_that_a_point_reads(self):
+        words = self.probe("--vary", "ranks=1")
+        words[words.index("out.csv")] = "input.txt"
+        self.assertIn("input.txt", self.farside(*words, ok=False).stderr)
+        self.assertEqual((self.folder / "input.txt").read_text(), "2")
+
+    def test_keep_has_each_points_files(self):
+        self.farside(*self.probe("--vary", "ranks=1,2", "--keep"))
+        kept = [path.read_text() for path in self.folder.glob("out.csv.points/*/files/*")]
+        self.assertEqual(kept, ["overwritten\n"] * 2)
+        self.assertFalse((self.folder / "output.txt").exists())
 
     def test_ranges(self):
         values = r"1..3,10..30+10,512KiB..2MiBx2,a\,b"
@@ -97,7 +150,7 @@ class Sweep(harness.Case):
         for axes, told in cases:
             words = [word for axis in axes for word in ("--vary", axis)]
             self.assertIn(told, self.farside(*self.probe(*words), ok=False).stderr)
-        self.assertFalse((self.folder.parent / self.log).exists())
+        self.assertEqual(self.starts(), [])
 
     def test_text_stays_text(self):
         axes = ["--vary", "ranks=1,2", "--vary", "hint.x==1+1,<script>"]

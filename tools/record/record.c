@@ -1,6 +1,7 @@
 /* `farside record`. */
 #include "base/message.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "base/prefix.h"
 #include "command.h"
 #include "launch/child.h"
@@ -72,7 +73,7 @@ static int record(char **words, const char *library, char *trace)
     g_autoptr(GError) error = NULL;
     if (!spare_inputs(words, library, trace, &error) || !output_check(trace, &error))
         return command_fail(error);
-    g_autofree char *absolute = output_anchor(trace, NULL);
+    g_autofree char *absolute = path_anchor(trace, NULL);
     g_autofree char *folder = g_strconcat(absolute, ".ranks-XXXXXX", NULL);
     bool readable = access(library, R_OK) == 0;
     if (!readable || !g_mkdtemp(folder)) {

@@ -2,13 +2,17 @@
 
 #include "base/output.h"
 #include "base/prefix.h"
-#include "study/workspace.h"
+#include "overlay/overlay.h"
+#include "overlay/stamps.h"
+#include "study/inputs.h"
 #include "trace/json_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -19,6 +23,8 @@
  * They are byte strings, as paths and arguments need not be UTF-8. */
 #define COMMAND_TYPE "(ayaayaaybb)"
 #define COMMAND_FORMAT "(^ay^aay^aaybb)"
+
+enum { OPEN_FOLDERS = 16 };
 
 #define IN_FOLDER(variable, folder, name) \
     g_autofree char *variable = g_build_filename(folder, name, NULL)
@@ -56,22 +62,21 @@ static int open_log(const char *folder, const char *name)
     return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
-static bool run_command(const char *folder, const char *workspace, char **words, GKeyFile *result,
+static bool run_command(const char *folder, char **words, const int logs[2], GKeyFile *result,
                         GError **error)
 {
     g_autofree char *farside = point_farside_path();
     IN_FOLDER(summary, folder, "summary.json");
-    unlink(summary);
+    overlay_keep(summary);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, farside, words[0], "--summary", summary, NULL);
     g_strv_builder_addv(builder, (const char **)words + 1);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    int out = open_log(folder, "stdout"), err = open_log(folder, "stderr"), status;
+    int status;
     GPid child;
-    bool started = g_spawn_async_with_fds(workspace, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-                                          point_end_with_parent, NULL, &child, -1, out, err, error);
-    close(out);
-    close(err);
+    bool started =
+        g_spawn_async_with_fds(NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
+                               point_end_with_parent, NULL, &child, -1, logs[0], logs[1], error);
     struct rusage usage;
     if (!started || wait4(child, &status, 0, &usage) < 0)
         return started && error_set(error, "lost track of a run: %s", g_strerror(errno));
@@ -90,12 +95,64 @@ static void point_at_hints(const char *folder, bool has_own)
         g_setenv("ROMIO_HINTS", path, TRUE);
 }
 
-bool point_execute(const char *folder, GError **error)
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
 {
+    (void)status, (void)kind, (void)where;
+    remove(path);
+    return 0;
+}
+
+void point_remove_folder(const char *folder)
+{
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static void remove_in(const char *folder, const char *const *names)
+{
+    for (; *names; names++) {
+        IN_FOLDER(path, folder, *names);
+        point_remove_folder(path);
+    }
+}
+
+static bool enter_folder(const char *path, GError **error)
+{
+    g_setenv("PWD", path, TRUE);
+    return chdir(path) == 0 || error_set(error, "cannot enter %s: %s", path, g_strerror(errno));
+}
+
+/* With inputs, the command runs in a folder that has nothing else. */
+static bool run_in_view(const char *folder, const char *origin, char **words, char **inputs,
+                        bool keep, GKeyFile *result, GError **error)
+{
+    remove_in(folder, (const char *[]){"summary.json", "stamps", "files", "scratch", NULL});
+    IN_FOLDER(scratch, folder, "scratch");
+    IN_FOLDER(narrowed, scratch, "inputs");
+    IN_FOLDER(stamps, folder, "stamps");
+    IN_FOLDER(files, folder, "files");
+    g_autofree char *studies = g_path_get_dirname(folder);
+    struct overlay_options view = {OVERLAY_POINT, scratch, studies, stamps, keep ? files : NULL};
+    const int logs[] = {open_log(folder, "stdout"), open_log(folder, "stderr")};
+    if (logs[0] < 0 || logs[1] < 0 || g_mkdir_with_parents(narrowed, 0777) != 0)
+        return error_set(error, "cannot write in %s: %s", folder, g_strerror(errno));
+    if (!enter_folder(*inputs ? narrowed : origin, error) || !overlay_enter(&view, error))
+        return false;
+    bool ran =
+        inputs_bring(origin, inputs, error) && run_command(folder, words, logs, result, error);
+    bool left = overlay_leave(ran ? error : NULL);
+    point_remove_folder(scratch);
+    return ran && left;
+}
+
+bool point_execute(const char *given, GError **error)
+{
+    /* Without links, as the view knows it. */
+    g_autofree char *folder = realpath(given, NULL);
+    if (!folder)
+        return error_set(error, "cannot find %s: %s", given, g_strerror(errno));
     IN_FOLDER(command_path, folder, "command");
     IN_FOLDER(result_path, folder, "result");
-    IN_FOLDER(files, folder, "files");
-    g_autofree char *text = NULL, *origin = NULL, *studies = g_path_get_dirname(folder);
+    g_autofree char *text = NULL, *origin = NULL;
     if (!g_file_get_contents(command_path, &text, NULL, error))
         return false;
     g_autoptr(GVariant) command =
@@ -109,14 +166,8 @@ bool point_execute(const char *folder, GError **error)
 
     g_autoptr(GKeyFile) result = g_key_file_new();
     g_autoptr(GError) trouble = NULL;
-    struct workspace *workspace = workspace_make(files, origin, inputs, studies, &trouble);
-    if (workspace && run_command(folder, files, words, result, &trouble))
-        workspace_check(workspace, &trouble);
-    workspace_free(workspace);
-    if (trouble)
+    if (!run_in_view(folder, origin, words, inputs, keep, result, &trouble))
         g_key_file_set_string(result, "result", "trouble", trouble->message);
-    if (!keep)
-        workspace_remove(files);
     g_autofree char *stored = g_key_file_to_data(result, NULL, NULL);
     return output_write(result_path, stored, error);
 }
@@ -192,6 +243,12 @@ void point_read_result(struct point *point)
         read_times(point);
     if (was_interrupted(point, wait_status))
         point_forget_result(point);
+}
+
+GPtrArray *point_load_stamps(const struct point *point)
+{
+    IN_FOLDER(path, point->folder, "stamps");
+    return stamps_load(path);
 }
 
 void point_forget_result(struct point *point)

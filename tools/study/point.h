@@ -8,13 +8,19 @@
 bool point_write_command(const char *folder, char **words, char **inputs, const char *romio_hints,
                          bool keep, GError **error);
 
-/* Runs the stored command in a copy of the user's folder, and stores the result. */
+/* Runs the stored command in a view of the user's files, and stores the result. */
 bool point_execute(const char *folder, GError **error);
 
 /* Sets `finished`, and the rest of the point if it is. */
 void point_read_result(struct point *point);
 
+/* The state of the files that its run consulted, as overlay/stamps.h has it, or NULL. */
+GPtrArray *point_load_stamps(const struct point *point);
+
 void point_forget_result(struct point *point);
+
+/* Removes a folder and all in it. It follows no link. */
+void point_remove_folder(const char *folder);
 
 void point_free(void *point);
 

@@ -1,16 +1,20 @@
 #include "study/study.h"
 
 #include "base/message.h"
+#include "base/path.h"
+#include "overlay/overlay.h"
+#include "overlay/stamps.h"
 #include "replay/source.h"
 #include "sim/options.h"
 #include "sim/overwrite.h"
+#include "study/inputs.h"
 #include "study/point.h"
 #include "study/runner.h"
-#include "study/workspace.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { NAME_LENGTH = 16, BAR_WIDTH = 30 };
@@ -30,41 +34,6 @@ void study_add_options(GOptionContext *parser, struct study *study)
         {"keep", 0, 0, G_OPTION_ARG_NONE, &study->keep, "Keep each run's folder", NULL},
         G_OPTION_ENTRY_NULL};
     g_option_context_add_main_entries(parser, entries, NULL);
-}
-
-/* The part of a word that may be a path: all of it, or the value of "--option=value". */
-static const char *path_in(const char *word)
-{
-    return g_str_has_prefix(word, "--") && strchr(word, '=') ? strchr(word, '=') + 1 : word;
-}
-
-/* A point runs elsewhere, so a path that leads out of the user's folder is made absolute. */
-static void add_words(GStrvBuilder *builder, char **words)
-{
-    for (; *words; words++) {
-        const char *path = path_in(*words);
-        g_autofree char *full =
-            g_str_has_prefix(path, "../") ? g_canonicalize_filename(path, NULL) : g_strdup(path);
-        g_autofree char *word = g_strdup_printf("%.*s%s", (int)(path - *words), *words, full);
-        g_strv_builder_add(builder, word);
-    }
-}
-
-/* Adds the words to the sum, with the sizes and times of the files among them, which also join
- * `inputs`. From `arguments` on, an absolute path may be an output, so its file does not count. */
-static void stamp_files(char **words, char **arguments, GChecksum *sum, GStrvBuilder *inputs)
-{
-    for (; words && *words; words++) {
-        struct stat status;
-        g_checksum_update(sum, (const guchar *)*words, (gssize)strlen(*words) + 1);
-        bool may_be_output = arguments && words >= arguments && g_path_is_absolute(path_in(*words));
-        if (may_be_output || stat(path_in(*words), &status) != 0)
-            continue;
-        g_strv_builder_add(inputs, path_in(*words));
-        int64_t marks[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-        if (S_ISREG(status.st_mode))
-            g_checksum_update(sum, (const guchar *)marks, sizeof marks);
-    }
 }
 
 static bool split_command(struct study *study, char **command, char **outputs, GError **error)
@@ -96,42 +65,97 @@ bool study_open(struct study *study, char **command, const char *output, GError 
     if (study->runner && !g_str_equal(study->runner, "local") &&
         !g_str_equal(study->runner, "slurm"))
         return error_set(error, "--runner is local or slurm, not \"%s\"", study->runner);
+    if (overlay_kind() != OVERLAY_NONE)
+        return error_set(error, "a study cannot be started from a simulated program or its script");
     for (char **input = study->inputs; input && *input; input++)
         if (!g_file_test(*input, G_FILE_TEST_EXISTS))
             return error_set(error, "--input %s: there is no such file", *input);
     /* Nothing can be made beside a device such as /dev/stdout. */
     g_autofree char *name =
         g_strconcat(g_str_has_prefix(output, "/dev/") ? "farside" : output, ".points", NULL);
-    study->folder = g_canonicalize_filename(name, NULL);
+    study->folder = path_anchor(name, NULL);
     return split_command(study, command, (char *[]){(char *)output, study->report, NULL}, error);
+}
+
+/* These tell of the terminal, the login or the batch job, and differ when a study is taken up. */
+static bool is_passing_variable(const char *assignment)
+{
+    static GRegex *passing;
+    if (!passing)
+        passing = g_regex_new(
+            "^(_|OLDPWD|PWD|SHLVL|TMPDIR|HOSTNAME|HOST|COLUMNS|LINES|DISPLAY|XAUTHORITY|COLORTERM|"
+            "LS_COLORS|STY|WINDOW|WINDOWID|GPG_TTY|KRB5CCNAME|INVOCATION_ID|JOURNAL_STREAM|"
+            "(TERM|TMUX|SSH_|XDG_|DBUS_|VSCODE_|PBS_|LSB_)\\w*|SLURM(?!\\w*(CPUS|NTASKS))\\w*)=",
+            G_REGEX_RAW, 0, NULL);
+    return g_regex_match(passing, assignment, 0, NULL);
+}
+
+static int compare_words(const void *one, const void *other)
+{
+    return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+static void add_to_sum(GChecksum *sum, const char *word)
+{
+    g_checksum_update(sum, (const guchar *)word, (gssize)strlen(word) + 1);
+}
+
+/* After all that decides a result, but for the files that the run turns out to read. */
+static char *name_point(const struct study *study, char **words, const char *romio_hints)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *origin = g_get_current_dir();
+    g_auto(GStrv) environment = g_get_environ();
+    qsort(environment, g_strv_length(environment), sizeof *environment, compare_words);
+    add_to_sum(sum, origin);
+    add_to_sum(sum, romio_hints ? romio_hints : "\n");
+    for (char **variable = environment; *variable; variable++)
+        if (!is_passing_variable(*variable))
+            add_to_sum(sum, *variable);
+    for (char **input = study->inputs; input && *input; input++)
+        add_to_sum(sum, *input);
+    for (; *words; words++)
+        add_to_sum(sum, *words);
+    return g_strdup_printf("%s/%.*s", study->folder, NAME_LENGTH, g_checksum_get_string(sum));
+}
+
+/* A file that the point's run consulted and that has changed since, or NULL. */
+static char *find_changed_file(const struct point *point)
+{
+    g_autoptr(GPtrArray) stamps = point->finished ? point_load_stamps(point) : NULL;
+    const struct stamp *stale = stamps ? stamps_find_stale(stamps) : NULL;
+    return stale ? g_strdup(stale->path) : NULL;
+}
+
+static bool forget_if_stale(struct study *study, struct point *point)
+{
+    g_autofree char *changed = find_changed_file(point);
+    if (!changed)
+        return false;
+    if (!study->told_of_change)
+        message_print("%s has changed, so the runs that used it are made again", changed);
+    study->told_of_change = true;
+    point_forget_result(point);
+    return true;
 }
 
 struct point *study_point(struct study *study, char **added, const char *romio_hints,
                           GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new(), named = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, study->verb);
-    add_words(builder, study->options);
-    add_words(builder, added);
-    add_words(builder, study->rest);
+    g_strv_builder_addv(builder, (const char **)study->options);
+    g_strv_builder_addv(builder, (const char **)added);
+    g_strv_builder_addv(builder, (const char **)study->rest);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-
-    /* The folder is named after all that is known to decide the result, so a stale one is not
-     * found. */
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    char **arguments = words + g_strv_length(words) - g_strv_length(study->rest + 1);
-    stamp_files(words, g_str_equal(study->verb, "run") ? arguments : NULL, sum, named);
-    stamp_files(study->inputs, NULL, sum, named);
-    stamp_files((char *[]){(char *)(romio_hints ? romio_hints : g_getenv("ROMIO_HINTS")), NULL},
-                NULL, sum, named);
-    g_auto(GStrv) inputs = g_strv_builder_end(named);
+    g_auto(GStrv) inputs = study->inputs ? inputs_of_command(study->inputs, words) : NULL;
 
     struct point *point = g_new0(struct point, 1);
-    point->folder =
-        g_strdup_printf("%s/%.*s", study->folder, NAME_LENGTH, g_checksum_get_string(sum));
+    point->folder = name_point(study, words, romio_hints);
     point_read_result(point);
-    if (point->finished || point_write_command(point->folder, words, study->inputs ? inputs : NULL,
-                                               romio_hints, study->keep, error))
+    forget_if_stale(study, point);
+    if (point->finished ||
+        point_write_command(point->folder, words, inputs, romio_hints, study->keep, error))
         return point;
     point_free(point);
     return NULL;
@@ -164,7 +188,7 @@ void runner_give_up(struct point *point, const char *why)
     point->failure = g_strdup(why);
 }
 
-bool study_run(struct study *study, GPtrArray *points, GError **error)
+static bool run_unfinished(struct study *study, GPtrArray *points, GError **error)
 {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (unsigned i = 0; i < points->len; i++)
@@ -175,12 +199,48 @@ bool study_run(struct study *study, GPtrArray *points, GError **error)
     /* Without SA_RESTART, so that a runner's wait ends. */
     sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    /* The views' supervisors are orphans, and in a container nobody else may reap them. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL);
     bool ran = (g_strcmp0(study->runner, "slurm") == 0 ? runner_slurm
                                                        : runner_local)(study, waiting, error);
     if (isatty(STDERR_FILENO))
         message_write("\033[K");
     return ran &&
            (!interrupted || error_set(error, "interrupted; the same command goes on from here"));
+}
+
+/* Only a run shows which files it reads. */
+static bool spare_what_was_read(const struct point *point, GError **error)
+{
+    g_autoptr(GPtrArray) stamps = overwrite_is_possible() ? point_load_stamps(point) : NULL;
+    for (unsigned i = 0; stamps && i < stamps->len; i++) {
+        const struct stamp *stamp = stamps->pdata[i];
+        if (stamp->use == STAMP_READ && !overwrite_spare(stamp->path, error))
+            return false;
+    }
+    return true;
+}
+
+/* A file that keeps changing, such as a log, must not keep the study from ending. */
+bool study_run(struct study *study, GPtrArray *points, GError **error)
+{
+    if (!run_unfinished(study, points, error))
+        return false;
+    bool repeated = false;
+    for (unsigned i = 0; i < points->len; i++) {
+        if (!spare_what_was_read(points->pdata[i], error))
+            return false;
+        repeated |= !study->files_keep_changing && forget_if_stale(study, points->pdata[i]);
+    }
+    if (repeated && !run_unfinished(study, points, error))
+        return false;
+    for (unsigned i = 0; repeated && !study->files_keep_changing && i < points->len; i++) {
+        g_autofree char *changed = find_changed_file(points->pdata[i]);
+        if ((study->files_keep_changing = changed != NULL))
+            message_print("warning: %s keeps changing, so the runs did not all see the same",
+                          changed);
+    }
+    return true;
 }
 
 /* Also those of an earlier study that was interrupted. Whatever else is there is the user's. */
@@ -191,7 +251,7 @@ static void remove_point_folders(const char *folder)
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_regex_match_simple(own, name, 0, 0))
-            workspace_remove(path);
+            point_remove_folder(path);
     }
     rmdir(folder);
 }
@@ -213,7 +273,7 @@ void study_close(struct study *study, GPtrArray *points)
             kept = true;
             point_forget_result(point);
         } else {
-            workspace_remove(point->folder);
+            point_remove_folder(point->folder);
         }
     }
     if (kept)

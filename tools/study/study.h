@@ -20,6 +20,7 @@ struct study {
     char *verb;     /* "run" or "replay" */
     char **options; /* the command's simulation options */
     char **rest;    /* its program or traces, and what follows */
+    bool told_of_change, files_keep_changing;
 };
 
 struct point {
@@ -51,7 +52,9 @@ bool study_open(struct study *study, char **command, const char *output, GError 
 struct point *study_point(struct study *study, char **added, const char *romio_hints,
                           GError **error);
 
-/* Runs those that are not finished, with progress on a terminal. Fails if it is interrupted. */
+/* Runs those that are not finished, with progress on a terminal, and again those whose files have
+ * changed meanwhile. Fails if it is interrupted, or if a run has read one of the study's outputs.
+ */
 bool study_run(struct study *study, GPtrArray *points, GError **error);
 
 /* Whether Ctrl-C has been pressed. */

@@ -91,8 +91,7 @@ static int run_sweep(struct study *study, char **varied, char **command, const c
 static int run_one_point(const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-    return point_execute(absolute, &error) ? EXIT_SUCCESS : command_fail(error);
+    return point_execute(folder, &error) ? EXIT_SUCCESS : command_fail(error);
 }
 
 int command_sweep(int argc, char **argv)

@@ -108,19 +108,29 @@ void events_io_complete(int rank, const struct tracked *operation)
                                        details[2]);
 }
 
+/* An asynchronous request is written as a whole operation, where it starts. */
+static enum posix_op blocking_form(enum posix_op op)
+{
+    return op == POSIX_START_READ    ? POSIX_READ
+           : op == POSIX_START_WRITE ? POSIX_WRITE
+           : op == POSIX_START_SYNC  ? POSIX_SYNC
+                                     : op;
+}
+
 static void put_posix_operation(const struct posix_event *event, OTF2_IoHandleRef handle)
 {
     static OTF2_AttributeList *attributes;
     const struct posix_call *call = event->call;
     if (!attributes)
         attributes = OTF2_AttributeList_New();
-    if (call->op != POSIX_SYNC)
+    enum posix_op op = blocking_form(call->op);
+    if (op != POSIX_SYNC)
         OTF2_AttributeList_AddUint64(attributes, ARCHIVE_OFFSET, (uint64_t)call->offset);
     OTF2_EvtWriter_IoOperationBegin(
         archive_events(event->rank), attributes, (OTF2_TimeStamp)event->start, handle,
-        call->op == POSIX_READ    ? OTF2_IO_OPERATION_MODE_READ
-        : call->op == POSIX_WRITE ? OTF2_IO_OPERATION_MODE_WRITE
-                                  : OTF2_IO_OPERATION_MODE_FLUSH,
+        op == POSIX_READ    ? OTF2_IO_OPERATION_MODE_READ
+        : op == POSIX_WRITE ? OTF2_IO_OPERATION_MODE_WRITE
+                            : OTF2_IO_OPERATION_MODE_FLUSH,
         OTF2_IO_OPERATION_FLAG_NONE, (uint64_t)call->bytes, ++operations);
     OTF2_EvtWriter_IoOperationComplete(OTF2_NOW(event->rank), handle, (uint64_t)call->bytes,
                                        operations);
@@ -146,7 +156,7 @@ void events_posix(const struct posix_event *event, void *context)
         OTF2_EvtWriter_IoDestroyHandle(OTF2_NOW(rank), file->handle);
     else if (call->op == POSIX_UNLINK)
         OTF2_EvtWriter_IoDeleteFile(OTF2_NOW(rank), ARCHIVE_POSIX, archive_file(call->path));
-    else if (call->op == POSIX_READ || call->op == POSIX_WRITE || call->op == POSIX_SYNC)
+    else if (blocking_form(call->op) >= POSIX_READ && blocking_form(call->op) <= POSIX_SYNC)
         put_posix_operation(event, file->handle);
     OTF2_EvtWriter_Leave(OTF2_NOW(rank), region);
 }

@@ -20,8 +20,8 @@ struct file_shared {
     struct team team;
     struct file **members;
     struct storage_file *storage;
-    struct host_file *host; /* NULL unless real bytes are stored */
-    int error;              /* an errno, from the member that acts for all */
+    struct host_link *host;
+    int error; /* an errno, from the member that acts for all */
 
     int64_t pointer;                      /* the shared one, in etypes */
     const char *pointer_path;             /* of the hidden file in which ROMIO would keep it */
@@ -70,6 +70,12 @@ static inline struct place file_place(const struct file *file)
 static inline int64_t file_size(const struct file *file)
 {
     return storage_size(file->shared->storage);
+}
+
+/* Call it before the size matters to the program. */
+static inline void file_settle_size(const struct file *file)
+{
+    host_settle_size(file->shared->host, file->shared->path);
 }
 
 /* open.c */

@@ -1,8 +1,11 @@
 #include "mpi/io/host.h"
 
 #include "base/message.h"
+#include "base/path.h"
 #include "event/io.h"
 #include "mpi/io/file.h"
+#include "rank/files.h"
+#include "rank/posix_io.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,33 +14,30 @@
 #include <unistd.h>
 
 struct known_file {
+    char *key;
     struct storage_file *storage; /* NULL once it is deleted */
-    int opens;
+    int opens, writes;
+    bool host_lags;     /* discarded writes may have made it longer */
+    bool only_in_model; /* the host cannot hold a file of its size */
 };
 
-static GHashTable *known_files; /* by path */
-
-/* storage_path leaves a path relative to the folder in which the run started. */
-static char *start_folder;
-
-void host_init(void)
-{
-    start_folder = g_get_current_dir();
-}
-
-static char *absolute_path(const char *path)
-{
-    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(start_folder, path, NULL);
-}
+static GHashTable *known_files; /* by key */
 
 bool host_stores_data(void)
 {
-    return mpi.payload && g_str_equal(mpi.settings->io_data, "store");
+    return mpi.payload && !storage_discards_data();
+}
+
+/* One path is a different file on each node's own disk. */
+static char *key_of(const char *path)
+{
+    return g_strdup_printf("%d %s", storage_owner(rank_current->place.host, path), path);
 }
 
 static struct known_file *find_known(const char *path)
 {
-    return known_files ? g_hash_table_lookup(known_files, path) : NULL;
+    g_autofree char *key = key_of(path);
+    return known_files ? g_hash_table_lookup(known_files, key) : NULL;
 }
 
 static struct known_file *make_known(const char *path)
@@ -45,22 +45,11 @@ static struct known_file *make_known(const char *path)
     if (!known_files)
         known_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     struct known_file *known = find_known(path);
-    if (!known)
-        g_hash_table_insert(known_files, g_strdup(path), known = g_new0(struct known_file, 1));
+    if (!known) {
+        known = g_new0(struct known_file, 1);
+        g_hash_table_insert(known_files, known->key = key_of(path), known);
+    }
     return known;
-}
-
-bool host_attach(const char *path, struct storage_file *storage)
-{
-    struct known_file *known = make_known(path);
-    known->storage = storage;
-    return known->opens++ == 0;
-}
-
-void host_detach(const char *path)
-{
-    if (--find_known(path)->opens == 0 && host_stores_data())
-        g_hash_table_remove(known_files, path);
 }
 
 /* The rest of the note's first line that starts with `word`, or NULL. */
@@ -90,7 +79,7 @@ struct info *host_system_hints(void)
     return hints;
 }
 
-static void emit_note(struct host_answer answer, const struct info *hints)
+static void emit_note(const char *name, struct host_answer answer, const struct info *hints)
 {
     g_clear_pointer(&io_process()->note, g_free);
     if (!io_note_event_wanted())
@@ -102,91 +91,189 @@ static void emit_note(struct host_answer answer, const struct info *hints)
         g_string_printf(text, "size %" PRId64, answer.size);
     else
         g_string_assign(text, "absent");
+    g_autofree char *escaped = g_strescape(answer.path, NULL);
+    if (!g_str_equal(name, answer.path))
+        g_string_append_printf(text, "\npath %s", escaped);
     for (int i = 0; i < info_count(hints); i++)
         g_string_append_printf(text, "\nhint %s %s", info_key(hints, i),
                                info_get(hints, info_key(hints, i)));
     io_note_event_emit(&(struct io_note_event){rank_current->place.rank, text->str});
 }
 
-static struct host_answer look_at_host(const char *path, int amode)
+static const char *intern_and_free(char *path)
 {
-    g_autofree char *absolute = absolute_path(path);
-    g_autofree char *folder = g_path_get_dirname(absolute);
+    const char *interned = g_intern_string(path);
+    g_free(path);
+    return interned;
+}
+
+/* An `amode` of 0 is for deleting, which does not follow a link. */
+static struct host_answer look_at_host(const char *name, int amode)
+{
+    g_autofree char *resolved = files_resolve(AT_FDCWD, name, amode != 0);
     struct stat status;
-    if (stat(absolute, &status) != 0) {
-        bool could_create =
-            errno == ENOENT && (!(amode & MPI_MODE_CREATE) || access(folder, W_OK) == 0);
-        return (struct host_answer){.error = could_create ? 0 : errno};
+    int error = fstatat(AT_FDCWD, name, &status, amode ? 0 : AT_SYMLINK_NOFOLLOW) == 0 ? 0 : errno;
+    bool is_opened = amode && !error;
+    struct host_answer answer = {
+        .path = intern_and_free(files_model_path(resolved, is_opened ? &status : NULL))};
+    if (amode)
+        files_spare_outputs(resolved, is_opened ? &status : NULL);
+    if (error || S_ISDIR(status.st_mode)) {
+        answer.error = error == ENOENT ? 0 : error ? error : EISDIR;
+        return answer;
     }
-    if (S_ISDIR(status.st_mode))
-        return (struct host_answer){.error = EISDIR};
-    int needed = amode & MPI_MODE_RDONLY ? R_OK : amode & MPI_MODE_WRONLY ? W_OK : R_OK | W_OK;
-    if (amode && access(absolute, needed) != 0)
-        return (struct host_answer){.error = errno};
-    return (struct host_answer){.existed = true, .size = status.st_size};
+    const struct known_file *known = find_known(answer.path);
+    bool model_knows = known && known->storage && (known->host_lags || known->only_in_model);
+    answer.existed = true;
+    answer.size = model_knows ? storage_size(known->storage) : status.st_size;
+    return answer;
 }
 
-static struct host_answer look_up(const char *path, int amode)
+static struct host_answer look_at_note(const char *name, int amode)
 {
-    const struct known_file *known = find_known(path);
-    const char *text;
-    if ((text = noted("errno ")))
-        return (struct host_answer){.error = (int)g_ascii_strtoll(text, NULL, 10)};
-    if ((text = noted("size ")))
-        return (struct host_answer){.existed = true,
-                                    .size = CLAMP(g_ascii_strtoll(text, NULL, 10), 0, FILE_LIMIT)};
-    if (noted("absent"))
-        return (struct host_answer){0};
-    if (known && !host_stores_data())
-        return (struct host_answer){.existed = known->storage != NULL,
-                                    .size = known->storage ? storage_size(known->storage) : 0};
-    if (!mpi.payload)
-        return (struct host_answer){.existed = !(amode & MPI_MODE_CREATE)};
-    return look_at_host(path, amode);
+    const char *text = noted("path ");
+    g_autofree char *escaped = text ? g_strndup(text, strcspn(text, "\n")) : NULL;
+    struct host_answer answer = {
+        .path = intern_and_free(escaped ? g_strcompress(escaped)
+                                        : storage_path(rank_working_folder(), name))};
+    const struct known_file *known = find_known(answer.path);
+    if ((text = noted("errno "))) {
+        answer.error = (int)g_ascii_strtoll(text, NULL, 10);
+    } else if ((text = noted("size "))) {
+        answer.existed = true;
+        answer.size = CLAMP(g_ascii_strtoll(text, NULL, 10), 0, FILE_LIMIT);
+    } else if (!noted("absent")) {
+        answer.existed = known ? known->storage != NULL : !(amode & MPI_MODE_CREATE);
+        answer.size = known && known->storage ? storage_size(known->storage) : 0;
+    }
+    return answer;
 }
 
-static struct host_file *open_for_real(const char *path, int amode)
+static struct host_answer look_up(const char *name, int amode)
 {
-    g_autofree char *absolute = absolute_path(path);
+    return mpi.payload ? look_at_host(name, amode) : look_at_note(name, amode);
+}
+
+static struct host_file *open_for_data(const char *resolved, int amode)
+{
     int create = amode & MPI_MODE_CREATE ? O_CREAT : 0;
     int flags = amode & MPI_MODE_RDONLY ? O_RDONLY : O_RDWR;
-    struct host_file *file = host_file_open(absolute, flags | create, 0666);
+    struct host_file *file = host_file_open(resolved, flags | create, 0666);
     if (!file && errno == EACCES && amode & MPI_MODE_WRONLY)
-        file = host_file_open(absolute, O_WRONLY | create, 0666);
+        file = host_file_open(resolved, O_WRONLY | create, 0666);
     return file;
 }
 
-struct host_answer host_open(const char *path, int amode, const struct info *system_hints)
+/* Without data, a file that exists is not opened: the view would copy it for nothing. */
+static int open_on_host(struct host_link *link, const char *name, int amode, bool existed)
 {
-    struct host_answer answer = look_up(path, amode);
+    int needed = amode & MPI_MODE_RDONLY ? R_OK : amode & MPI_MODE_WRONLY ? W_OK : R_OK | W_OK;
+    link->name = files_resolve(AT_FDCWD, name, false);
+    if (existed && !host_stores_data())
+        return access(name, needed) == 0 ? 0 : errno;
+    /* A missing folder, which a ".." after it would hide from the resolved path. */
+    g_autofree char *resolved = path_resolve(AT_FDCWD, name, true);
+    if (!resolved || !(link->file = open_for_data(resolved, amode)))
+        return errno;
+    if (!existed)
+        files_note_made(resolved, host_file_descriptor(link->file));
+    if (!host_stores_data())
+        host_file_close(g_steal_pointer(&link->file));
+    return 0;
+}
+
+struct host_answer host_open(const char *name, int amode, const struct info *system_hints)
+{
+    struct host_answer answer = look_up(name, amode);
+    struct host_link link = {0};
     if (!answer.error && !answer.existed && !(amode & MPI_MODE_CREATE))
         answer.error = ENOENT;
     if (answer.existed && amode & MPI_MODE_CREATE && amode & MPI_MODE_EXCL)
         answer.error = EEXIST;
-    if (!answer.error && host_stores_data() && !(answer.file = open_for_real(path, amode)))
-        answer.error = errno;
-    emit_note(answer, system_hints);
+    if (!answer.error && mpi.payload)
+        answer.error = open_on_host(&link, name, amode, answer.existed);
+    emit_note(name, answer, system_hints);
+    if (answer.error) {
+        g_free(link.name);
+        return answer;
+    }
+    link.known = make_known(answer.path);
+    answer.link = g_memdup2(&link, sizeof link);
     return answer;
 }
 
-int host_unlink(const char *path)
+bool host_attach(struct host_link *link, struct storage_file *storage)
 {
-    if (!host_stores_data()) {
-        make_known(path)->storage = NULL;
-        return 0;
-    }
-    g_autofree char *absolute = absolute_path(path);
-    host_file_before_unlink(absolute);
-    return unlink(absolute) == 0 ? 0 : errno;
+    link->storage = link->known->storage = storage;
+    return link->known->opens++ == 0;
 }
 
-int host_delete(const char *path)
+int host_resize(struct host_link *link, int64_t size)
 {
-    struct host_answer answer = look_up(path, 0);
+    if (link->file)
+        return ftruncate(host_file_descriptor(link->file), size) == 0 ? 0 : errno;
+    if (link->name)
+        link->known->only_in_model = truncate(link->name, size) != 0;
+    return 0;
+}
+
+void host_count_writes(struct host_link *link, int change)
+{
+    link->known->writes += change;
+    link->known->host_lags |= link->name && !link->file;
+}
+
+void host_settle_size(struct host_link *link, const char *path)
+{
+    struct known_file *known = link->known;
+    struct stat status;
+    if (!link->name || known->storage != link->storage || known->writes > 0 ||
+        known->only_in_model ||
+        (link->file ? fstat(host_file_descriptor(link->file), &status) : stat(link->name, &status)))
+        return;
+    if (known->host_lags && status.st_size < storage_size(known->storage))
+        host_resize(link, storage_size(known->storage));
+    else if (S_ISREG(status.st_mode) && status.st_size != storage_size(known->storage))
+        posix_io_set_size(path, status.st_size);
+    known->host_lags = false;
+}
+
+static int remove_name(const char *resolved, const char *path)
+{
+    if (resolved)
+        host_file_before_unlink(resolved);
+    if (resolved && unlink(resolved) != 0)
+        return errno;
+    struct known_file *known = resolved ? find_known(path) : make_known(path);
+    if (known) {
+        known->storage = NULL;
+        known->host_lags = known->only_in_model = false;
+    }
+    return 0;
+}
+
+int host_close(struct host_link *link, const char *path, bool remove)
+{
+    if (link->known->host_lags && !remove)
+        host_settle_size(link, path);
+    int error = link->file && host_file_close(link->file) != 0 ? errno : 0;
+    if (remove)
+        remove_name(link->name, path);
+    if (--link->known->opens == 0 && mpi.payload && !link->known->only_in_model)
+        g_hash_table_remove(known_files, link->known->key);
+    g_free(link->name);
+    g_free(link);
+    return error;
+}
+
+struct host_answer host_delete(const char *name)
+{
+    struct host_answer answer = look_up(name, 0);
+    g_autofree char *resolved = mpi.payload ? files_resolve(AT_FDCWD, name, false) : NULL;
     if (!answer.error)
-        answer.error = answer.existed ? host_unlink(path) : ENOENT;
-    emit_note(answer, NULL);
-    return answer.error;
+        answer.error = answer.existed ? remove_name(resolved, answer.path) : ENOENT;
+    emit_note(name, answer, NULL);
+    return answer;
 }
 
 static int class_of_errno(int error)
@@ -220,6 +307,9 @@ int host_error(int error, const char *verb, const char *path)
     if (error == ERRNO_MODEL_FULL)
         return mpi_error(MPI_ERR_NO_SPACE, "cannot %s %s: the modelled file system is full", verb,
                          path);
+    /* /dev/full is meant to fail, and a replay only repeats what was recorded. */
+    if (mpi.payload && !g_str_equal(path, "/dev/full"))
+        files_check_host(error, path);
     return error
                ? mpi_error(class_of_errno(error), "cannot %s %s: %s", verb, path, g_strerror(error))
                : MPI_SUCCESS;

@@ -1,41 +1,56 @@
-/* Names of files on the host. With io.data=discard the host is only looked at, and in a replay not
- * even that: what the run creates and deletes is then kept in memory. */
+/* MPI-IO's files on the host. With io.data=discard they get names and sizes but no data. A replay
+ * does not even look at the host: what it creates and deletes is kept in memory. */
 #pragma once
 
-#include "base/host_file.h"
 #include "models/storage/storage.h"
 #include "mpi/object/info.h"
+#include "overlay/host_file.h"
 
 /* Stands where an errno would, for a write that does not fit on the modelled devices. */
 enum { ERRNO_MODEL_FULL = -1 };
 
-void host_init(void);
-
 /* Whether real bytes are read and written. */
 bool host_stores_data(void);
 
-/* What an open found. */
+/* What rank 0 of an open has found. */
 struct host_answer {
     int error; /* an errno, or 0 */
     bool existed;
     int64_t size;
+    const char *path;       /* the model's; interned */
+    struct host_link *link; /* unless there is an error */
+};
+
+/* Between a group's open file and the host. */
+struct host_link {
+    char *name;             /* absolute; NULL in a replay */
     struct host_file *file; /* NULL unless real bytes are stored */
+    struct known_file *known;
+    const struct storage_file *storage;
 };
 
 /* The hints of ROMIO_HINTS for the running rank's open, as a new info object. A replay takes those
  * that were recorded, unless the variable is set. */
 struct info *host_system_hints(void);
 
-/* These act for the running rank, and emit an io_note_event. Paths are from storage_path. */
-struct host_answer host_open(const char *path, int amode, const struct info *system_hints);
-int host_delete(const char *path);
+/* These act for the running rank, and emit an io_note_event. `name` is as the program gave it. */
+struct host_answer host_open(const char *name, int amode, const struct info *system_hints);
+struct host_answer host_delete(const char *name);
 
-/* The same without a note, for MPI_MODE_DELETE_ON_CLOSE. */
-int host_unlink(const char *path);
+/* Call this once the model has the file open. Returns whether no other group has. */
+bool host_attach(struct host_link *link, struct storage_file *storage);
 
-/* Counts the groups that have a path open. Returns whether there was no other. */
-bool host_attach(const char *path, struct storage_file *storage);
-void host_detach(const char *path);
+/* Both return an errno. The second frees the link, and with `remove` deletes the file. */
+int host_resize(struct host_link *link, int64_t size);
+int host_close(struct host_link *link, const char *path, bool remove);
 
-/* The MPI error for an errno, in a call that tried to `verb` the file. */
+/* While any write to a file is under way, its sizes in the model and on the host may differ. */
+void host_count_writes(struct host_link *link, int change);
+
+/* Brings the two sizes into step: a child process may have changed the host's, and discarded writes
+ * only change the model's. It acts for the running rank. */
+void host_settle_size(struct host_link *link, const char *path);
+
+/* The MPI error for an errno, in a call that tried to `verb` the file. If the host is at fault and
+ * not the program, it ends the run. */
 int host_error(int error, const char *verb, const char *path);

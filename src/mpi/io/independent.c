@@ -4,7 +4,7 @@
 
 static void move_payload(struct operation *operation)
 {
-    struct host_file *host = operation->file->shared->host;
+    struct host_file *host = operation->file->shared->host->file;
     struct payload_part part = {&operation->buffer, &operation->footprint,
                                 operation->write ? operation->footprint.data
                                                  : operation_readable(operation)};

@@ -4,7 +4,6 @@
 
 bool io_init(GError **error)
 {
-    host_init();
     return hints_check_command_line(error) && hints_of_system(error);
 }
 

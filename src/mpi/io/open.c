@@ -1,4 +1,5 @@
 /* Opening, closing and deleting. */
+#include "base/message.h"
 #include "mpi/io/file.h"
 #include "mpi/io/striping.h"
 #include "mpi/object/object.h"
@@ -9,7 +10,7 @@
 /* What each rank brings to an open. */
 struct opening {
     struct file *file;
-    const char *path;
+    const char *name;   /* interned */
     const char *prefix; /* the driver that the name asks for, or NULL */
     int amode;
     const struct info *info;
@@ -18,38 +19,36 @@ struct opening {
 };
 
 static const char *const prefixes[] = {"ufs", "nfs", "lustre", "gpfs", NULL};
+/* ROMIO's other drivers. */
+static const char *const unmodelled_prefixes[] = {"panfs", "xfs", "pvfs2",   "testfs",
+                                                  "daos",  "ime", "quobyte", NULL};
 
-/* Takes a prefix such as "lustre:" off the name. */
+/* Takes a prefix such as "lustre:" off the name. Any other text before a colon is part of it. */
 static int split_prefix(const char **name, const char **prefix)
 {
     const char *colon = strchr(*name, ':');
-    *prefix = NULL;
-    if (!colon || colon <= *name + 1)
-        return MPI_SUCCESS;
-    g_autofree char *word = g_ascii_strdown(*name, colon - *name);
-    if (!g_strv_contains(prefixes, word))
+    g_autofree char *word = g_ascii_strdown(*name, colon ? colon - *name : 0);
+    if (g_strv_contains(unmodelled_prefixes, word))
         return mpi_error(MPI_ERR_IO,
-                         "takes \"%s:\" in \"%s\" for a file system, and knows only ufs:, nfs:, "
-                         "lustre: and gpfs:\n  put ufs: in front of a name that has a colon",
+                         "takes \"%s:\" in \"%s\" for a file system, and models only ufs:, nfs:, "
+                         "lustre: and gpfs:\n  if it is part of the name, put ./ in front",
                          word, *name);
-    *prefix = g_intern_string(word);
-    *name = colon + 1;
+    if (g_strv_contains(prefixes, word)) {
+        *prefix = g_intern_string(word);
+        *name = colon + 1;
+    }
     return MPI_SUCCESS;
 }
 
-static int resolve_name(const char *name, const char **path, const char **prefix)
+static int read_name(const char **name, const char **prefix)
 {
-    if (!name)
-        return mpi_error(MPI_ERR_ARG, "was given a null pointer as filename");
-    MPI_TRY(split_prefix(&name, prefix));
     if (!*name)
+        return mpi_error(MPI_ERR_ARG, "was given a null pointer as filename");
+    MPI_TRY(split_prefix(name, prefix));
+    if (!**name)
         return host_error(ENOENT, "find", "a file with an empty name");
     const char *forced = mpi.payload ? g_getenv("ROMIO_FSTYPE_FORCE") : NULL;
-    if (forced && strchr(forced, ':'))
-        MPI_TRY(split_prefix(&forced, prefix));
-    g_autofree char *resolved = storage_path(rank_working_folder(), name);
-    *path = g_intern_string(resolved);
-    return MPI_SUCCESS;
+    return forced ? split_prefix(&forced, prefix) : MPI_SUCCESS;
 }
 
 static int check_amode(int amode)
@@ -94,9 +93,9 @@ static const char *find_mismatch(const struct file_shared *shared, const struct 
 {
     if (other->amode != first->amode)
         return "access mode";
-    if (other->path != first->path) {
-        g_autofree char *one = g_path_get_basename(first->path);
-        g_autofree char *another = g_path_get_basename(other->path);
+    if (other->name != first->name) {
+        g_autofree char *one = g_path_get_basename(first->name);
+        g_autofree char *another = g_path_get_basename(other->name);
         if (!g_str_equal(one, another))
             return "file name";
     }
@@ -131,10 +130,8 @@ static void make_shared(void **all, int count)
 {
     const struct opening *first = all[0];
     struct file_shared *shared = g_new(struct file_shared, 1);
-    *shared = (struct file_shared){.references = count,
-                                   .path = first->path,
-                                   .amode = first->amode,
-                                   .members = g_new(struct file *, count)};
+    *shared = (struct file_shared){
+        .references = count, .amode = first->amode, .members = g_new(struct file *, count)};
     /* For now: the file system shows its type only when the file is opened. */
     choose_strategy(shared, "ufs");
     shared->hints = hints_of_opening(shared->strategy, first->system_hints, first->info, false);
@@ -171,10 +168,11 @@ static void open_first(const struct opening *opening)
 {
     struct file *file = opening->file;
     struct file_shared *shared = file->shared;
-    struct host_answer answer = host_open(shared->path, shared->amode, opening->system_hints);
+    struct host_answer answer = host_open(opening->name, shared->amode, opening->system_hints);
     struct rank_wait wait = rank_wait_begin();
     shared->error = answer.error;
-    shared->host = answer.file;
+    shared->path = answer.path;
+    shared->host = answer.link;
     if (answer.error) {
         storage_stat(file_place(file), shared->path, rank_wait_callback(&wait));
         rank_wait_end(&wait);
@@ -182,16 +180,19 @@ static void open_first(const struct opening *opening)
     }
     int64_t stripes = shared->hints.striping_factor;
     struct storage_open how = {!answer.existed, answer.size, shared->hints.striping_unit,
-                               stripes == INT_MAX ? -1 : (int)stripes};
+                               stripes == INT_MAX ? -1 : (int)stripes, NULL};
     shared->storage = storage_open(file_place(file), shared->path, &how, rank_wait_callback(&wait));
     /* Something that the model does not see may have changed the file since it last met it. */
-    if (host_attach(shared->path, shared->storage) && file_size(file) != answer.size)
+    if (host_attach(shared->host, shared->storage) && file_size(file) != answer.size)
         storage_resize(shared->storage, file_place(file), answer.size, rank_wait_callback(&wait));
     const struct storage_layout *layout = storage_layout(shared->storage);
     choose_strategy(shared, opening->prefix ? opening->prefix : layout->type);
     shared->hints = hints_of_opening(shared->strategy, opening->system_hints, opening->info, true);
     shared->hints.cb_nodes = shared->team.aggregator_count;
     striping_adopt_layout(shared);
+    if (shared->team.node_count > 1 && storage_owner(file_place(file).host, shared->path) >= 0)
+        message_warn_once("ranks on several nodes open one file on a node's own disk; all of them "
+                          "use that of the first rank's node, which the real machine would not");
     if (shared->amode & MPI_MODE_APPEND)
         shared->pointer = file_size(file);
     io_open_event_emit(
@@ -205,7 +206,8 @@ void file_open_late(struct file *file, struct callback done)
 {
     file->is_open = true;
     storage_open(file_place(file), file->shared->path,
-                 &(struct storage_open){.size = file_size(file)}, done);
+                 &(struct storage_open){.size = file_size(file), .beside = file->shared->storage},
+                 done);
 }
 
 static int open_together(struct opening *opening)
@@ -241,8 +243,9 @@ int file_open(struct comm *comm, const char *name, int amode, const struct info 
         return mpi_error(MPI_ERR_COMM, "cannot open a file on an intercommunicator");
     MPI_TRY(check_amode(amode));
     struct opening opening = {.amode = amode, .info = info};
-    MPI_TRY(resolve_name(name, &opening.path, &opening.prefix));
-    struct upkeep upkeep = {opening.path, engine_now()};
+    MPI_TRY(read_name(&name, &opening.prefix));
+    opening.name = g_intern_string(name);
+    sim_time start = engine_now();
     opening.system_hints = comm->rank == 0 ? host_system_hints() : NULL;
 
     struct file *file = opening.file = g_new(struct file, 1);
@@ -257,16 +260,16 @@ int file_open(struct comm *comm, const char *name, int amode, const struct info 
     file->handle = handle_create(HANDLE_FILE, file);
     object_inherit_errhandler(file->handle, HANDLE_FILE_NULL);
     *handle = handle_to_file(file->handle);
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return upkeep_end((struct upkeep){file->shared->path, start}, MPI_SUCCESS);
 }
 
 /* Rank 0 lets go of the host's file. Returns an errno. */
 static int close_first(struct file *file)
 {
     struct file_shared *shared = file->shared;
-    int error = shared->host && host_file_close(shared->host) != 0 ? errno : 0;
-    host_detach(shared->path);
-    if (shared->amode & MPI_MODE_DELETE_ON_CLOSE && host_unlink(shared->path) == 0) {
+    bool remove = shared->amode & MPI_MODE_DELETE_ON_CLOSE;
+    int error = host_close(g_steal_pointer(&shared->host), shared->path, remove);
+    if (remove) {
         struct rank_wait wait = rank_wait_begin();
         storage_unlink(file_place(file), shared->path, rank_wait_callback(&wait));
         rank_wait_end(&wait);
@@ -295,14 +298,12 @@ int file_close(struct file *file)
 
 int file_delete(const char *name)
 {
-    const char *path, *prefix;
-    MPI_TRY(resolve_name(name, &path, &prefix));
-    int error = host_delete(path);
+    const char *prefix;
+    MPI_TRY(read_name(&name, &prefix));
+    struct host_answer answer = host_delete(name);
     struct rank_wait wait = rank_wait_begin();
-    if (error)
-        storage_stat(rank_current->place, path, rank_wait_callback(&wait));
-    else
-        storage_unlink(rank_current->place, path, rank_wait_callback(&wait));
+    (answer.error ? storage_stat : storage_unlink)(rank_current->place, answer.path,
+                                                   rank_wait_callback(&wait));
     rank_wait_end(&wait);
-    return host_error(error, "delete", path);
+    return host_error(answer.error, "delete", answer.path);
 }

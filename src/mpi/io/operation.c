@@ -107,6 +107,8 @@ void operation_conclude(struct operation *operation)
         range_length(operation->write ? operation->footprint.data : operation_readable(operation));
     if (operation->error)
         bytes = 0;
+    if (operation->write)
+        host_count_writes(file->shared->host, -1);
     emit_request(operation, bytes);
     if (operation->converted)
         bytes = bytes / datatype_external_size(type) * type->size;
@@ -189,9 +191,11 @@ static struct operation *start(struct file *file, const struct access_call *call
     datatype_hold(call->buffer.type);
     if (operation->pieces && file->view.external)
         convert_for_file(operation, range_length(footprint->data));
-    if (operation->pieces && !operation->write && mpi.payload && !file->shared->host)
+    if (operation->pieces && !operation->write && mpi.payload && !host_stores_data())
         message_warn_once("with io.data=discard, reads leave their buffers as they were");
     file->under_way++;
+    if (operation->write)
+        host_count_writes(file->shared->host, 1);
     if (!(call->flags & ACCESS_ALL)) {
         independent_start(operation);
         return operation;
@@ -209,6 +213,8 @@ int file_access(struct file *file, const struct access_call *call)
     MPI_TRY(check_access(file, call, &bytes));
     int64_t offset = find_offset(file, call, bytes / file->view.unit);
     MPI_TRY(view_footprint(&file->view, offset, bytes, &footprint));
+    if (!(call->flags & ACCESS_WRITE) && footprint.span.end > file_size(file))
+        file_settle_size(file);
     bool individual = !(call->flags & (ACCESS_AT | ACCESS_SHARED));
     if (individual)
         file->pointer += range_length(footprint.data) / file->view.unit;

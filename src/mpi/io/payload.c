@@ -27,6 +27,7 @@ struct mover {
 
 static int move_run(bool write, int descriptor, char *bytes, struct range range)
 {
+    rank_touch_memory(bytes, (size_t)range_length(range), !write);
     while (!range_is_empty(range)) {
         size_t length = (size_t)range_length(range);
         ssize_t moved = write ? pwrite(descriptor, bytes, length, range.begin)

@@ -2,9 +2,9 @@
  * bytes that were asked for are ever written. */
 #pragma once
 
-#include "base/host_file.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/io/footprint.h"
+#include "overlay/host_file.h"
 
 /* Some of an access, whose buffer holds all of footprint->data. */
 struct payload_part {

@@ -20,7 +20,8 @@ static void open_hidden_file(struct file *file)
     struct rank_wait wait = rank_wait_begin();
     shared->pointer_storage =
         storage_open(file_place(file), shared->pointer_path,
-                     &(struct storage_open){.create = create}, rank_wait_callback(&wait));
+                     &(struct storage_open){.create = create, .beside = shared->storage},
+                     rank_wait_callback(&wait));
     file->pointer_is_open = true;
     rank_wait_end(&wait);
 }
@@ -115,6 +116,8 @@ static int find_target(struct file *file, int64_t current, int64_t *offset, int 
 {
     if (whence != MPI_SEEK_SET && whence != MPI_SEEK_CUR && whence != MPI_SEEK_END)
         return mpi_error(MPI_ERR_ARG, "was given %d as whence", whence);
+    if (whence == MPI_SEEK_END)
+        file_settle_size(file);
     int64_t base = whence == MPI_SEEK_SET   ? 0
                    : whence == MPI_SEEK_CUR ? current
                                             : view_end(&file->view, file_size(file));

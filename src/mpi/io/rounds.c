@@ -119,7 +119,7 @@ static void move_payload(const struct window *window)
 {
     const struct round *round = window->step->round;
     struct collective *collective = round->executor->collective;
-    struct host_file *host = collective->shared->host;
+    struct host_file *host = collective->shared->host->file;
     if (!host || collective->error)
         return;
     int count = window->plan.share_count;

@@ -80,9 +80,9 @@ int file_check_not_sequential(const struct file *file)
 
 static int truncate_file(struct file *file, int64_t size)
 {
-    struct host_file *host = file->shared->host;
-    if (host && ftruncate(host_file_descriptor(host), size) != 0)
-        return errno;
+    int error = host_resize(file->shared->host, size);
+    if (error)
+        return error;
     struct rank_wait wait = rank_wait_begin();
     storage_resize(file->shared->storage, file_place(file), size, rank_wait_callback(&wait));
     rank_wait_end(&wait);
@@ -101,11 +101,12 @@ static int access_and_wait(struct file *file, bool write, struct range range)
 /* ROMIO reads and rewrites what is there, and then writes zeros. */
 static int fill_file(struct file *file, int64_t size)
 {
-    struct host_file *host = file->shared->host;
+    struct host_file *host = file->shared->host->file;
     if (!storage_fits(file->shared->storage, (struct range){0, size}))
         return ERRNO_MODEL_FULL;
     int error = host && size > 0 ? posix_fallocate(host_file_descriptor(host), 0, size) : 0;
     int64_t existing = MIN(file_size(file), size);
+    host_count_writes(file->shared->host, 1);
     for (struct range chunk = {0, 0}; !error && chunk.end < size;) {
         bool exists = chunk.end < existing;
         chunk =
@@ -114,6 +115,7 @@ static int fill_file(struct file *file, int64_t size)
             access_and_wait(file, false, chunk);
         error = access_and_wait(file, true, chunk);
     }
+    host_count_writes(file->shared->host, -1);
     return error;
 }
 
@@ -145,6 +147,7 @@ int file_preallocate(struct file *file, int64_t size)
 int64_t file_stat_size(struct file *file)
 {
     struct upkeep upkeep = {file->shared->path, engine_now()};
+    file_settle_size(file);
     struct rank_wait wait = rank_wait_begin();
     if (file->is_open)
         storage_stat(file_place(file), upkeep.path, rank_wait_callback(&wait));
@@ -159,6 +162,8 @@ int file_sync(struct file *file)
 {
     MPI_TRY(file_check_writable(file));
     struct upkeep upkeep = upkeep_begin(file);
+    if (file->dirty || file->comm->rank == 0)
+        file_settle_size(file);
     if (file->dirty) {
         file->dirty = false;
         struct rank_wait wait = rank_wait_begin();

@@ -1,6 +1,7 @@
 /* The calls on a descriptor that move no data. */
-#include "base/host_file.h"
+#include "overlay/host_file.h"
 #include "preload/posix/descriptor.h"
+#include "rank/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,20 +10,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Spends the time of a call that has succeeded on the host. */
+/* Spends the time of a call that has been made on the host, if it succeeded. */
 static int spend(int fd, int result, struct posix_call call, const void *caller)
 {
     const struct descriptor *descriptor = descriptor_find(fd);
-    if (!descriptor || result != 0)
+    if (!descriptor)
         return result;
+    int error = errno;
     struct visit visit = descriptor_visit(descriptor, caller);
+    if (result != 0)
+        files_check_host(error, descriptor->opening->paths.modelled);
+    if (call.op == POSIX_SYNC)
+        mappings_clean(descriptor->opening);
     if (call.op == POSIX_STAT)
         call.path = descriptor->opening->paths.modelled;
     else
         call.file = descriptor->opening->number;
-    visit_spend(&visit, call);
+    if (result == 0)
+        visit_spend(&visit, call);
     visit_end(&visit);
-    return 0;
+    errno = error;
+    return result;
 }
 
 INTERPOSE off_t lseek(int fd, off_t offset, int whence)
@@ -46,6 +54,13 @@ INTERPOSE int fstat(int fd, struct stat *status)
 }
 ALSO_NAMED(fstat, fstat64);
 
+INTERPOSE int __fxstat(int version, int fd, struct stat *status)
+{
+    (void)version;
+    return posix_describe(fd, status);
+}
+ALSO_NAMED(__fxstat, __fxstat64);
+
 /* The modelled file is synced, and the host's is left to the host. */
 INTERPOSE int fsync(int fd)
 {
@@ -55,6 +70,38 @@ INTERPOSE int fsync(int fd)
 }
 ALSO_NAMED(fsync, fdatasync);
 
+INTERPOSE int sync_file_range(int fd, off_t offset, off_t size, unsigned flags)
+{
+    if (!descriptor_find(fd))
+        return REAL(sync_file_range)(descriptor_on_host(fd), offset, size, flags);
+    return flags & SYNC_FILE_RANGE_WAIT_AFTER ? fsync(fd) : 0;
+}
+
+/* Returns whether the model has dealt with it. */
+static bool sync_node(const void *caller)
+{
+    if (!called_by_program() || !ranks_settings()->fs_posix)
+        return false;
+    struct visit visit = visit_begin(caller);
+    for (const GList *link = openings_of_rank()->head; link; link = link->next)
+        mappings_clean(link->data);
+    visit_spend(&visit, (struct posix_call){.op = POSIX_SYNC_ALL});
+    visit_end(&visit);
+    return true;
+}
+
+INTERPOSE void sync(void)
+{
+    if (!sync_node(CALLER))
+        REAL(sync)();
+}
+
+INTERPOSE int syncfs(int fd)
+{
+    int host = descriptor_on_host(fd);
+    return REAL(fcntl)(host, F_GETFD) >= 0 && sync_node(CALLER) ? 0 : REAL(syncfs)(host);
+}
+
 INTERPOSE int ftruncate(int fd, off_t size)
 {
     return spend(fd, REAL(ftruncate)(descriptor_on_host(fd), size),
@@ -62,12 +109,28 @@ INTERPOSE int ftruncate(int fd, off_t size)
 }
 ALSO_NAMED(ftruncate, ftruncate64);
 
+static int spend_allocation(int fd, int result, const void *caller)
+{
+    struct stat status = {0};
+    if (result == 0)
+        REAL(fstat)(descriptor_on_host(fd), &status);
+    return spend(fd, result, (struct posix_call){POSIX_TRUNCATE, .bytes = status.st_size}, caller);
+}
+
+INTERPOSE int fallocate(int fd, int mode, off_t offset, off_t length)
+{
+    int result = REAL(fallocate)(descriptor_on_host(fd), mode, offset, length);
+    return descriptor_find(fd) ? spend_allocation(fd, result, CALLER) : result;
+}
+ALSO_NAMED(fallocate, fallocate64);
+
 INTERPOSE int posix_fallocate(int fd, off_t offset, off_t length)
 {
-    int host = descriptor_on_host(fd), error = REAL(posix_fallocate)(host, offset, length);
-    struct stat status;
-    if (error == 0 && REAL(fstat)(host, &status) == 0)
-        spend(fd, 0, (struct posix_call){POSIX_TRUNCATE, .bytes = status.st_size}, CALLER);
+    int before = errno, error = REAL(posix_fallocate)(descriptor_on_host(fd), offset, length);
+    errno = error;
+    if (descriptor_find(fd))
+        spend_allocation(fd, error ? -1 : 0, CALLER);
+    errno = before;
     return error;
 }
 ALSO_NAMED(posix_fallocate, posix_fallocate64);
@@ -126,6 +189,23 @@ static int control_lock(int fd, int command, struct flock *given, const void *ca
     *given = range;
     return spend(fd, result, (struct posix_call){.op = POSIX_STAT}, caller);
 }
+
+/* libc's own would not come through the replacement of fcntl. */
+INTERPOSE int lockf(int fd, int command, off_t size)
+{
+    struct flock range = {command == F_ULOCK ? F_UNLCK : F_WRLCK, SEEK_CUR, .l_len = size};
+    if (!descriptor_find(fd) || command < F_ULOCK || command > F_TEST)
+        return REAL(lockf)(descriptor_on_host(fd), command, size);
+    if (command != F_TEST)
+        return control_lock(fd, command == F_LOCK ? F_SETLKW : F_SETLK, &range, CALLER);
+    range.l_type = F_RDLCK;
+    int result = control_lock(fd, F_GETLK, &range, CALLER);
+    if (result != 0 || range.l_type == F_UNLCK)
+        return result;
+    errno = EACCES;
+    return -1;
+}
+ALSO_NAMED(lockf, lockf64);
 
 INTERPOSE int fcntl(int fd, int command, ...)
 {

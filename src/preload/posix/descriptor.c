@@ -1,7 +1,8 @@
 #include "preload/posix/descriptor.h"
 
-#include "base/host_file.h"
+#include "overlay/host_file.h"
 #include "preload/streams.h"
+#include "rank/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@ static int next_pooled; /* the lowest number that the pool has never used */
 static GArray *free_pooled;
 
 static struct rank_files {
-    GQueue descriptors;
+    GQueue descriptors, openings;
     int opened;
 } * ranks;
 
@@ -35,6 +36,12 @@ GQueue *descriptors_of_rank(void)
 {
     static GQueue none;
     return ranks && rank_current ? &files_of(rank_current)->descriptors : &none;
+}
+
+GQueue *openings_of_rank(void)
+{
+    static GQueue none;
+    return ranks && rank_current ? &files_of(rank_current)->openings : &none;
 }
 
 struct descriptor *descriptor_find(int fd)
@@ -87,7 +94,7 @@ int descriptor_open(int folder_fd, const char *path, struct paths *paths, int fl
     int host_flags = flags & ~(O_DIRECT | O_SYNC | O_DSYNC);
     struct host_file *pooled = NULL;
     int fd = -1;
-    if (on_host < host_descriptor_limit() / 2)
+    if (on_host < host_descriptor_limit() / 2 || (flags & O_TMPFILE) == O_TMPFILE)
         fd = REAL(openat)(folder_fd, path, host_flags, mode);
     else
         pooled = host_file_open(paths->host, host_flags, mode);
@@ -95,13 +102,15 @@ int descriptor_open(int folder_fd, const char *path, struct paths *paths, int fl
         return -1;
     struct rank_files *files = files_of(rank_current);
     struct opening *opening = g_new(struct opening, 1);
-    *opening = (struct opening){0, rank_current, files->opened, flags, *paths, pooled};
+    *opening = (struct opening){0,      rank_current, files->opened,          flags,
+                                *paths, pooled,       .in_rank.data = opening};
     fd = descriptor_add(opening, fd);
     if (fd < 0) {
         host_file_close(pooled);
         g_free(opening);
         return -1;
     }
+    g_queue_push_tail_link(&files->openings, &opening->in_rank);
     files->opened = files->opened == INT_MAX ? 0 : files->opened + 1;
     *paths = (struct paths){0};
     return fd;
@@ -120,14 +129,22 @@ int descriptor_close(struct descriptor *descriptor, const struct visit *visit)
         on_host--;
         result = REAL(close)(fd);
     }
+    if (result != 0)
+        files_check_host(errno, opening->paths.modelled);
+    opening_release(opening, visit);
+    return result;
+}
+
+void opening_release(struct opening *opening, const struct visit *visit)
+{
     if (--opening->references > 0)
-        return result;
-    if (opening->pooled)
-        result = host_file_close(opening->pooled);
+        return;
+    g_queue_unlink(&files_of(opening->rank)->openings, &opening->in_rank);
+    if (opening->pooled && host_file_close(opening->pooled) != 0)
+        files_check_host(errno, opening->paths.modelled);
     visit_spend(visit, (struct posix_call){POSIX_CLOSE, .file = opening->number});
     paths_clear(&opening->paths);
     g_free(opening);
-    return result;
 }
 
 struct visit descriptor_visit(const struct descriptor *descriptor, const void *caller)

@@ -3,6 +3,7 @@
  * for files of the pool, and work only with the calls that are replaced here. */
 #pragma once
 
+#include "base/range.h"
 #include "preload/posix/visit.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@
 /* Libraries size their buffers by st_blksize, so it must not depend on the host. */
 enum { MODELLED_BLOCK_SIZE = 4096 };
 
-/* What descriptors share after dup. */
+/* What descriptors share after dup. Mappings and standard streams hold references too. */
 struct opening {
     int references;
     struct rank *rank;
@@ -19,6 +20,9 @@ struct opening {
     int flags;
     struct paths paths;
     struct host_file *pooled;
+    int64_t requests; /* asynchronous ones so far */
+    GQueue mappings;
+    GList in_rank;
 };
 
 struct descriptor {
@@ -42,6 +46,15 @@ int descriptor_add(struct opening *opening, int fd);
 
 /* Closes it, and spends the time of that if it is the last of its opening. */
 int descriptor_close(struct descriptor *descriptor, const struct visit *visit);
+
+void opening_release(struct opening *opening, const struct visit *visit);
+
+/* The running rank's, as struct opening. */
+GQueue *openings_of_rank(void);
+
+/* mapped.c. After a sync, and at the end of the rank. */
+void mappings_clean(struct opening *opening);
+void mappings_end(struct opening *opening);
 
 /* The running rank's, as struct descriptor, oldest first. */
 GQueue *descriptors_of_rank(void);

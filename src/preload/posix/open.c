@@ -1,6 +1,7 @@
 /* Making and closing descriptors. */
 #include "preload/posix/descriptor.h"
 #include "preload/streams.h"
+#include "rank/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,36 +15,63 @@ static unsigned modelled_flags(int flags, bool existed)
            (flags & O_DIRECT ? POSIX_DIRECT : 0) | (flags & O_DSYNC ? POSIX_SYNCHRONOUS : 0);
 }
 
+static void spend_open(const struct opening *opening, const struct stat *before,
+                       const struct visit *visit)
+{
+    const char *path = opening->paths.modelled;
+    if (before && visit->timed)
+        posix_io_notice_size(path, before->st_size);
+    visit_spend(visit, (struct posix_call){POSIX_OPEN, opening->number,
+                                           modelled_flags(opening->flags, before != NULL),
+                                           .bytes = before ? before->st_size : 0, .path = path});
+    if ((opening->flags & O_TMPFILE) == O_TMPFILE)
+        visit_spend(visit, (struct posix_call){POSIX_UNLINK, .path = path});
+}
+
+/* A file without a name gets one in the model, which it loses at once. */
+static void choose_model_path(struct paths *paths, const struct stat *before, bool nameless)
+{
+    g_autofree char *given = paths->modelled;
+    g_autofree char *name = g_strdup_printf("#%d", rank_current->place.rank);
+    g_autofree char *inner = nameless ? g_build_filename(paths->host, name, NULL) : NULL;
+    paths->modelled = files_model_path(nameless ? inner : paths->host, before);
+}
+
 /* Returns false, with nothing opened, for anything but a regular file on a modelled mount. */
 static bool open_modelled(int *fd, int folder_fd, const char *path, int flags, mode_t mode,
                           const struct visit *visit)
 {
-    __attribute__((cleanup(paths_clear))) struct paths paths = paths_of(folder_fd, path);
-    if (!paths.modelled)
-        return false;
-    visit_settle(visit);
-    struct stat before;
+    __attribute__((cleanup(paths_clear))) struct paths paths = paths_of(folder_fd, path, true);
+    if (paths.modelled)
+        visit_settle(visit);
+    struct stat status;
     int error = errno;
-    bool existed = REAL(fstatat)(folder_fd, path, &before, 0) == 0;
+    bool nameless = (flags & O_TMPFILE) == O_TMPFILE;
+    const struct stat *before =
+        !nameless && REAL(fstatat)(folder_fd, path, &status, 0) == 0 ? &status : NULL;
     errno = error;
-    if (existed && !S_ISREG(before.st_mode))
+    if (!g_str_has_prefix(path, "/dev/"))
+        files_spare_outputs(paths.host, before);
+    if (!paths.modelled || (before && !S_ISREG(before->st_mode)))
         return false;
+    choose_model_path(&paths, before, nameless);
     *fd = descriptor_open(folder_fd, path, &paths, flags, mode);
     if (*fd < 0) {
+        files_check_host(errno, paths.modelled);
         visit_spend(visit, (struct posix_call){POSIX_STAT, .path = paths.modelled});
         return true;
     }
     const struct opening *opening = descriptor_find(*fd)->opening;
-    visit_spend(visit, (struct posix_call){
-                           POSIX_OPEN, opening->number, modelled_flags(flags, existed),
-                           .bytes = existed ? before.st_size : 0, .path = opening->paths.modelled});
+    if (!before && !nameless)
+        files_note_made(opening->paths.host, descriptor_on_host(*fd));
+    spend_open(opening, before, visit);
     return true;
 }
 
 int posix_open_at(int folder_fd, const char *path, int flags, mode_t mode, const void *caller)
 {
-    if (called_by_program() && path && !(flags & (O_DIRECTORY | O_PATH)) &&
-        !visit_is_from_child()) {
+    bool for_data = !(flags & O_PATH) && (flags & O_TMPFILE) != O_DIRECTORY;
+    if (called_by_program() && path && for_data && !visit_is_from_child()) {
         struct visit visit = visit_begin(caller);
         int fd;
         bool modelled = open_modelled(&fd, folder_fd, path, flags, mode, &visit);
@@ -132,7 +160,7 @@ INTERPOSE int dup(int fd)
 static int duplicate_onto(int fd, int new_fd, int flags, const void *caller)
 {
     if (streams_take(new_fd))
-        return streams_replace(descriptor_find(fd) ? descriptor_on_host(fd) : fd, new_fd);
+        return streams_replace(fd, new_fd);
     struct descriptor *replaced = descriptor_find(new_fd);
     if (replaced && REAL(fcntl)(descriptor_on_host(fd), F_GETFD) < 0)
         return -1;

@@ -22,6 +22,7 @@ void _IO_un_link(FILE *stream);
 
 static ssize_t stream_read(FILE *stream, void *bytes, ssize_t size)
 {
+    posix_touch(bytes, (size_t)size, true);
     if (!descriptor_find(stream->_fileno))
         return _IO_file_read(stream, bytes, size);
     return posix_stream_transfer(stream->_fileno, POSIX_READ, bytes, (size_t)size, CALLER);
@@ -29,6 +30,7 @@ static ssize_t stream_read(FILE *stream, void *bytes, ssize_t size)
 
 static ssize_t stream_write(FILE *stream, const void *bytes, ssize_t size)
 {
+    posix_touch((void *)bytes, (size_t)size, false);
     if (!descriptor_find(stream->_fileno))
         return _IO_file_write(stream, bytes, size);
     ssize_t done = 0;
@@ -88,21 +90,25 @@ static void swap_functions(const char *table_name)
                       table_name);
 }
 
+void posix_watch_streams(void)
+{
+    static bool swapped;
+    if (swapped)
+        return;
+    IN_SIMULATOR;
+    swap_functions("_IO_file_jumps");
+    swap_functions("_IO_wfile_jumps");
+    swapped = true;
+}
+
 /* The stream leaves libc's list of all streams, which fclose searches and which exit and
  * fflush(NULL) would walk through other ranks' streams. */
 static FILE *adopt(FILE *stream, int fd)
 {
-    static bool swapped;
     struct descriptor *descriptor = descriptor_find(fd);
     if (!stream || !descriptor)
         return stream;
-    if (!swapped) {
-        struct visit visit = visit_begin(NULL);
-        swap_functions("_IO_file_jumps");
-        swap_functions("_IO_wfile_jumps");
-        swapped = true;
-        visit_end(&visit);
-    }
+    posix_watch_streams();
     _IO_un_link(stream);
     stream->_fileno = fd;
     descriptor->stream = stream;
@@ -110,9 +116,11 @@ static FILE *adopt(FILE *stream, int fd)
 }
 
 /* Returns -1 for a mode that only fopen itself can deal with. */
-static int flags_of(const char *mode)
+static int flags_of(const char *given)
 {
-    if (!*mode || !strchr("rwa", *mode) || strchr(mode, ','))
+    char mode[sizeof "w+xemcb"];
+    g_strlcpy(mode, given, MIN(sizeof mode, strcspn(given, ",") + 1));
+    if (!*mode || !strchr("rwa", *mode))
         return -1;
     int flags = *mode == 'r' ? 0 : O_CREAT | (*mode == 'w' ? O_TRUNC : O_APPEND);
     flags |= strchr(mode, '+') ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY;
@@ -123,7 +131,7 @@ static int flags_of(const char *mode)
 static const char *plain_mode(const char *mode)
 {
     static const char *const modes[2][3] = {{"r", "w", "a"}, {"r+", "w+", "a+"}};
-    return modes[strchr(mode, '+') != NULL][*mode == 'r' ? 0 : *mode == 'w' ? 1 : 2];
+    return modes[mode[strcspn(mode, "+,")] == '+'][*mode == 'r' ? 0 : *mode == 'w' ? 1 : 2];
 }
 
 static int open_for_stream(const char *path, const char *mode, const void *caller)
@@ -140,12 +148,30 @@ INTERPOSE FILE *fdopen(int fd, const char *mode)
     return adopt(REAL(fdopen)(descriptor_on_host(fd), modelled ? plain_mode(mode) : mode), fd);
 }
 
+/* Gives a stream that libc has opened on something else the descriptor `fd`. */
+static FILE *move_onto(FILE *stream, int fd)
+{
+    if (!stream) {
+        int error = errno;
+        close(fd);
+        errno = error;
+        return NULL;
+    }
+    REAL(close)(stream->_fileno);
+    stream->_fileno = fd;
+    return adopt(stream, fd);
+}
+
 INTERPOSE FILE *fopen(const char *path, const char *mode)
 {
     if (!called_by_program() || flags_of(mode) < 0)
         return REAL(fopen)(path, mode);
     int fd = open_for_stream(path, mode, CALLER);
-    return fd < 0 ? NULL : fdopen(fd, mode);
+    if (fd < 0 || !strchr(mode, ','))
+        return fd < 0 ? NULL : fdopen(fd, mode);
+    /* Only fopen sets a stream up for a character set. */
+    g_autofree char *converting = g_strconcat(plain_mode(mode), strchr(mode, ','), NULL);
+    return move_onto(REAL(fopen)("/dev/null", converting), fd);
 }
 ALSO_NAMED(fopen, fopen64);
 
@@ -162,13 +188,10 @@ FILE *posix_freopen(const char *path, const char *mode, FILE *stream)
         return REAL(freopen)(name, mode, stream);
     int fd = open_for_stream(name, mode, CALLER), error = errno;
     /* libc resets the stream for the mode or, given no file, closes it. */
-    stream = REAL(freopen)(fd < 0 ? "" : "/dev/null", plain_mode(mode), stream);
+    g_autofree char *plain = g_strconcat(plain_mode(mode), strchr(mode, ','), NULL);
+    stream = REAL(freopen)(fd < 0 ? "" : "/dev/null", plain, stream);
     errno = error;
-    if (!stream)
-        return NULL;
-    REAL(close)(stream->_fileno);
-    stream->_fileno = fd;
-    return adopt(stream, fd);
+    return move_onto(stream, fd);
 }
 
 void posix_flush_streams(void)
@@ -185,4 +208,7 @@ void posix_rank_exit(void)
     posix_flush_streams();
     for (struct descriptor *descriptor; (descriptor = g_queue_peek_head(descriptors_of_rank()));)
         posix_close_descriptor(descriptor->fd, CALLER);
+    IN_SIMULATOR;
+    for (const GList *link = openings_of_rank()->head; link; link = link->next)
+        mappings_end(link->data);
 }

@@ -1,11 +1,14 @@
 /* Reads and writes. */
 #include "models/storage/storage.h"
-#include "preload/posix/descriptor.h"
+#include "preload/posix/posix.h"
+#include "preload/posix/requests.h"
 #include "preload/streams.h"
+#include "rank/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -28,6 +31,13 @@ static ssize_t on_host(int host, const struct transfer *transfer)
         host, transfer->pieces, transfer->count, transfer->offset, transfer->flags);
 }
 
+static void touch_pieces(const struct transfer *transfer)
+{
+    for (int i = 0; i < MIN(transfer->count, IOV_MAX); i++)
+        posix_touch(transfer->pieces[i].iov_base, transfer->pieces[i].iov_len,
+                    transfer->op == POSIX_READ);
+}
+
 static int64_t size_of(const struct transfer *transfer)
 {
     size_t size = 0;
@@ -36,10 +46,11 @@ static int64_t size_of(const struct transfer *transfer)
     return (int64_t)size;
 }
 
+/* No view stops this call, as it does the one that libc makes. */
 static int64_t file_size(int host)
 {
     struct stat status;
-    return REAL(fstat)(host, &status) == 0 ? status.st_size : 0;
+    return syscall(SYS_fstat, host, &status) == 0 ? status.st_size : 0;
 }
 
 static int64_t offset_of(int host, const struct opening *opening, const struct transfer *transfer)
@@ -73,42 +84,69 @@ static ssize_t discard(int host, const struct transfer *transfer, const struct p
     return end - call->offset;
 }
 
-static ssize_t transfer_timed(int fd, const struct opening *opening,
-                              const struct transfer *transfer, const struct visit *visit)
+/* The host gives no reason for a short write, but does for the next byte. */
+static ssize_t write_one_more(int host, const struct transfer *transfer, ssize_t moved)
+{
+    const struct iovec *piece = transfer->pieces;
+    size_t skipped = (size_t)moved;
+    for (; skipped >= piece->iov_len; piece++)
+        skipped -= piece->iov_len;
+    struct transfer rest = {
+        POSIX_WRITE, &(struct iovec){(char *)piece->iov_base + skipped, 1}, 1,
+        transfer->offset == AT_POSITION ? AT_POSITION : transfer->offset + moved, transfer->flags};
+    return on_host(host, &rest);
+}
+
+/* Fills in the call whose time is to be spent, unless it returns -1. */
+static ssize_t move_data(int fd, const struct opening *opening, const struct transfer *transfer,
+                         struct posix_call *call)
 {
     int host = descriptor_on_host(fd);
     bool write = transfer->op == POSIX_WRITE;
-    struct posix_call call = {transfer->op, opening->number,
-                              .offset = offset_of(host, opening, transfer),
-                              .bytes = size_of(transfer)};
-    bool refused = (opening->flags & O_ACCMODE) == (write ? O_RDONLY : O_WRONLY) ||
-                   call.offset < 0 || call.offset > INT64_MAX - call.bytes;
-    if (!visit->timed || refused)
-        return on_host(host, transfer);
-    if (write && !posix_io_fits(&call)) {
+    *call = (struct posix_call){transfer->op, opening->number,
+                                .offset = offset_of(host, opening, transfer), size_of(transfer)};
+    if ((opening->flags & O_ACCMODE) == (write ? O_RDONLY : O_WRONLY) || call->offset < 0 ||
+        call->offset > INT64_MAX - call->bytes)
+        return on_host(host, transfer); /* for the error */
+    if (write && !posix_io_fits(call)) {
         errno = ENOSPC;
         return -1;
     }
-    ssize_t moved = storage_discards_data() && call.bytes >= LEAST_DISCARDED
-                        ? discard(host, transfer, &call)
+    ssize_t moved = storage_discards_data() && call->bytes >= LEAST_DISCARDED
+                        ? discard(host, transfer, call)
                         : on_host(host, transfer);
-    if (moved < 0)
-        return -1;
+    ssize_t more =
+        write && moved >= 0 && moved < call->bytes ? write_one_more(host, transfer, moved) : 0;
+    if (moved < 0 || more < 0)
+        files_check_host(errno, opening->paths.modelled);
+    moved += MAX(more, 0);
     if (write)
-        call.bytes = moved;
-    visit_spend(visit, call);
+        call->bytes = moved;
+    else if (moved > 0 && call->offset + moved > posix_io_size(opening->rank, opening->number))
+        posix_io_notice_size(opening->paths.modelled, file_size(host));
+    return moved;
+}
+
+/* Only the file's own rank spends time on it. */
+static ssize_t transfer_modelled(int fd, const struct transfer *transfer, struct posix_call *later,
+                                 const void *caller)
+{
+    const struct opening *opening = descriptor_find(fd)->opening;
+    struct visit visit = descriptor_visit(descriptor_find(fd), caller);
+    struct posix_call call = {0};
+    ssize_t moved = visit.timed ? move_data(fd, opening, transfer, later ? later : &call)
+                                : on_host(descriptor_on_host(fd), transfer);
+    if (moved >= 0 && !later)
+        visit_spend(&visit, call);
+    visit_end(&visit);
     return moved;
 }
 
 static ssize_t transfer_any(int fd, struct transfer transfer, const void *caller)
 {
-    const struct descriptor *descriptor = descriptor_find(fd);
-    if (descriptor) {
-        struct visit visit = descriptor_visit(descriptor, caller);
-        ssize_t moved = transfer_timed(fd, descriptor->opening, &transfer, &visit);
-        visit_end(&visit);
-        return moved;
-    }
+    touch_pieces(&transfer);
+    if (descriptor_find(fd))
+        return transfer_modelled(fd, &transfer, NULL, caller);
     if (!streams_take(fd) || transfer.offset != AT_POSITION || transfer.count < 1)
         return on_host(streams_descriptor(fd), &transfer);
     if (transfer.op == POSIX_WRITE)
@@ -134,14 +172,24 @@ ssize_t posix_stream_transfer(int fd, enum posix_op op, void *bytes, size_t size
     return transfer_any(fd, (struct transfer){op, &piece, 1, AT_POSITION, 0}, caller);
 }
 
+ssize_t transfer_for_request(int fd, enum posix_op op, void *bytes, size_t size, off_t offset,
+                             struct posix_call *call)
+{
+    struct transfer transfer = {op, &(struct iovec){bytes, size}, 1, explicit_offset(offset), 0};
+    touch_pieces(&transfer);
+    return transfer_modelled(fd, &transfer, call, NULL);
+}
+
 INTERPOSE ssize_t read(int fd, void *bytes, size_t size)
 {
+    posix_touch(bytes, size, true);
     return is_ordinary(fd) ? REAL(read)(fd, bytes, size)
                            : posix_stream_transfer(fd, POSIX_READ, bytes, size, CALLER);
 }
 
 INTERPOSE ssize_t write(int fd, const void *bytes, size_t size)
 {
+    posix_touch((void *)bytes, size, false);
     return is_ordinary(fd) ? REAL(write)(fd, bytes, size)
                            : posix_stream_transfer(fd, POSIX_WRITE, (void *)bytes, size, CALLER);
 }

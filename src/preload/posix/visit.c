@@ -1,6 +1,7 @@
 #include "preload/posix/visit.h"
 
 #include "models/storage/storage.h"
+#include "rank/files.h"
 #include "rank/runtime.h"
 
 #include <errno.h>
@@ -55,8 +56,8 @@ void visit_end(const struct visit *visit)
 
 static bool is_outside_runtimes(const void *address)
 {
-    static const char *const runtimes[] = {"/libc.so", "/libstdc++.so", "/libgfortran.so",
-                                           "/libmpich.so", "/libmpi.so"};
+    static const char *const runtimes[] = {"/libc.so",     "/libstdc++.so", "/libgfortran.so",
+                                           "/libmpich.so", "/libmpi.so",    "/libfarside.so"};
     struct dl_find_object object;
     if (_dl_find_object((void *)address, &object) != 0)
         return true;
@@ -68,6 +69,8 @@ static bool is_outside_runtimes(const void *address)
 
 static site_id site_of(const void *caller)
 {
+    if (!caller)
+        return engine.site;
     if (!is_outside_runtimes(caller) || rank_is_in_binding(caller))
         caller = rank_find_caller(caller, is_outside_runtimes);
     return site_of_address(caller);
@@ -77,6 +80,12 @@ void visit_settle(const struct visit *visit)
 {
     if (visit->timed)
         rank_settle();
+}
+
+void visit_reach(const struct visit *visit)
+{
+    if (visit->timed)
+        rank_reach_call(site_of(visit->caller));
 }
 
 void visit_spend(const struct visit *visit, struct posix_call call)
@@ -89,18 +98,16 @@ void visit_spend(const struct visit *visit, struct posix_call call)
     errno = error;
 }
 
-struct paths paths_of(int folder_fd, const char *path)
+/* A link does not make a folder timed or untimed: /dev/stdout may well lead to a file. */
+struct paths paths_of(int folder_fd, const char *path, bool follow)
 {
-    g_autofree char *folder = NULL;
-    if (folder_fd != AT_FDCWD && !g_path_is_absolute(path)) {
-        g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", folder_fd);
-        folder = g_file_read_link(link, NULL);
-        if (!folder || !g_path_is_absolute(folder))
-            return (struct paths){g_strdup(path), NULL};
-    }
-    const char *base = folder ? folder : rank_working_folder();
-    struct paths paths = {g_canonicalize_filename(path, base), storage_path(base, path)};
-    if (!storage_times_posix(paths.modelled))
+    bool is_plain = (folder_fd == AT_FDCWD || g_path_is_absolute(path)) && !strstr(path, "..");
+    g_autofree char *written = is_plain ? storage_path(rank_working_folder(), path) : NULL;
+    if (written && !storage_times_posix(written))
+        return (struct paths){g_canonicalize_filename(path, rank_working_folder()), NULL};
+    struct paths paths = {.host = files_resolve(folder_fd, path, follow)};
+    paths.modelled = files_model_path(paths.host, NULL);
+    if (!written && !storage_times_posix(paths.modelled))
         g_clear_pointer(&paths.modelled, g_free);
     return paths;
 }

@@ -37,14 +37,18 @@ void visit_end(const struct visit *visit);
 /* Spends the rank's computing, so that what it does next happens at the right time. May block. */
 void visit_settle(const struct visit *visit);
 
+/* The same, and what follows is put down to the caller's line. */
+void visit_reach(const struct visit *visit);
+
 /* Spends the time of `call`. May block. Keeps errno. */
 void visit_spend(const struct visit *visit, struct posix_call call);
 
 /* A file's names. */
 struct paths {
-    char *host;     /* absolute */
+    char *host;     /* as the kernel resolves it, if the calls are timed */
     char *modelled; /* NULL if calls on it are not timed */
 };
 
-struct paths paths_of(int folder_fd, const char *path);
+/* `follow` is for a link at the end of the path. */
+struct paths paths_of(int folder_fd, const char *path, bool follow);
 void paths_clear(struct paths *paths);

@@ -27,7 +27,8 @@ void trace_record_from_posix(struct trace_record *record, const struct posix_cal
     const int64_t numbers[] = {[TRACE_POSIX_FILE] = call->file,
                                [TRACE_POSIX_FLAGS] = call->flags,
                                [TRACE_POSIX_OFFSET] = call->offset,
-                               [TRACE_POSIX_BYTES] = call->bytes};
+                               [TRACE_POSIX_BYTES] = call->bytes,
+                               [TRACE_POSIX_REQUEST] = call->request};
     const struct trace_op *op = &trace_ops()[record->op];
     for (int i = 0; i < op->field_count; i++) {
         int member = op->fields[i].parameter;

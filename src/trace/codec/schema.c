@@ -30,6 +30,14 @@ static struct trace_op ops[TRACE_OP_COUNT] = {
     POSIX(UNLINK, "unlink", (path, PATH)),
     POSIX(RENAME, "rename", (path, PATH), (new_path, NEW_PATH), (bytes, BYTES)),
     POSIX(MKDIR, "mkdir", (path, PATH)),
+    POSIX(SIZE, "size", (path, PATH), (bytes, BYTES)),
+    [TRACE_POSIX + POSIX_SYNC_ALL] = {.name = "posix_sync_all"},
+    POSIX(START_READ, "start_read", (file, FILE), (request, REQUEST), (flags, FLAGS),
+          (offset, OFFSET), (bytes, BYTES)),
+    POSIX(START_WRITE, "start_write", (file, FILE), (request, REQUEST), (flags, FLAGS),
+          (offset, OFFSET), (bytes, BYTES)),
+    POSIX(START_SYNC, "start_sync", (file, FILE), (request, REQUEST), (flags, FLAGS)),
+    POSIX(AWAIT, "await", (file, FILE), (request, REQUEST)),
 };
 
 /* What each kind of parameter becomes. Kinds that are not listed are not kept. */

@@ -47,7 +47,8 @@ static void locked(void *arg)
 {
     struct client *client = arg;
     for (const struct client *other = clients; other < clients + CLIENTS; other++)
-        g_assert_false(other->holds_lock && range_overlaps(other->locked, client->locked));
+        g_assert_false(other->holds_lock && other->file == client->file &&
+                       range_overlaps(other->locked, client->locked));
     client->holds_lock = true;
     engine_after(TIME_MILLISECOND, CAUSE_COMPUTE, CALLBACK(next_call, client));
 }

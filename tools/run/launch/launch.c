@@ -5,8 +5,11 @@
 #include "base/shell.h"
 #include "launch/binary.h"
 #include "launch/child.h"
+#include "overlay/overlay.h"
 #include "preload/launch.h"
+#include "sim/files.h"
 #include "sim/overwrite.h"
+#include "sim/sim.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -112,7 +115,10 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     int receipt = memfd_create("farside-receipt", MFD_CLOEXEC), status;
     g_auto(GStrv) environment = make_environment(options, receipt);
     pass_command(&environment, words);
-    if (!child_run(wrapper ? wrapper[0] : program->path, words, environment, &status, &error)) {
+    /* The view begins here, so that it holds for a script around the program too. */
+    if ((sim_will_discard(options) && !sim_files_discard(&error)) ||
+        !child_run(wrapper ? wrapper[0] : program->path, words, environment, &status, &error) ||
+        !overlay_leave(&error)) {
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }

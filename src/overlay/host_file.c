@@ -1,4 +1,6 @@
-#include "base/host_file.h"
+#include "overlay/host_file.h"
+
+#include "overlay/overlay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +13,7 @@ enum { MOST_DESCRIPTORS = 1 << 20 };
 
 struct host_file {
     char *path;
+    const struct overlay_mounts *node; /* for which the path holds */
     int flags;
     int descriptor; /* -1 while it is set aside */
     off_t position; /* while it is set aside */
@@ -74,6 +77,7 @@ struct host_file *host_file_open(const char *path, int flags, mode_t mode)
         return NULL;
     struct host_file *file = g_new(struct host_file, 1);
     *file = (struct host_file){.path = g_strdup(path),
+                               .node = overlay_node,
                                .flags = (flags & ~(O_CREAT | O_EXCL | O_TRUNC)) | O_CLOEXEC,
                                .descriptor = descriptor,
                                .in_recent.data = file,
@@ -94,7 +98,10 @@ int host_file_descriptor(struct host_file *file)
         g_queue_unlink(&recent, &file->in_recent);
     } else {
         make_room();
+        const struct overlay_mounts *present = overlay_node;
+        overlay_node = file->node;
         file->descriptor = open(file->path, file->flags);
+        overlay_node = present;
         if (file->descriptor < 0)
             return -1;
         lseek(file->descriptor, file->position, SEEK_SET);

@@ -1,0 +1,106 @@
+#include "overlay/overlay.h"
+
+#include "base/message.h"
+#include "base/prefix.h"
+#include "overlay/request.h"
+
+#include <errno.h>
+#include <linux/seccomp.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+const struct overlay_mounts *volatile overlay_node;
+
+static int ask(enum overlay_request request, const volatile void *argument, char *reply)
+{
+    return prctl(OVERLAY_PRCTL, (unsigned long)request, argument, reply, 0UL);
+}
+
+static bool ask_and_tell(enum overlay_request request, GError **error)
+{
+    g_autofree char *reply = g_malloc0(OVERLAY_REPLY_SIZE);
+    if (ask(request, NULL, reply) != 0)
+        return !*reply || error_set(error, "%s", reply);
+    if (*reply)
+        message_print("%s", reply);
+    return true;
+}
+
+enum overlay_kind overlay_kind(void)
+{
+    int kind = ask(OVERLAY_ASK_KIND, NULL, NULL);
+    return kind < 0 ? OVERLAY_NONE : (enum overlay_kind)kind;
+}
+
+/* The supervisor is no child of ours, so that no wait() of the program's finds it. It attaches when
+ * its standard input ends. */
+static bool start_supervisor(struct overlay_greeting *greeting, GError **error)
+{
+    g_autofree char *path = prefix_path(OVERLAY_SUPERVISOR);
+    g_autofree char *own_id = g_strdup_printf("%d", gettid());
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
+    GPid supervisor;
+    int go, out;
+    if (!g_spawn_async_with_pipes(NULL, (char *[]){path, own_id, NULL}, environment,
+                                  G_SPAWN_CLOEXEC_PIPES, NULL, NULL, &supervisor, &go, &out, NULL,
+                                  error))
+        return false;
+    prctl(PR_SET_PTRACER, (unsigned long)supervisor);
+    close(go);
+    FILE *stream = fdopen(out, "r");
+    bool greeted = fread(greeting, sizeof *greeting, 1, stream) == 1;
+    fclose(stream);
+    return greeted || error_set(error, "%s did not start; build or install Farside again", path);
+}
+
+bool overlay_enter(const struct overlay_options *options, GError **error)
+{
+    if (overlay_kind() != OVERLAY_NONE)
+        return error_set(error,
+                         "cannot make a view of the files inside another; start this "
+                         "command by itself, and not from a simulated program or its script");
+    struct overlay_greeting greeting;
+    if (!start_supervisor(&greeting, error))
+        return false;
+    if (greeting.error)
+        return error_set(error,
+                         "cannot make a view of the files: ptrace: %s\n  the view cannot be used "
+                         "under a debugger or strace, nor where the system forbids ptrace",
+                         g_strerror(greeting.error));
+    /* Without the flag, older kernels slow a filtered process down, and so its computing. */
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) != 0 ||
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                &(struct sock_fprog){greeting.length, greeting.filter}) != 0 ||
+        ask(OVERLAY_START, options, NULL) != 0)
+        return error_set(error, "cannot make a view of the files: seccomp: %s", g_strerror(errno));
+    return true;
+}
+
+bool overlay_leave(GError **error)
+{
+    return ask_and_tell(OVERLAY_LEAVE, error);
+}
+
+void overlay_keep(const char *path)
+{
+    ask(OVERLAY_KEEP, path, NULL);
+}
+
+bool overlay_split_nodes(GError **error)
+{
+    return ask(OVERLAY_SPLIT, &overlay_node, NULL) == 0 ||
+           error_set(error, "another simulation in the same view of the files has node-local "
+                            "disks; run one after the other");
+}
+
+bool overlay_join_nodes(GError **error)
+{
+    return ask_and_tell(OVERLAY_JOIN, error);
+}
+
+bool overlay_is_lack_of_room(int error)
+{
+    return error == ENOSPC || error == EDQUOT || error == EFBIG;
+}

@@ -1,0 +1,153 @@
+/* farside-overlay THREAD: the supervisor of a view. It traces that thread and all that it starts,
+ * and ends with the last of them. overlay_enter starts it. */
+#include "overlay/supervisor/calls.h"
+#include "overlay/supervisor/readers.h"
+#include "overlay/supervisor/state.h"
+
+#include "overlay/host_file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SYSCALL_STOP = SIGTRAP | 0x80 };
+
+static GQueue trapped; /* the ids of threads whose calls are yet to be handled */
+
+static void resume(const struct tracee *tracee, int signal_number)
+{
+    ptrace(tracee->awaited || readers_have_work(tracee) ? PTRACE_SYSCALL : PTRACE_CONT, tracee->id,
+           NULL, GINT_TO_POINTER(signal_number));
+}
+
+static void handle_call(struct tracee *tracee)
+{
+    struct trap trap;
+    if (trap_begin(&trap, tracee)) {
+        /* A filter of the program's own may have stopped it. */
+        trap.row = calls_find(tracee->given.orig_rax);
+        trap_end(&trap, trap.row ? trap.row->handle(&trap) : -ENOSYS);
+    }
+    resume(tracee, 0);
+}
+
+static void handle_waiting_calls(void)
+{
+    while (trapped.length > 0 && !names_are_pending()) {
+        struct tracee *tracee = tracee_find(GPOINTER_TO_INT(g_queue_pop_head(&trapped)));
+        if (tracee)
+            handle_call(tracee);
+    }
+}
+
+static void on_syscall_stop(struct tracee *tracee)
+{
+    struct __ptrace_syscall_info info = {0};
+    ptrace(PTRACE_GET_SYSCALL_INFO, tracee->id, sizeof info, &info);
+    if (info.op == PTRACE_SYSCALL_INFO_ENTRY && readers_have_work(tracee))
+        readers_work(tracee);
+    else if (info.op == PTRACE_SYSCALL_INFO_EXIT && tracee->awaited)
+        trap_finish(tracee, info.exit.rval);
+}
+
+static pid_t event_message(const struct tracee *tracee)
+{
+    unsigned long message = 0;
+    ptrace(PTRACE_GETEVENTMSG, tracee->id, NULL, &message);
+    return (pid_t)message;
+}
+
+/* The child may have run to its end already. */
+static void on_birth(pid_t child)
+{
+    if (tracee_figure(child, "status", "TracerPid") == getpid())
+        tracee_adopt(child);
+}
+
+static void on_stop(struct tracee *tracee, int status)
+{
+    int event = status >> 16, signal_number = WSTOPSIG(status);
+    if (event == PTRACE_EVENT_SECCOMP && !tracee->borrowed) {
+        g_queue_push_tail(&trapped, GINT_TO_POINTER(tracee->id));
+        return;
+    }
+    if (event == PTRACE_EVENT_STOP && signal_number != SIGTRAP) {
+        ptrace(PTRACE_LISTEN, tracee->id, NULL, NULL);
+        return;
+    }
+    if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE)
+        on_birth(event_message(tracee));
+    else if (event == PTRACE_EVENT_EXEC)
+        tracee_after_exec(tracee, event_message(tracee));
+    else if (signal_number == SYSCALL_STOP)
+        on_syscall_stop(tracee);
+    resume(tracee, event || signal_number == SYSCALL_STOP ? 0 : signal_number);
+}
+
+/* A parent hears of its child's end only after we have, so the files are in place by then. */
+static bool serve_next(void)
+{
+    siginfo_t next;
+    if (waitid(P_ALL, 0, &next, WEXITED | WSTOPPED | WNOWAIT | __WALL) != 0)
+        return errno == EINTR;
+    struct tracee *tracee = tracee_find(next.si_pid);
+    if (tracee && next.si_code != CLD_TRAPPED && tracee->id == tracee->process->id)
+        state_process_ends(tracee->process);
+    int status;
+    if (waitpid(next.si_pid, &status, WNOHANG | __WALL) <= 0)
+        return true;
+    if (WIFSTOPPED(status))
+        on_stop(tracee_adopt(next.si_pid), status);
+    else if (tracee)
+        tracee_remove(tracee);
+    handle_waiting_calls();
+    return true;
+}
+
+/* Whatever ends the run must leave us time to end the view. */
+static void stand_apart(void)
+{
+    static const int ignored[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGXFSZ};
+    setsid();
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    host_descriptor_limit();
+}
+
+static bool attach(pid_t maker)
+{
+    static struct overlay_greeting greeting;
+    long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK |
+                   PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
+                   PTRACE_O_EXITKILL;
+    getchar();
+    greeting.error = ptrace(PTRACE_SEIZE, maker, NULL, options) == 0 ? 0 : errno;
+    calls_make_filter(&greeting);
+    fwrite(&greeting, sizeof greeting, 1, stdout);
+    /* Whoever reads the run's output must see it end with the run. */
+    return freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr) &&
+           chdir("/") == 0 && !greeting.error;
+}
+
+int main(int argc, char **argv)
+{
+    pid_t maker = argc == 2 ? (pid_t)strtol(argv[1], NULL, 10) : 0;
+    if (maker <= 0) {
+        fputs("farside-overlay is a part of Farside, and is not started by hand\n", stderr);
+        return EXIT_FAILURE;
+    }
+    stand_apart();
+    if (!attach(maker))
+        return EXIT_FAILURE;
+    state_init(maker);
+    tracee_adopt(maker);
+    while (serve_next())
+        continue;
+    state_clear();
+    return EXIT_SUCCESS;
+}

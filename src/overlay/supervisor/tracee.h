@@ -1,0 +1,62 @@
+/* The threads and processes that are in the view. */
+#pragma once
+
+#include "overlay/tree/viewpoint.h"
+
+#include <stdint.h>
+#include <sys/user.h>
+
+struct tracee_process {
+    pid_t id;
+    int threads;
+    int memory; /* a descriptor, or -1 */
+    const struct viewpoint *viewpoint;
+    uint64_t node_address; /* of its overlay_node while that counts, or 0 */
+    GQueue stale;          /* see readers.h */
+};
+
+struct tracee;
+
+/* What is left to do when a system call returns. It may change the result. */
+struct tracee_sequel {
+    long (*finish)(struct tracee *tracee, long result, void *data);
+    void *data;
+    GDestroyNotify free_data;
+};
+
+struct tracee {
+    pid_t id;
+    struct tracee_process *process;
+    struct user_regs_struct given; /* as the program made its present call */
+    bool awaited;                  /* it is to stop when that call returns */
+    bool borrowed; /* the call under way is ours, and the program's is yet to come */
+    struct tracee_sequel sequel;
+};
+
+struct tracee *tracee_find(pid_t id);
+
+/* The same, for one that may have just been born. It takes its parent's viewpoint. */
+struct tracee *tracee_adopt(pid_t id);
+
+/* Forgets the thread, and with the last one its process. */
+void tracee_remove(struct tracee *tracee);
+
+void tracee_after_exec(struct tracee *tracee, pid_t former_id);
+
+void tracee_forget_sequel(struct tracee *tracee);
+
+/* All processes, each id to its struct tracee_process. */
+GHashTable *tracee_processes(void);
+
+const struct viewpoint *tracee_viewpoint(struct tracee *tracee);
+
+bool tracee_read(struct tracee *tracee, uint64_t address, void *bytes, size_t size);
+bool tracee_write(struct tracee *tracee, uint64_t address, const void *bytes, size_t size);
+
+/* NULL with errno set if it cannot be read, or is too long for a path. */
+char *tracee_read_path(struct tracee *tracee, uint64_t address);
+
+/* The number after `label` in a file of the thread's in /proc, or -1. */
+int64_t tracee_figure(pid_t id, const char *file, const char *label);
+
+int tracee_stat_descriptor(pid_t id, int fd, struct stat *status);

@@ -1,0 +1,88 @@
+/* Calls that move data from one descriptor to another. They cost what reading and writing would. */
+#include "preload/posix/descriptor.h"
+#include "rank/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+enum { COPIED_AT_ONCE = 1 << 20 };
+
+/* One side of a copy that has been made. `after` is its offset, or NULL if it used its position. */
+struct side {
+    const struct descriptor *descriptor;
+    int64_t begin;
+};
+
+static struct side side_of(int fd, const off_t *after, ssize_t moved)
+{
+    const struct descriptor *descriptor = descriptor_find(fd);
+    if (!descriptor || descriptor->opening->rank != rank_current)
+        return (struct side){0};
+    return (struct side){descriptor, (after ? *after : lseek(fd, 0, SEEK_CUR)) - moved};
+}
+
+static void spend_side(const struct visit *visit, struct side side, enum posix_op op,
+                       struct range part)
+{
+    if (side.descriptor)
+        visit_spend(visit,
+                    (struct posix_call){op, side.descriptor->opening->number,
+                                        .offset = side.begin + part.begin, range_length(part)});
+}
+
+static ssize_t spend_copy(int from_fd, const off_t *from_after, int to_fd, const off_t *to_after,
+                          ssize_t moved, const void *caller)
+{
+    if (!called_by_program() || (!descriptor_find(from_fd) && !descriptor_find(to_fd)))
+        return moved;
+    int error = errno;
+    struct side from = side_of(from_fd, from_after, moved), to = side_of(to_fd, to_after, moved);
+    struct visit visit = visit_begin(caller);
+    if (moved < 0 && to.descriptor)
+        files_check_host(error, to.descriptor->opening->paths.modelled);
+    for (int64_t done = 0; done < moved; done += COPIED_AT_ONCE) {
+        struct range part = {done, MIN(done + COPIED_AT_ONCE, moved)};
+        spend_side(&visit, from, POSIX_READ, part);
+        spend_side(&visit, to, POSIX_WRITE, part);
+    }
+    visit_end(&visit);
+    errno = error;
+    return moved;
+}
+
+/* A short copy into a file may mean that the host is full, which only the next one says. */
+static bool is_short(int to, ssize_t moved, size_t size)
+{
+    return moved > 0 && (size_t)moved < size && descriptor_find(to);
+}
+
+INTERPOSE ssize_t sendfile(int to, int from, off_t *offset, size_t size)
+{
+    ssize_t moved = REAL(sendfile)(descriptor_on_host(to), descriptor_on_host(from), offset, size);
+    moved = spend_copy(from, offset, to, NULL, moved, CALLER);
+    ssize_t more = is_short(to, moved, size) ? sendfile(to, from, offset, size - (size_t)moved) : 0;
+    return moved + MAX(more, 0);
+}
+ALSO_NAMED(sendfile, sendfile64);
+
+INTERPOSE ssize_t copy_file_range(int from, off_t *from_offset, int to, off_t *to_offset,
+                                  size_t size, unsigned flags)
+{
+    ssize_t moved = REAL(copy_file_range)(descriptor_on_host(from), from_offset,
+                                          descriptor_on_host(to), to_offset, size, flags);
+    moved = spend_copy(from, from_offset, to, to_offset, moved, CALLER);
+    ssize_t more = is_short(to, moved, size) ? copy_file_range(from, from_offset, to, to_offset,
+                                                               size - (size_t)moved, flags)
+                                             : 0;
+    return moved + MAX(more, 0);
+}
+
+INTERPOSE ssize_t splice(int from, off_t *from_offset, int to, off_t *to_offset, size_t size,
+                         unsigned flags)
+{
+    ssize_t moved = REAL(splice)(descriptor_on_host(from), from_offset, descriptor_on_host(to),
+                                 to_offset, size, flags);
+    return spend_copy(from, from_offset, to, to_offset, moved, CALLER);
+}

@@ -1,0 +1,230 @@
+/* Reading folders. Opening one is a metadata request, and so is each buffer of its names. */
+#include "preload/posix/descriptor.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <ftw.h>
+#include <glob.h>
+
+enum { BYTES_PER_REQUEST = 32 << 10, RECORD_ALIGNMENT = 8 }; /* glibc's buffer, and the kernel's */
+
+struct listing {
+    char *path; /* the model's */
+    size_t bytes, requests;
+};
+
+static GHashTable *listings; /* by DIR */
+
+static void spend_request(const char *path, const void *caller)
+{
+    struct visit visit = visit_begin(caller);
+    visit_spend(&visit, (struct posix_call){POSIX_STAT, .path = path});
+    visit_end(&visit);
+}
+
+/* The caller frees it. NULL if calls on the folder are not timed. */
+static char *model_path(int folder_fd, const char *path)
+{
+    if (!called_by_program())
+        return NULL;
+    int error = errno;
+    IN_SIMULATOR;
+    struct paths paths = paths_of(folder_fd, path, true);
+    g_free(paths.host);
+    errno = error;
+    return paths.modelled;
+}
+
+/* With no name, for the end of the folder. */
+static void count_name(struct listing *listing, const char *name, const void *caller)
+{
+    size_t size = name ? offsetof(struct dirent, d_name) + strlen(name) + 1 : 0;
+    listing->bytes += size + -size % RECORD_ALIGNMENT;
+    if (listing->requests > 0 && listing->bytes <= listing->requests * BYTES_PER_REQUEST)
+        return;
+    listing->requests++;
+    spend_request(listing->path, caller);
+}
+
+static void free_listing(void *listing)
+{
+    g_free(((struct listing *)listing)->path);
+    g_free(listing);
+}
+
+static DIR *watch(DIR *folder, char *path, const void *caller)
+{
+    if (!path)
+        return folder;
+    spend_request(path, caller);
+    IN_SIMULATOR;
+    if (!listings)
+        listings = g_hash_table_new_full(NULL, NULL, NULL, free_listing);
+    if (folder)
+        g_hash_table_insert(listings, folder,
+                            g_memdup2(&(struct listing){path, 0, 0}, sizeof(struct listing)));
+    else
+        g_free(path);
+    return folder;
+}
+
+static struct listing *listing_of(DIR *folder)
+{
+    if (!listings || !called_by_rank())
+        return NULL;
+    IN_SIMULATOR;
+    return g_hash_table_lookup(listings, folder);
+}
+
+INTERPOSE DIR *opendir(const char *path)
+{
+    return watch(REAL(opendir)(path), model_path(AT_FDCWD, path), CALLER);
+}
+
+INTERPOSE DIR *fdopendir(int fd)
+{
+    return watch(REAL(fdopendir)(fd), model_path(fd, "."), CALLER);
+}
+
+INTERPOSE struct dirent *readdir(DIR *folder)
+{
+    struct dirent *entry = REAL(readdir)(folder);
+    struct listing *listing = listing_of(folder);
+    if (listing)
+        count_name(listing, entry ? entry->d_name : NULL, CALLER);
+    return entry;
+}
+ALSO_NAMED(readdir, readdir64);
+
+INTERPOSE void rewinddir(DIR *folder)
+{
+    struct listing *listing = listing_of(folder);
+    if (listing)
+        listing->bytes = listing->requests = 0;
+    REAL(rewinddir)(folder);
+}
+
+INTERPOSE int closedir(DIR *folder)
+{
+    if (listing_of(folder)) {
+        IN_SIMULATOR;
+        g_hash_table_remove(listings, folder);
+    }
+    return REAL(closedir)(folder);
+}
+
+INTERPOSE ssize_t getdents64(int fd, void *records, size_t size)
+{
+    ssize_t length = REAL(getdents64)(fd, records, size);
+    g_autofree char *path = length > 0 ? model_path(fd, ".") : NULL;
+    for (ssize_t done = 0; path && done < length; done += BYTES_PER_REQUEST)
+        spend_request(path, CALLER);
+    return length;
+}
+
+/* The functions below read folders inside libc. So the folder is read once more here, in the way
+ * that is timed. */
+static void spend_listing(int folder_fd, const char *path)
+{
+    int error = errno, fd = called_by_program() ? openat(folder_fd, path, O_DIRECTORY) : -1;
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    while (folder && listing_of(folder) && readdir(folder))
+        continue;
+    if (folder)
+        closedir(folder);
+    errno = error;
+}
+
+typedef int entry_filter(const struct dirent *);
+typedef int entry_order(const struct dirent **, const struct dirent **);
+
+INTERPOSE int scandirat(int folder_fd, const char *path, struct dirent ***entries,
+                        entry_filter *filter, entry_order *order)
+{
+    spend_listing(folder_fd, path);
+    return REAL(scandirat)(folder_fd, path, entries, filter, order);
+}
+ALSO_NAMED(scandirat, scandirat64);
+
+INTERPOSE int scandir(const char *path, struct dirent ***entries, entry_filter *filter,
+                      entry_order *order)
+{
+    return scandirat(AT_FDCWD, path, entries, filter, order);
+}
+ALSO_NAMED(scandir, scandir64);
+
+static void *open_for_glob(const char *path)
+{
+    return opendir(path);
+}
+
+static struct dirent *read_for_glob(void *folder)
+{
+    return readdir(folder);
+}
+
+static void close_for_glob(void *folder)
+{
+    closedir(folder);
+}
+
+INTERPOSE int glob(const char *pattern, int flags, int (*on_error)(const char *, int),
+                   glob_t *found)
+{
+    if (called_by_program() && !(flags & GLOB_ALTDIRFUNC) && found) {
+        flags |= GLOB_ALTDIRFUNC;
+        found->gl_opendir = open_for_glob;
+        found->gl_readdir = read_for_glob;
+        found->gl_closedir = close_for_glob;
+        found->gl_stat = stat;
+        found->gl_lstat = lstat;
+    }
+    return REAL(glob)(pattern, flags, on_error, found);
+}
+ALSO_NAMED(glob, glob64);
+
+/* A walk looks every file up, and reads every folder. */
+static void spend_walk(const char *path, bool follow)
+{
+    struct stat status;
+    if ((follow ? stat : lstat)(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && listing_of(folder) && (entry = readdir(folder));) {
+        g_autofree char *inner = g_build_filename(path, entry->d_name, NULL);
+        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+            spend_walk(inner, false);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+INTERPOSE int nftw(const char *path,
+                   int (*visit)(const char *, const struct stat *, int, struct FTW *),
+                   int descriptors, int flags)
+{
+    if (called_by_program())
+        spend_walk(path, !(flags & FTW_PHYS));
+    return REAL(nftw)(path, visit, descriptors, flags);
+}
+ALSO_NAMED(nftw, nftw64);
+
+INTERPOSE int ftw(const char *path, int (*visit)(const char *, const struct stat *, int),
+                  int descriptors)
+{
+    if (called_by_program())
+        spend_walk(path, true);
+    return REAL(ftw)(path, visit, descriptors);
+}
+ALSO_NAMED(ftw, ftw64);
+
+INTERPOSE FTS *fts_open(char *const *paths, int options,
+                        int (*order)(const FTSENT **, const FTSENT **))
+{
+    for (char *const *path = paths; called_by_program() && *path; path++)
+        spend_walk(*path, options & (FTS_LOGICAL | FTS_COMFOLLOW));
+    return REAL(fts_open)(paths, options, order);
+}
+ALSO_NAMED(fts_open, fts64_open);

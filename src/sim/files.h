@@ -1,0 +1,17 @@
+/* A live run's view of the host's files: for io.data=discard, and for disks of the nodes' own. */
+#pragma once
+
+#include "trace/observer.h"
+
+/* A view from which only the run's outputs reach the host. Does nothing in one that is as tight. */
+bool sim_files_discard(GError **error);
+
+/* Call it when the storage model is set up, and before there are ranks or outputs. */
+bool sim_files_begin(const struct run_description *run, GError **error);
+
+/* From now on the process works for the node `host`. */
+void sim_files_move_to(int host);
+
+/* The output that the program has turned out to use itself, so that none may be written; or NULL.
+ */
+const char *sim_files_output_in_use(void);

@@ -1,0 +1,137 @@
+/* overlay_names CASE [ARGUMENT]: small cases of what a name means. Each checks itself. */
+#include "support/expect.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int rank;
+static char data[1 << 20];
+
+static MPI_File open_file(MPI_Comm comm, const char *name, int amode)
+{
+    MPI_File file;
+    EXPECT(MPI_File_open(comm, name, amode, MPI_INFO_NULL, &file) == MPI_SUCCESS);
+    return file;
+}
+
+static MPI_Offset size_of(MPI_File file)
+{
+    MPI_Offset size;
+    MPI_File_get_size(file, &size);
+    return size;
+}
+
+static void write_all(const char *name)
+{
+    MPI_File file = open_file(MPI_COMM_WORLD, name, MPI_MODE_CREATE | MPI_MODE_WRONLY);
+    MPI_File_write_at_all(file, rank * sizeof data, data, sizeof data, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+/* A checkpoint takes the place of the last, and POSIX sees what MPI-IO made. */
+static void replace(const char *name)
+{
+    struct stat status;
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    write_all("new");
+    if (rank != 0)
+        return;
+    EXPECT(remove(name) == 0 && rename("new", name) == 0);
+    EXPECT(stat(name, &status) == 0 && status.st_size == ranks * (off_t)sizeof data);
+    MPI_File file = open_file(MPI_COMM_SELF, name, MPI_MODE_RDONLY);
+    EXPECT(size_of(file) == status.st_size);
+    MPI_File_close(&file);
+}
+
+/* Rank r writes r + 1 numbers. Each of its ways to the file must find its node's. */
+static void own(const char *name)
+{
+    int numbers[64], back[64];
+    char command[256];
+    MPI_Status status;
+    for (int i = 0; i <= rank; i++)
+        numbers[i] = rank;
+    MPI_File file = open_file(MPI_COMM_SELF, name, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR);
+    MPI_File_write_at(file, 0, numbers, rank + 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_sync(file);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_File_read_at(file, 0, back, 64, MPI_INT, &status);
+    int count, fd = open(name, O_RDONLY);
+    MPI_Get_count(&status, MPI_INT, &count);
+    EXPECT(count == rank + 1 && back[0] == rank && size_of(file) == count * 4);
+    EXPECT(read(fd, back, sizeof back) == count * 4 && back[0] == rank);
+    snprintf(command, sizeof command, "test $(wc -c <%s) = %d", name, count * 4);
+    EXPECT(system(command) == 0);
+    MPI_File_close(&file);
+}
+
+/* Prints whether each rank finds what rank 0 made. */
+static void find(const char *name)
+{
+    if (rank == 0)
+        close(creat(name, 0666));
+    MPI_Barrier(MPI_COMM_WORLD);
+    printf("%d:%d\n", rank, access(name, F_OK) == 0);
+}
+
+/* The file exists, with 3 bytes. */
+static void grow(const char *name)
+{
+    char text[16] = "", command[256];
+    MPI_Status status;
+    int fd = open(name, O_RDONLY), count;
+    MPI_File file = open_file(MPI_COMM_SELF, name, MPI_MODE_RDONLY);
+    EXPECT(read(fd, text, 2) == 2);
+    snprintf(command, sizeof command, "printf 45678 >>%s", name);
+    EXPECT(system(command) == 0);
+    EXPECT(read(fd, text, sizeof text) == 6 && strcmp(text, "345678") == 0);
+    MPI_File_read_at(file, 0, text, sizeof text, MPI_BYTE, &status);
+    MPI_Get_count(&status, MPI_BYTE, &count);
+    EXPECT(count == 8 && size_of(file) == 8);
+    snprintf(command, sizeof command, "printf 1 >%s", name);
+    EXPECT(system(command) == 0 && size_of(file) == 1);
+    MPI_File_close(&file);
+}
+
+/* "one" is written while the other name, which must be the same file's, is open. */
+static void alias(const char *name)
+{
+    MPI_File other = open_file(MPI_COMM_WORLD, name, MPI_MODE_RDONLY);
+    write_all("one");
+    EXPECT(size_of(other) == sizeof data);
+    MPI_File_read_at(other, 0, data, sizeof data, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_close(&other);
+}
+
+static void shell(const char *command)
+{
+    EXPECT(system(command) == 0);
+}
+
+static void read_file(const char *name)
+{
+    EXPECT(fopen(name, "r"));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(const char *);
+    } cases[] = {{"write", write_all}, {"replace", replace}, {"own", own},     {"find", find},
+                 {"grow", grow},       {"alias", alias},     {"shell", shell}, {"read", read_file}};
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int known = 0;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        if (strcmp(argv[1], cases[i].name) == 0) {
+            cases[i].run(argc > 2 ? argv[2] : getenv("FILE_NAME"));
+            known = 1;
+        }
+    EXPECT(known);
+    return MPI_Finalize();
+}

@@ -1,0 +1,84 @@
+"""Each node has its own files on its own disk, and none of them is lost when the run ends."""
+
+import json
+import os
+import struct
+
+import harness
+
+NAMES = harness.program("overlay_names")
+LOCAL = {"fs.type": "local"}
+APART = ["--ranks-per-node", 1]
+TIERS = """<platform version="4.1"><zone id="all" routing="Full">
+<cluster id="c" prefix="n" suffix="" radical="0-3" speed="1Gf" bw="1GBps" lat="1us"/>
+<zone id="home" routing="None"><prop id="fs.type" value="nfs"/></zone>
+<zone id="disk" routing="None"><prop id="fs.type" value="local"/><prop id="fs.mount" value="/disk"/>
+</zone></zone></platform>"""
+
+
+class Nodes(harness.Case):
+    def tiers(self, *words, **how):
+        self.write("tiers.xml", TIERS)
+        (self.folder / "fast").mkdir(exist_ok=True)
+        return self.simulate("overlay_names", *words, settings={"fs.map": "fast=/disk"},
+                             options=[*APART, "--platform", "tiers.xml"], **how)
+
+    def test_one_name_is_a_file_on_each_node(self):
+        run = self.simulate("overlay_names", "own", "f", ranks=3, settings=LOCAL,
+                            options=[*APART, "--trace", "run.trace"])
+        left = [self.folder / "f", *sorted((self.folder / "f.nodes").iterdir())]
+        self.assertEqual([path.read_bytes() for path in left],
+                         [struct.pack("i", rank) * (rank + 1) for rank in range(3)])
+        self.assertIn("f.nodes/", run.stderr)
+        self.farside("replay", "--summary", "replayed.json", "run.trace")
+        replayed = json.loads((self.folder / "replayed.json").read_text())
+        self.assertEqual(replayed["predicted_seconds"], run.summary["predicted_seconds"])
+
+    def test_with_more_files_than_descriptors(self):
+        words = ["run", "-n", 60, *APART, "--set", "fs.type=local", NAMES, "own", "f"]
+        self.execute("prlimit", "--nofile=64", harness.command("farside"), *words)
+        self.assertEqual(len(os.listdir(self.folder / "f.nodes")), 59)
+
+    def test_in_a_sweep_and_without_data(self):
+        self.farside("sweep", "--vary", "ranks=2,3", "-o", "out.csv", "--", "run", *APART,
+                     "--set", "fs.type=local", NAMES, "own", "f")
+        run = self.simulate("overlay_names", "find", "f", options=APART,
+                            settings={**LOCAL, "io.data": "discard"})
+        self.assertEqual(sorted(run.stdout.split()), ["0:1", "1:0"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["out.csv", "summary.json"])
+
+    def test_ranks_of_one_node_share_its_files(self):
+        run = self.simulate("overlay_names", "find", "f", ranks=4, settings=LOCAL,
+                            options=["--ranks-per-node", 2])
+        self.assertEqual(sorted(run.stdout.split()), ["0:1", "1:1", "2:0", "3:0"])
+
+    def test_only_the_local_mount_is_apart(self):
+        self.assertEqual(sorted(self.tiers("find", "fast/f").stdout.split()), ["0:1", "1:0"])
+        self.assertEqual(sorted(self.tiers("find", "f").stdout.split()), ["0:1", "1:1"])
+
+    def test_files_move_from_a_node_to_the_shared_mount(self):
+        self.tiers("shell", "mkdir fast/d && echo $$ >fast/d/f && mv fast/d out-$$")
+        moved = {path.parent.name: path.read_text() for path in self.folder.glob("out-*/f")}
+        self.assertEqual(len(moved), 2)
+        self.assertEqual([f"out-{text.strip()}" for text in moved.values()], list(moved))
+        self.assertEqual(os.listdir(self.folder / "fast"), [])
+
+    def test_a_run_that_is_killed_leaves_its_files(self):
+        self.simulate("overlay_names", "shell", "echo kept >f; kill -9 $PPID", settings=LOCAL,
+                      options=APART, ok=False)
+        self.assertEqual((self.folder / "f").read_text(), "kept\n")
+
+    def test_a_file_of_several_nodes_is_whole(self):
+        run = self.simulate("overlay_names", "write", "f", settings=LOCAL, options=APART)
+        self.assertEqual((self.folder / "f").stat().st_size, 2 << 20)
+        self.assertIn("several nodes open one file", run.stderr)
+
+    def test_under_a_tracer_only_writing_is_refused(self):
+        self.write("f", "")
+        words = ["strace", "-fo", "/dev/null", harness.command("farside"), "run", "-n", 2, *APART,
+                 "--set", "fs.type=local", NAMES]
+        self.execute(*words, "read", "f")
+        self.assertIn("ptrace", self.execute(*words, "write", "f", ok=False).stderr)
+
+
+harness.main()
