@@ -293,7 +293,7 @@ static struct loop_skip end_turn(struct loop *loop, sim_time now, sim_time longe
     loop->turn_began = now + turns * turn;
     loop->worked = 0;
     loop->next += loop->period;
-    return (struct loop_skip){turns * turn, turns * loop->period};
+    return (struct loop_skip){turns * turn, turns * loop->period, loop->period};
 }
 
 static struct loop_skip advance(struct loop *loop, sim_time now, sim_time longest)

@@ -12,7 +12,7 @@ enum loop_step { LOOP_READS_CLOCK, LOOP_YIELDS, LOOP_POLLS, LOOP_READS_WINDOW };
 /* Whole turns that may pass with nothing done. */
 struct loop_skip {
     sim_time duration;
-    int64_t steps;
+    int64_t steps, steps_in_turn;
 };
 
 /* The running rank takes a step at the time `now`. The caller must let the skip pass, which is at

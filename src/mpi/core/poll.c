@@ -82,24 +82,32 @@ static struct loop_skip skip_repeats(const struct process *process, sim_time pol
         return (struct loop_skip){0};
     int64_t polls = MIN(process->polls / PART, longest / poll);
     polls = MIN(polls / repeats->polls, repeats->turns) * repeats->polls;
-    return (struct loop_skip){polls * poll, polls};
+    return (struct loop_skip){polls * poll, polls, repeats->polls};
 }
 
-/* Part of a skip may have been cut off by news. */
-static void report_skip(struct process *process, struct loop_skip skip, sim_time passed,
-                        sim_time poll)
+/* News may have cut the skip off in the middle of a turn. The program is still at the turn's first
+ * poll, so it now makes those that came before the news. */
+static void end_skip(struct process *process, struct loop_skip skip, sim_time passed, sim_time poll)
 {
-    passed = MIN(passed, skip.duration);
-    int64_t steps = passed / (skip.duration / skip.steps);
-    process->polls += steps;
+    sim_time step = skip.duration / skip.steps;
+    int64_t polls = MIN(MAX(passed - 1, 0) / step, skip.steps);
+    process->polls_behind = (int)(polls % skip.steps_in_turn);
+    polls -= process->polls_behind;
+    process->polls += polls;
     if (process->repeats.polls > 0)
-        process->repeats.skipped = steps / process->repeats.polls;
-    skip_event_emit(&(struct skip_event){process->rank->place.rank, passed, steps, passed / poll});
+        process->repeats.skipped = polls / skip.steps_in_turn;
+    skip_event_emit(
+        &(struct skip_event){process->rank->place.rank, polls * step, polls, polls * step / poll});
 }
 
 void process_poll(struct process_wait wait)
 {
     struct process *process = process_current();
+    process->polled = true;
+    if (process->polls_behind > 0) {
+        process->polls_behind--;
+        return;
+    }
     if (process->has_news) {
         process->has_news = false;
         process->polls = 0;
@@ -112,7 +120,7 @@ void process_poll(struct process_wait wait)
                                                        : loop_step(LOOP_POLLS, start, longest);
     process->polls++;
     process->poll_ends = start + skip.duration + poll;
-    process->polled = process->sleeping = true;
+    process->sleeping = true;
     process->skipping = skip.duration > 0;
     poll_events++;
     endless_events += endless;
@@ -122,7 +130,7 @@ void process_poll(struct process_wait wait)
         process_block(wait);
     process->poll_ends = engine_now();
     if (skip.duration > 0)
-        report_skip(process, skip, engine_now() - start, poll);
+        end_skip(process, skip, engine_now() - start, poll);
     process->repeats.polls = 0;
 }
 

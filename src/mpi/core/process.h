@@ -36,6 +36,7 @@ struct process {
     struct handle_slot *handles;
     int handle_count, handle_capacity, free_handle;
     int thread_level;
+    int polls_behind; /* that lie before its news: they find nothing, and take no time */
     /* Each is made when the rank first needs it. */
     struct comm *world;
     struct p2p_process *p2p;

@@ -60,11 +60,12 @@ bool wait_until(bool (*ready)(const void *subject), struct process_wait wait, bo
             process_block(wait);
         return true;
     }
-    if (ready(wait.subject))
+    struct process *process = process_current();
+    if (!process->polls_behind && ready(wait.subject))
         return true;
     process_poll(wait);
-    bool found = ready(wait.subject);
-    process_current()->polled = !found; /* a find ends the run of polls */
+    bool found = !process->polls_behind && ready(wait.subject);
+    process->polled = !found; /* a find ends the run of polls */
     return found;
 }
 

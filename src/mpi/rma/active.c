@@ -187,7 +187,7 @@ int active_wait(struct window *window)
 int active_test(struct window *window, int *done)
 {
     struct expected expected = {window, window->origins, NOTICE_COMPLETE, 0};
-    *done = !window->origins || have_arrived(&expected);
+    *done = !window->origins || (!process_current()->polls_behind && have_arrived(&expected));
     if (*done)
         return active_wait(window);
     process_poll((struct process_wait){describe_expected, &expected});

@@ -92,10 +92,12 @@ class LoopsThatOnlyWait(Case):
                 self.assert_cheap(5000)
 
     def test_the_same_with_every_turn_played(self):
-        for poll, turn in ("status", 0), ("sync", 0), ("three", 3 * POLL):
-            skipped, played = (self.loop("wait", poll, 0, 0.0123, settings={"mpi.skip_waits": how})
-                               for how in ("on", "off"))
-            self.assertAlmostEqual(skipped[0], played[0], delta=turn)
+        for poll in "status", "sync", "three":
+            for delay in 0.0012, 0.00120013, 0.00120024, 0.00120035:
+                skipped, played = (self.loop("wait", poll, 0, delay,
+                                             settings={"mpi.skip_waits": how})
+                                   for how in ("on", "off"))
+                self.assertEqual(skipped, played)
 
     def test_memory_that_another_rank_changes(self):
         for poll, part in ("shared", 256), ("get", 1024):
