@@ -1,5 +1,6 @@
 #include "models/node/node.h"
 
+#include "base/fetch.h"
 #include "base/message.h"
 #include "models/node/hardware.h"
 #include "platform/overrides.h"
@@ -175,7 +176,9 @@ void node_route(const struct transfer *transfer, struct route *route)
         model.nodes[from.host] = node_new(from.host);
     struct node *node = model.nodes[from.host];
     struct socket *source = &node->sockets[socket_of(from)], *sink = &node->sockets[socket_of(to)];
-    bool takes_cores = node->cores && transfer->bytes > 0 && from.core >= 0 && to.core >= 0;
+    /* The overheads of a message cover one cache line. */
+    bool takes_cores =
+        node->cores && transfer->bytes > CACHE_LINE && from.core >= 0 && to.core >= 0;
 
     *route = (struct route){node->latency, node->idle_core.time_per_byte, 0, 0};
     if (takes_cores)
