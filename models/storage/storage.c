@@ -118,6 +118,11 @@ void storage_unlink(struct place client, const char *path, struct callback done)
     metadata_call(volume, client, path, METADATA_UNLINK, done);
 }
 
+bool storage_differs(struct place client, const char *path, const char *other)
+{
+    return mount_resolve(client.host, path) != mount_resolve(client.host, other);
+}
+
 void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,
                     struct callback done)
 {

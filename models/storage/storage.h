@@ -85,6 +85,9 @@ void storage_stat(struct place client, const char *path, struct callback done);
 void storage_unlink(struct place client, const char *path, struct callback done);
 void storage_mkdir(struct place client, const char *path, struct callback done);
 
+/* Whether the two are on different file systems. */
+bool storage_differs(struct place client, const char *path, const char *other);
+
 /* Between file systems, the client copies. `size` is what a file holds that the model has not met.
  */
 void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,

@@ -130,6 +130,19 @@ class Points(harness.Case):
         self.assertEqual((self.folder / "data").read_text(), "real")
 
 
+class LeftOut(harness.Case):
+    def test_a_childs_computing_is_named(self):
+        busy = "python3 -c 'import time\nwhile time.process_time() < 0.4: sum(range(9999))'"
+        self.assertIn("child processes", self.farside("run", NAMES, "shell", busy).stderr)
+        self.assertNotIn("child processes", self.farside("run", NAMES, "shell", "true").stderr)
+
+    def test_an_earlier_program_of_a_script_is_named(self):
+        twice = f"{NAMES} write a && {NAMES} write b"
+        result = self.farside("sweep", "--vary", "ranks=1", "-o", "o.csv", "--", "run", "sh", "-c",
+                              twice)
+        self.assertIn("ran 2 MPI programs", result.stderr)
+
+
 class Names(harness.Case):
     def files_of(self, run):
         return sum(system["files"] for system in run.summary["file_systems"])

@@ -1,10 +1,13 @@
 /* The calls on a path. */
+#include "models/storage/storage.h"
 #include "overlay/host_file.h"
 #include "preload/posix/descriptor.h"
 #include "rank/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/time.h>
 #include <unistd.h>
 #include <utime.h>
@@ -227,13 +230,27 @@ INTERPOSE int symlinkat(const char *text, int folder_fd, const char *path)
     TIME_ON_PATH(POSIX_MKDIR, folder_fd, path, false, REAL(symlinkat)(text, folder_fd, path));
 }
 
-static void spend_rename(const struct visit *visit, const struct paths *from,
-                         const struct paths *to)
+/* The model knows only the files that were opened, so a folder that is copied names all of its. */
+static void spend_rename(const struct visit *visit, const char *host, const char *path,
+                         const char *new_path)
 {
-    struct stat moved;
-    bool is_file = REAL(lstat)(to->host, &moved) == 0 && S_ISREG(moved.st_mode);
-    visit_spend(visit, (struct posix_call){POSIX_RENAME, .bytes = is_file ? moved.st_size : 0,
-                                           .path = from->modelled, .new_path = to->modelled});
+    struct stat moved = {0};
+    REAL(lstat)(host, &moved);
+    bool is_copied = S_ISDIR(moved.st_mode) && storage_differs(rank_current->place, path, new_path);
+    struct dirent **entries = NULL;
+    int count = is_copied ? REAL(scandir)(host, &entries, NULL, alphasort) : 0;
+    for (int i = 0; i < count; free(entries[i++])) {
+        const char *name = entries[i]->d_name;
+        g_autofree char *inner_host = g_build_filename(host, name, NULL);
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        g_autofree char *new_inner = g_build_filename(new_path, name, NULL);
+        if (!g_str_equal(name, ".") && !g_str_equal(name, ".."))
+            spend_rename(visit, inner_host, inner, new_inner);
+    }
+    free(entries);
+    visit_spend(visit, (struct posix_call){POSIX_RENAME,
+                                           .bytes = S_ISREG(moved.st_mode) ? moved.st_size : 0,
+                                           .path = path, .new_path = new_path});
 }
 
 /* After an exchange both files are still there, and the model learns their sizes when they are next
@@ -251,7 +268,7 @@ static int rename_at(int folder_fd, const char *path, int new_folder_fd, const c
     host_file_before_unlink(to.host);
     int result = REAL(renameat2)(folder_fd, path, new_folder_fd, new_path, flags);
     if (result == 0 && call.paths.modelled && to.modelled && !(flags & RENAME_EXCHANGE)) {
-        spend_rename(&call.visit, &call.paths, &to);
+        spend_rename(&call.visit, to.host, call.paths.modelled, to.modelled);
         g_clear_pointer(&call.paths.modelled, g_free);
     }
     paths_clear(&to);

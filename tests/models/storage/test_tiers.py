@@ -136,6 +136,12 @@ class Renames(Tiers):
                  for step in (f"open:{name}", write(MIB, 8), "close")]
         self.assert_copied(self.rename(*files, "time", "rename:near:far/moved", "time"), 16)
 
+    def test_a_folder_of_files_that_were_never_opened(self):
+        (self.folder / "old" / "inner").mkdir(parents=True)
+        for name in "old/f", "old/inner/g":
+            self.existing(name, 12)
+        self.assert_copied(self.rename("time", "rename:old:far/moved", "time"), 24)
+
     def test_a_folder_that_was_empty_at_first(self):
         (self.folder / "far" / "new").mkdir(parents=True)
         steps = ["rename:far/new:new", "open:new/f", write(MIB, 8), "close"]

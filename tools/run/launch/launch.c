@@ -122,7 +122,11 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }
-    bool simulated = lseek(receipt, 0, SEEK_END) > 0;
+    off_t simulated = lseek(receipt, 0, SEEK_END);
+    if (simulated > 1 &&
+        (options->summary || options->report || options->trace || options->accesses))
+        message_print("warning: %s ran %ld MPI programs, and the outputs are those of the last",
+                      command[0], simulated);
     close(receipt);
-    return explain_end(command[0], status, simulated);
+    return explain_end(command[0], status, simulated > 0);
 }
