@@ -86,7 +86,7 @@ static void start_access(const struct open_file *open, struct place place, bool 
                       place.rank, open->path);
 }
 
-static void end_pause(struct rank *rank)
+void posix_io_end_pause(struct rank *rank)
 {
     if (pauses && g_hash_table_remove(pauses, rank))
         rank_wake(rank);
@@ -98,7 +98,7 @@ static void finish_request(void *arg)
 {
     struct file_request *request = arg;
     struct open_file *open = request->open;
-    end_pause(request->rank);
+    posix_io_end_pause(request->rank);
     if (request->call.flags & POSIX_IN_TURN) {
         g_queue_pop_head(&open->in_turn);
         if (open->in_turn.head)
@@ -152,7 +152,7 @@ static void time_out(void *arg)
 {
     g_autofree struct pause_timer *timer = arg;
     if (g_hash_table_lookup(pauses, timer->rank) == GSIZE_TO_POINTER(timer->number))
-        end_pause(timer->rank);
+        posix_io_end_pause(timer->rank);
 }
 
 void posix_io_pause(sim_time deadline)

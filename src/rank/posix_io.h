@@ -23,6 +23,9 @@ bool posix_io_is_pending(const struct posix_call *call);
  */
 void posix_io_pause(sim_time deadline);
 
+/* Ends that at once, if the rank is in it. */
+void posix_io_end_pause(struct rank *rank);
+
 /* Another process has changed a file's size. It emits a posix_event, and does not block. */
 void posix_io_set_size(const char *path, int64_t size);
 

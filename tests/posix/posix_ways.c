@@ -13,6 +13,7 @@
 #include <linux/aio_abi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
@@ -266,6 +267,16 @@ static void count_under_lockf(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* Each rank holds the lock for a second. */
+static void queue_for_flock(void)
+{
+    int fd = input();
+    EXPECT(flock(fd, LOCK_EX) == 0);
+    sleep(1);
+    EXPECT((rank % 2 ? flock(fd, LOCK_UN) : close(fd)) == 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static const struct way {
     const char *name;
     void (*run)(void);
@@ -293,6 +304,7 @@ static const struct way {
             {"glob", list_by_glob},
             {"ftw", list_by_ftw},
             {"lockf", count_under_lockf},
+            {"flock", queue_for_flock},
             {NULL, NULL}};
 
 int main(int argc, char **argv)

@@ -63,6 +63,9 @@ class Ways(harness.Case):
     def test_lockf_excludes_other_ranks(self):
         self.simulate("posix_ways", "lockf", ranks=3)
 
+    def test_a_lock_passes_on_when_it_is_released(self):
+        self.assert_close(self.seconds("flock", {}, ranks=5), 5, 0.001)
+
     def test_temporary_files_have_the_same_names_in_each_run(self):
         names = []
         for _ in range(2):

@@ -82,7 +82,7 @@ static int follow_kernel_link(struct walker *walker, const char *given)
         return EACCES;
     spot_clear(at);
     *at = (struct spot){.ending = SPOT_WHOLE,
-                        .file = {g_strdup(link), g_strdup(link), status},
+                        .file = {g_strdup(link), g_strdup(link), .status = status},
                         .path = g_strdup(link),
                         .diverted = at->diverted};
     return 0;

@@ -1,12 +1,10 @@
 /* The calls on a descriptor that move no data. */
-#include "overlay/host_file.h"
 #include "preload/posix/descriptor.h"
 #include "rank/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -147,66 +145,6 @@ INTERPOSE int fchmod(int fd, mode_t mode)
                  (struct posix_call){.op = POSIX_STAT}, CALLER);
 }
 
-/* Ranks share one process, so a lock must belong to the open file to exclude anybody, and the host
- * must never wait for one. A rank that has to wait tries again, at growing intervals. */
-static int take_lock(int fd, struct flock *range, int operation, bool wait, const void *caller)
-{
-    const struct descriptor *descriptor = descriptor_find(fd);
-    struct visit visit = descriptor_visit(descriptor, caller);
-    if (descriptor->opening->pooled)
-        host_file_before_unlink(descriptor->opening->paths.host);
-    int result;
-    for (sim_time waited = 0;;) {
-        int host = descriptor_on_host(fd);
-        result =
-            range ? REAL(fcntl)(host, F_OFD_SETLK, range) : REAL(flock)(host, operation | LOCK_NB);
-        visit_spend(&visit,
-                    (struct posix_call){POSIX_STAT, .path = descriptor->opening->paths.modelled});
-        if (result == 0 || errno != EAGAIN || !wait || !visit.timed)
-            break;
-        sim_time pause = MAX(waited / 16, 10 * TIME_MICROSECOND);
-        rank_sleep(pause);
-        waited += pause;
-    }
-    visit_end(&visit);
-    return result;
-}
-
-INTERPOSE int flock(int fd, int operation)
-{
-    if (!descriptor_find(fd))
-        return REAL(flock)(descriptor_on_host(fd), operation);
-    return take_lock(fd, NULL, operation, !(operation & LOCK_NB), CALLER);
-}
-
-static int control_lock(int fd, int command, struct flock *given, const void *caller)
-{
-    struct flock range = *given;
-    range.l_pid = 0;
-    if (command != F_GETLK)
-        return take_lock(fd, &range, 0, command == F_SETLKW || command == F_OFD_SETLKW, caller);
-    int result = REAL(fcntl)(descriptor_on_host(fd), F_OFD_GETLK, &range);
-    *given = range;
-    return spend(fd, result, (struct posix_call){.op = POSIX_STAT}, caller);
-}
-
-/* libc's own would not come through the replacement of fcntl. */
-INTERPOSE int lockf(int fd, int command, off_t size)
-{
-    struct flock range = {command == F_ULOCK ? F_UNLCK : F_WRLCK, SEEK_CUR, .l_len = size};
-    if (!descriptor_find(fd) || command < F_ULOCK || command > F_TEST)
-        return REAL(lockf)(descriptor_on_host(fd), command, size);
-    if (command != F_TEST)
-        return control_lock(fd, command == F_LOCK ? F_SETLKW : F_SETLK, &range, CALLER);
-    range.l_type = F_RDLCK;
-    int result = control_lock(fd, F_GETLK, &range, CALLER);
-    if (result != 0 || range.l_type == F_UNLCK)
-        return result;
-    errno = EACCES;
-    return -1;
-}
-ALSO_NAMED(lockf, lockf64);
-
 INTERPOSE int fcntl(int fd, int command, ...)
 {
     va_list arguments;
@@ -218,7 +156,7 @@ INTERPOSE int fcntl(int fd, int command, ...)
     const struct descriptor *descriptor = descriptor_find(fd);
     if (descriptor && (command == F_GETLK || command == F_SETLK || command == F_SETLKW ||
                        command == F_OFD_SETLK || command == F_OFD_SETLKW))
-        return control_lock(fd, command, argument, CALLER);
+        return locks_control(fd, command, argument, CALLER);
     int result = REAL(fcntl)(descriptor_on_host(fd), command, argument);
     if (descriptor && command == F_SETFL && result == 0)
         descriptor->opening->flags =

@@ -142,6 +142,8 @@ void opening_release(struct opening *opening, const struct visit *visit)
     g_queue_unlink(&files_of(opening->rank)->openings, &opening->in_rank);
     if (opening->pooled && host_file_close(opening->pooled) != 0)
         files_check_host(errno, opening->paths.modelled);
+    if (visit->timed)
+        locks_may_be_free(opening);
     visit_spend(visit, (struct posix_call){POSIX_CLOSE, .file = opening->number});
     paths_clear(&opening->paths);
     g_free(opening);

@@ -6,6 +6,7 @@
 #include "base/range.h"
 #include "preload/posix/visit.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -51,6 +52,10 @@ void opening_release(struct opening *opening, const struct visit *visit);
 
 /* The running rank's, as struct opening. */
 GQueue *openings_of_rank(void);
+
+/* locks.c. The first is fcntl's part, and the second wakes those who wait for the file. */
+int locks_control(int fd, int command, struct flock *given, const void *caller);
+void locks_may_be_free(const struct opening *opening);
 
 /* mapped.c. After a sync, and at the end of the rank. */
 void mappings_clean(struct opening *opening);

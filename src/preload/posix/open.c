@@ -31,7 +31,7 @@ static void spend_open(const struct opening *opening, const struct stat *before,
 /* A file without a name gets one in the model, which it loses at once. */
 static void choose_model_path(struct paths *paths, const struct stat *before, bool nameless)
 {
-    g_autofree char *given = paths->modelled;
+    g_free(paths->modelled);
     g_autofree char *name = g_strdup_printf("#%d", rank_current->place.rank);
     g_autofree char *inner = nameless ? g_build_filename(paths->host, name, NULL) : NULL;
     paths->modelled = files_model_path(nameless ? inner : paths->host, before);
