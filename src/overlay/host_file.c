@@ -18,6 +18,7 @@ struct host_file {
     int descriptor; /* -1 while it is set aside */
     off_t position; /* while it is set aside */
     bool pinned;    /* its name is gone, so it could not be opened again */
+    int holds;      /* while there are any, it keeps its descriptor, and is not among the recent */
     GList in_recent, in_namesakes;
 };
 
@@ -61,7 +62,7 @@ static void add_namesake(struct host_file *file)
 
 static void leave_pool(struct host_file *file)
 {
-    if (file->descriptor >= 0)
+    if (file->descriptor >= 0 && file->holds == 0)
         g_queue_unlink(&recent, &file->in_recent);
     GQueue *queue = g_hash_table_lookup(namesakes, file->path);
     g_queue_unlink(queue, &file->in_namesakes);
@@ -89,7 +90,7 @@ struct host_file *host_file_open(const char *path, int flags, mode_t mode)
 
 int host_file_descriptor(struct host_file *file)
 {
-    if (file->pinned) {
+    if (file->pinned || file->holds > 0) {
         if (file->descriptor < 0)
             errno = EMFILE;
         return file->descriptor;
@@ -108,6 +109,17 @@ int host_file_descriptor(struct host_file *file)
     }
     g_queue_push_head_link(&recent, &file->in_recent);
     return file->descriptor;
+}
+
+void host_file_hold(struct host_file *file, int change)
+{
+    if (!file->pinned && file->holds == 0)
+        g_queue_unlink(&recent, &file->in_recent);
+    file->holds += change;
+    if (!file->pinned && file->holds == 0) {
+        make_room();
+        g_queue_push_head_link(&recent, &file->in_recent);
+    }
 }
 
 int host_file_close(struct host_file *file)

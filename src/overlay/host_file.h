@@ -12,6 +12,9 @@ struct host_file *host_file_open(const char *path, int flags, mode_t mode);
 /* A descriptor that is good until the next call of a function here, or -1 with errno set. */
 int host_file_descriptor(struct host_file *file);
 
+/* Counts a reason more or less for which the file must keep the descriptor that it has now. */
+void host_file_hold(struct host_file *file, int change);
+
 /* Returns 0, or -1 with errno set. The file is gone either way. */
 int host_file_close(struct host_file *file);
 

@@ -11,12 +11,14 @@
 #include <ftw.h>
 #include <glob.h>
 #include <linux/aio_abi.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -277,6 +279,76 @@ static void queue_for_flock(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* Each rank holds the lock for a second, and keeps the file open until all have had it. */
+static void queue_for_lock(int (*lock)(int fd, bool take))
+{
+    int fd = open("count", O_CREAT | O_RDWR, 0644), count = 0, ranks;
+    EXPECT(lock(fd, true) == 0);
+    count = pread(fd, &count, sizeof count, 0) > 0 ? count + 1 : 1;
+    sleep(1);
+    EXPECT(pwrite(fd, &count, sizeof count, 0) > 0 && lock(fd, false) == 0);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT(pread(fd, &count, sizeof count, 0) > 0 && count == ranks);
+}
+
+static int set_lockf(int fd, bool take)
+{
+    return lockf(fd, take ? F_LOCK : F_ULOCK, 0);
+}
+
+static int set_flock(int fd, bool take)
+{
+    return flock(fd, take ? LOCK_EX : LOCK_UN);
+}
+
+/* As POSIX has it, the rank's own locks never conflict, and any close ends them. */
+static int set_lockf_twice(int fd, bool take)
+{
+    static int other;
+    if (!take)
+        return close(other);
+    other = open("count", O_RDWR);
+    return lockf(fd, F_LOCK, 0) | lockf(other, F_TEST, 0) | lockf(other, F_LOCK, 0);
+}
+
+static int set_flock_in_stream(int fd, bool take)
+{
+    static FILE *stream;
+    (void)fd;
+    return take ? flock(fileno(stream = fopen("count", "r")), LOCK_EX) : fclose(stream);
+}
+
+static void queue_by_lockf(void)
+{
+    queue_for_lock(set_lockf);
+}
+
+static void queue_by_flock(void)
+{
+    queue_for_lock(set_flock);
+}
+
+static void queue_by_lockf_twice(void)
+{
+    queue_for_lock(set_lockf_twice);
+}
+
+static void queue_by_stream(void)
+{
+    queue_for_lock(set_flock_in_stream);
+}
+
+/* The lock excludes the rank's child, and ends with the rank. */
+static void lock_to_the_end(void)
+{
+    int fd = open("count", O_CREAT | O_RDWR, 0644), status;
+    EXPECT(lockf(fd, F_LOCK, 0) == 0);
+    if (fork() == 0)
+        _exit(lockf(fd, F_TLOCK, 0) == 0);
+    EXPECT(wait(&status) > 0 && status == 0);
+}
+
 static const struct way {
     const char *name;
     void (*run)(void);
@@ -305,6 +377,11 @@ static const struct way {
             {"ftw", list_by_ftw},
             {"lockf", count_under_lockf},
             {"flock", queue_for_flock},
+            {"queue-lockf", queue_by_lockf},
+            {"queue-flock", queue_by_flock},
+            {"queue-twice", queue_by_lockf_twice},
+            {"queue-stream", queue_by_stream},
+            {"lock-to-end", lock_to_the_end},
             {NULL, NULL}};
 
 int main(int argc, char **argv)

@@ -66,6 +66,23 @@ class Ways(harness.Case):
     def test_a_lock_passes_on_when_it_is_released(self):
         self.assert_close(self.seconds("flock", {}, ranks=5), 5, 0.001)
 
+    def test_ranks_that_queue_for_a_lock_take_the_sum_of_their_turns(self):
+        for way in "lockf", "flock", "twice", "stream":
+            for timed in "on", "off":
+                with self.subTest(way=way, timed=timed):
+                    (self.folder / "count").unlink(missing_ok=True)
+                    self.assert_close(self.seconds(f"queue-{way}", {"fs.posix": timed}, ranks=100),
+                                      100, 0.005)
+
+    def test_a_queue_for_a_lock_with_more_ranks_than_descriptors(self):
+        result = self.execute("prlimit", "--nofile=64", harness.command("farside"), "run",
+                              "-n", 100, harness.program("posix_ways"), "queue-lockf")
+        self.assert_close(float(result.stdout), 100, 0.005)
+
+    def test_a_lock_excludes_a_child_and_ends_with_its_rank(self):
+        for timed in "on", "off":
+            self.simulate("posix_ways", "lock-to-end", ranks=3, settings={"fs.posix": timed})
+
     def test_temporary_files_have_the_same_names_in_each_run(self):
         names = []
         for _ in range(2):

@@ -153,10 +153,10 @@ INTERPOSE int fcntl(int fd, int command, ...)
     va_end(arguments);
     if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)
         return posix_duplicate(fd, command, GPOINTER_TO_INT(argument));
-    const struct descriptor *descriptor = descriptor_find(fd);
-    if (descriptor && (command == F_GETLK || command == F_SETLK || command == F_SETLKW ||
-                       command == F_OFD_SETLK || command == F_OFD_SETLKW))
+    if (command == F_GETLK || command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK ||
+        command == F_OFD_SETLKW)
         return locks_control(fd, command, argument, CALLER);
+    const struct descriptor *descriptor = descriptor_find(fd);
     int result = REAL(fcntl)(descriptor_on_host(fd), command, argument);
     if (descriptor && command == F_SETFL && result == 0)
         descriptor->opening->flags =

@@ -1,5 +1,6 @@
 #include "preload/posix/descriptor.h"
 
+#include "base/message.h"
 #include "overlay/host_file.h"
 #include "preload/streams.h"
 #include "rank/files.h"
@@ -58,6 +59,10 @@ int descriptor_on_host(int fd)
         return fd;
     struct visit visit = visit_begin(NULL);
     int host = host_file_descriptor(descriptor->opening->pooled);
+    if (host < 0 && errno == EMFILE)
+        message_fatal("the host has no descriptor left for %s: each file that is locked, or open "
+                      "and removed, needs one\n  raise the limit that ulimit -Hn shows",
+                      descriptor->opening->paths.modelled);
     visit_end(&visit);
     return host;
 }
@@ -142,8 +147,6 @@ void opening_release(struct opening *opening, const struct visit *visit)
     g_queue_unlink(&files_of(opening->rank)->openings, &opening->in_rank);
     if (opening->pooled && host_file_close(opening->pooled) != 0)
         files_check_host(errno, opening->paths.modelled);
-    if (visit->timed)
-        locks_may_be_free(opening);
     visit_spend(visit, (struct posix_call){POSIX_CLOSE, .file = opening->number});
     paths_clear(&opening->paths);
     g_free(opening);

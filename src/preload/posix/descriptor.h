@@ -53,13 +53,15 @@ void opening_release(struct opening *opening, const struct visit *visit);
 /* The running rank's, as struct opening. */
 GQueue *openings_of_rank(void);
 
-/* locks.c. The first is fcntl's part, and the second wakes those who wait for the file. */
-int locks_control(int fd, int command, struct flock *given, const void *caller);
-void locks_may_be_free(const struct opening *opening);
-
 /* mapped.c. After a sync, and at the end of the rank. */
 void mappings_clean(struct opening *opening);
 void mappings_end(struct opening *opening);
+
+/* locks.c. The first is fcntl for a command on locks. A close goes between the next two. */
+int locks_control(int fd, int command, struct flock *range, const void *caller);
+struct locked_file *locks_before_close(int fd);
+void locks_after_close(struct locked_file *file);
+void locks_end_rank(void);
 
 /* The running rank's, as struct descriptor, oldest first. */
 GQueue *descriptors_of_rank(void);

@@ -112,7 +112,10 @@ INTERPOSE int closedir(DIR *folder)
         IN_SIMULATOR;
         g_hash_table_remove(listings, folder);
     }
-    return REAL(closedir)(folder);
+    struct locked_file *locked = locks_before_close(dirfd(folder));
+    int result = REAL(closedir)(folder);
+    locks_after_close(locked);
+    return result;
 }
 
 INTERPOSE ssize_t getdents64(int fd, void *records, size_t size)

@@ -120,11 +120,18 @@ ALSO_NAMED(creat, creat64);
 int posix_close_descriptor(int fd, const void *caller)
 {
     struct descriptor *descriptor = descriptor_find(fd);
-    if (!descriptor || visit_is_from_child())
+    if ((!descriptor && streams_take(fd)) || visit_is_from_child())
         return streams_take(fd) ? streams_close(fd) : REAL(close)(fd);
-    struct visit visit = descriptor_visit(descriptor, caller);
-    int result = descriptor_close(descriptor, &visit);
-    visit_end(&visit);
+    struct locked_file *locked = locks_before_close(fd);
+    int result;
+    if (descriptor) {
+        struct visit visit = descriptor_visit(descriptor, caller);
+        result = descriptor_close(descriptor, &visit);
+        visit_end(&visit);
+    } else {
+        result = REAL(close)(fd);
+    }
+    locks_after_close(locked);
     return result;
 }
 

@@ -56,8 +56,12 @@ static off_t stream_seek(FILE *stream, off_t offset, int whence)
 
 static int stream_close(FILE *stream)
 {
-    return descriptor_find(stream->_fileno) ? posix_close_descriptor(stream->_fileno, CALLER)
-                                            : _IO_file_close(stream);
+    if (descriptor_find(stream->_fileno))
+        return posix_close_descriptor(stream->_fileno, CALLER);
+    struct locked_file *locked = locks_before_close(stream->_fileno);
+    int result = _IO_file_close(stream);
+    locks_after_close(locked);
+    return result;
 }
 
 static int stream_stat(FILE *stream, void *status)
@@ -209,6 +213,7 @@ void posix_rank_exit(void)
     for (struct descriptor *descriptor; (descriptor = g_queue_peek_head(descriptors_of_rank()));)
         posix_close_descriptor(descriptor->fd, CALLER);
     IN_SIMULATOR;
+    locks_end_rank();
     for (const GList *link = openings_of_rank()->head; link; link = link->next)
         mappings_end(link->data);
 }
