@@ -119,9 +119,35 @@ static bool is_kept(int number)
     return kept && called_by_rank();
 }
 
+/* The kernel kills a thread that has SIGSEGV blocked when it first uses a page of a mapped file. */
+static const sigset_t *without_faults(int how, const sigset_t *signals, sigset_t *copy)
+{
+    if (!signals || how == SIG_UNBLOCK || !called_by_rank())
+        return signals;
+    *copy = *signals;
+    sigdelset(copy, SIGSEGV);
+    return copy;
+}
+
+INTERPOSE int sigprocmask(int how, const sigset_t *restrict signals, sigset_t *restrict old)
+{
+    return REAL(sigprocmask)(how, without_faults(how, signals, &(sigset_t){0}), old);
+}
+
+INTERPOSE int pthread_sigmask(int how, const sigset_t *restrict signals, sigset_t *restrict old)
+{
+    return REAL(pthread_sigmask)(how, without_faults(how, signals, &(sigset_t){0}), old);
+}
+
 INTERPOSE int sigaction(int number, const struct sigaction *restrict action,
                         struct sigaction *restrict old)
 {
+    struct sigaction own;
+    if (action && called_by_rank()) {
+        own = *action;
+        sigdelset(&own.sa_mask, SIGSEGV);
+        action = &own;
+    }
     if (!is_kept(number))
         return REAL(sigaction)(number, action, old);
     if (old)

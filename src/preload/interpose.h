@@ -32,6 +32,13 @@ bool called_by_rank(void);
     __attribute__((cleanup(return_to_program))) G_GNUC_UNUSED bool from_program = \
         rank_enter_simulator()
 
+/* The value of a call on the host, whose real time is not the rank's computing. */
+#define OFF_THE_CLOCK(call) \
+    (__extension__({ \
+        IN_SIMULATOR; \
+        call; \
+    }))
+
 static inline void return_to_program(const bool *from_program)
 {
     if (*from_program)

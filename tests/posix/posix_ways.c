@@ -11,12 +11,14 @@
 #include <ftw.h>
 #include <glob.h>
 #include <linux/aio_abi.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -193,6 +195,67 @@ static void read_part_by_mmap(void)
     EXPECT(write(memfd_create("sink", 0), map + PART, BYTES / 16) == BYTES / 16);
 }
 
+static char *map_input(void)
+{
+    return mmap(NULL, BYTES, PROT_READ, MAP_PRIVATE, input(), 0);
+}
+
+static void read_backwards(void)
+{
+    const volatile char *map = map_input();
+    for (int at = BYTES - 1; at > 0; at -= PAGE)
+        EXPECT(map[at] == 'x');
+}
+
+static void read_side_by_side(void)
+{
+    const volatile char *map = map_input();
+    for (int at = 0; at < PART; at += PAGE)
+        for (int part = 0; part < PARTS; part++)
+            EXPECT(map[part * PART + at] == 'x');
+}
+
+static void read_in_handler(int number)
+{
+    (void)number;
+    read_backwards();
+}
+
+/* Three times: under a handler's mask, the process's and the thread's. */
+static void read_with_signals_blocked(void)
+{
+    struct sigaction action = {.sa_handler = read_in_handler};
+    sigfillset(&action.sa_mask);
+    EXPECT(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+    EXPECT(sigprocmask(SIG_BLOCK, &action.sa_mask, NULL) == 0);
+    read_backwards();
+    EXPECT(pthread_sigmask(SIG_SETMASK, &action.sa_mask, NULL) == 0);
+    read_backwards();
+}
+
+static void read_by_sockets(void)
+{
+    char *map = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE, input(), 0);
+    int pair[2];
+    EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+    for (char *at = map; at < map + BYTES / 2; at += 2 * PAGE) {
+        struct msghdr message = {.msg_iov = &(struct iovec){at + PAGE, PAGE}, .msg_iovlen = 1};
+        EXPECT(send(pair[0], at, PAGE, 0) == PAGE && sendmsg(pair[0], &message, 0) == PAGE);
+        message.msg_iov->iov_base = at + BYTES / 2 + PAGE;
+        EXPECT(recv(pair[1], at + BYTES / 2, PAGE, 0) == PAGE);
+        EXPECT(recvmsg(pair[1], &message, 0) == PAGE);
+    }
+}
+
+/* Every other page, and the mapping stays until all ranks have done so. */
+static void read_scattered(void)
+{
+    const volatile char *map = map_input();
+    for (int at = 0; at < BYTES; at += 2 * PAGE)
+        EXPECT(map[at] == 'x');
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static void read_by_sendfile(void)
 {
     EXPECT(sendfile(memfd_create("sink", 0), input(), NULL, BYTES) == BYTES);
@@ -367,6 +430,11 @@ static const struct way {
             {"read-read", read_by_read},
             {"read-mmap", read_by_mmap},
             {"read-part", read_part_by_mmap},
+            {"read-backwards", read_backwards},
+            {"read-side-by-side", read_side_by_side},
+            {"read-blocked", read_with_signals_blocked},
+            {"read-sockets", read_by_sockets},
+            {"read-scattered", read_scattered},
             {"read-sendfile", read_by_sendfile},
             {"read-stdin", read_by_stdin},
             {"read-aio", read_by_aio},

@@ -35,10 +35,20 @@ class Ways(harness.Case):
                     self.assert_close(seconds, FILE_SECONDS, 0.03)
 
     def test_reading(self):
-        shares = {"read": 1, "mmap": 1, "sendfile": 1, "stdin": 1, "aio": 1, "part": 1 / 16}
+        shares = {"read": 1, "mmap": 1, "sendfile": 1, "stdin": 1, "aio": 1, "part": 1 / 16,
+                  "blocked": 3, "sockets": 1}
         for way, share in shares.items():
             with self.subTest(way=way):
                 self.assert_close(self.seconds(f"read-{way}", SLOW), share * FILE_SECONDS, 0.03)
+
+    def test_a_mapping_costs_the_same_in_any_direction(self):
+        for way in "backwards", "side-by-side":
+            with self.subTest(way=way):
+                self.assert_close(self.seconds(f"read-{way}", SLOW), FILE_SECONDS, 0.03)
+
+    def test_more_scattered_pages_than_the_host_has_protections(self):
+        run = self.simulate("posix_ways", "read-scattered", ranks=100)
+        self.assertEqual(run.summary["file_systems"][0]["bytes_read"], 100 * 2 * MIB)
 
     def test_a_copy_reads_and_writes(self):
         self.assert_close(self.seconds("copy", SLOW), 2 * FILE_SECONDS, 0.03)

@@ -39,8 +39,11 @@ ALSO_NAMED(lseek, lseek64);
 
 int posix_describe(int fd, struct stat *status)
 {
+    if (!descriptor_find(fd))
+        return REAL(fstat)(descriptor_on_host(fd), status);
+    IN_SIMULATOR;
     int result = REAL(fstat)(descriptor_on_host(fd), status);
-    if (result == 0 && descriptor_find(fd))
+    if (result == 0)
         status->st_blksize = MODELLED_BLOCK_SIZE;
     return result;
 }
@@ -102,7 +105,7 @@ INTERPOSE int syncfs(int fd)
 
 INTERPOSE int ftruncate(int fd, off_t size)
 {
-    return spend(fd, REAL(ftruncate)(descriptor_on_host(fd), size),
+    return spend(fd, OFF_THE_CLOCK(REAL(ftruncate)(descriptor_on_host(fd), size)),
                  (struct posix_call){POSIX_TRUNCATE, .bytes = size}, CALLER);
 }
 ALSO_NAMED(ftruncate, ftruncate64);
@@ -117,14 +120,15 @@ static int spend_allocation(int fd, int result, const void *caller)
 
 INTERPOSE int fallocate(int fd, int mode, off_t offset, off_t length)
 {
-    int result = REAL(fallocate)(descriptor_on_host(fd), mode, offset, length);
+    int result = OFF_THE_CLOCK(REAL(fallocate)(descriptor_on_host(fd), mode, offset, length));
     return descriptor_find(fd) ? spend_allocation(fd, result, CALLER) : result;
 }
 ALSO_NAMED(fallocate, fallocate64);
 
 INTERPOSE int posix_fallocate(int fd, off_t offset, off_t length)
 {
-    int before = errno, error = REAL(posix_fallocate)(descriptor_on_host(fd), offset, length);
+    int before = errno,
+        error = OFF_THE_CLOCK(REAL(posix_fallocate)(descriptor_on_host(fd), offset, length));
     errno = error;
     if (descriptor_find(fd))
         spend_allocation(fd, error ? -1 : 0, CALLER);
@@ -135,13 +139,13 @@ ALSO_NAMED(posix_fallocate, posix_fallocate64);
 
 INTERPOSE int posix_fadvise(int fd, off_t offset, off_t length, int advice)
 {
-    return REAL(posix_fadvise)(descriptor_on_host(fd), offset, length, advice);
+    return OFF_THE_CLOCK(REAL(posix_fadvise)(descriptor_on_host(fd), offset, length, advice));
 }
 ALSO_NAMED(posix_fadvise, posix_fadvise64);
 
 INTERPOSE int fchmod(int fd, mode_t mode)
 {
-    return spend(fd, REAL(fchmod)(descriptor_on_host(fd), mode),
+    return spend(fd, OFF_THE_CLOCK(REAL(fchmod)(descriptor_on_host(fd), mode)),
                  (struct posix_call){.op = POSIX_STAT}, CALLER);
 }
 

@@ -52,6 +52,11 @@ static ssize_t spend_copy(int from_fd, const off_t *from_after, int to_fd, const
     return moved;
 }
 
+/* The model times a copy, and so the host's time for it is left out. */
+#define COPY_ON_HOST(from, to, call) \
+    (called_by_program() && (descriptor_find(from) || descriptor_find(to)) ? OFF_THE_CLOCK(call) \
+                                                                           : (call))
+
 /* A short copy into a file may mean that the host is full, which only the next one says. */
 static bool is_short(int to, ssize_t moved, size_t size)
 {
@@ -60,7 +65,8 @@ static bool is_short(int to, ssize_t moved, size_t size)
 
 INTERPOSE ssize_t sendfile(int to, int from, off_t *offset, size_t size)
 {
-    ssize_t moved = REAL(sendfile)(descriptor_on_host(to), descriptor_on_host(from), offset, size);
+    ssize_t moved = COPY_ON_HOST(
+        from, to, REAL(sendfile)(descriptor_on_host(to), descriptor_on_host(from), offset, size));
     moved = spend_copy(from, offset, to, NULL, moved, CALLER);
     ssize_t more = is_short(to, moved, size) ? sendfile(to, from, offset, size - (size_t)moved) : 0;
     return moved + MAX(more, 0);
@@ -70,8 +76,10 @@ ALSO_NAMED(sendfile, sendfile64);
 INTERPOSE ssize_t copy_file_range(int from, off_t *from_offset, int to, off_t *to_offset,
                                   size_t size, unsigned flags)
 {
-    ssize_t moved = REAL(copy_file_range)(descriptor_on_host(from), from_offset,
-                                          descriptor_on_host(to), to_offset, size, flags);
+    ssize_t moved =
+        COPY_ON_HOST(from, to,
+                     REAL(copy_file_range)(descriptor_on_host(from), from_offset,
+                                           descriptor_on_host(to), to_offset, size, flags));
     moved = spend_copy(from, from_offset, to, to_offset, moved, CALLER);
     ssize_t more = is_short(to, moved, size) ? copy_file_range(from, from_offset, to, to_offset,
                                                                size - (size_t)moved, flags)
@@ -82,7 +90,8 @@ INTERPOSE ssize_t copy_file_range(int from, off_t *from_offset, int to, off_t *t
 INTERPOSE ssize_t splice(int from, off_t *from_offset, int to, off_t *to_offset, size_t size,
                          unsigned flags)
 {
-    ssize_t moved = REAL(splice)(descriptor_on_host(from), from_offset, descriptor_on_host(to),
-                                 to_offset, size, flags);
+    ssize_t moved = COPY_ON_HOST(from, to,
+                                 REAL(splice)(descriptor_on_host(from), from_offset,
+                                              descriptor_on_host(to), to_offset, size, flags));
     return spend_copy(from, from_offset, to, to_offset, moved, CALLER);
 }

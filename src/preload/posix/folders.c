@@ -80,17 +80,17 @@ static struct listing *listing_of(DIR *folder)
 
 INTERPOSE DIR *opendir(const char *path)
 {
-    return watch(REAL(opendir)(path), model_path(AT_FDCWD, path), CALLER);
+    return watch(OFF_THE_CLOCK(REAL(opendir)(path)), model_path(AT_FDCWD, path), CALLER);
 }
 
 INTERPOSE DIR *fdopendir(int fd)
 {
-    return watch(REAL(fdopendir)(fd), model_path(fd, "."), CALLER);
+    return watch(OFF_THE_CLOCK(REAL(fdopendir)(fd)), model_path(fd, "."), CALLER);
 }
 
 INTERPOSE struct dirent *readdir(DIR *folder)
 {
-    struct dirent *entry = REAL(readdir)(folder);
+    struct dirent *entry = OFF_THE_CLOCK(REAL(readdir)(folder));
     struct listing *listing = listing_of(folder);
     if (listing)
         count_name(listing, entry ? entry->d_name : NULL, CALLER);
@@ -120,7 +120,7 @@ INTERPOSE int closedir(DIR *folder)
 
 INTERPOSE ssize_t getdents64(int fd, void *records, size_t size)
 {
-    ssize_t length = REAL(getdents64)(fd, records, size);
+    ssize_t length = OFF_THE_CLOCK(REAL(getdents64)(fd, records, size));
     g_autofree char *path = length > 0 ? model_path(fd, ".") : NULL;
     for (ssize_t done = 0; path && done < length; done += BYTES_PER_REQUEST)
         spend_request(path, CALLER);

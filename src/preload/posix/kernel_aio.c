@@ -53,6 +53,13 @@ static struct pending_request begin_request(const struct iocb *block, int64_t re
                          caller);
 }
 
+static bool run_on_host(aio_context_t context, struct iocb *block, struct io_event *event)
+{
+    IN_SIMULATOR;
+    return syscall(SYS_io_submit, context, 1L, &block) == 1 &&
+           TEMP_FAILURE_RETRY(syscall(SYS_io_getevents, context, 1L, 1L, event, NULL)) == 1;
+}
+
 static int submit_one(aio_context_t context, struct iocb *block, const void *caller)
 {
     struct iocb on_host = *block;
@@ -61,8 +68,7 @@ static int submit_one(aio_context_t context, struct iocb *block, const void *cal
         posix_touch((void *)block->aio_buf, block->aio_nbytes,
                     block->aio_lio_opcode == IOCB_CMD_PREAD);
     struct held_event held;
-    if (syscall(SYS_io_submit, context, 1L, &(struct iocb *){&on_host}) != 1 ||
-        TEMP_FAILURE_RETRY(syscall(SYS_io_getevents, context, 1L, 1L, &held.event, NULL)) != 1)
+    if (!run_on_host(context, &on_host, &held.event))
         return -errno;
     held.event.obj = (uintptr_t)block;
     held.request = begin_request(block, held.event.res, caller);

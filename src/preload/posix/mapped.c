@@ -15,6 +15,9 @@
  * few faults, and is overcharged by no more. */
 enum { PAGE = 4096, RUN_SHARE = 64 };
 
+/* A page that faults again takes up to this many on each side along, if they cost nothing. */
+enum { MOST_AROUND = 512 };
+
 enum page_state { PAGE_READ = 1, PAGE_WRITTEN = 2 };
 
 /* A part of a mapping that has one protection. */
@@ -118,10 +121,23 @@ static void change_if_mapped(struct range addresses, int protection)
     change(addresses, protection);
 }
 
+static void protect_all(void)
+{
+    struct range left = {0, INT64_MAX};
+    for (const struct mapped *mapped; (mapped = first_mapped(left));
+         left.begin = mapped->node.range.end)
+        protect(mapped->node.range, PROT_NONE);
+}
+
+static uint8_t state_after(const struct mapped *mapped, bool write)
+{
+    return write && mapped->shared ? PAGE_WRITTEN : PAGE_READ;
+}
+
 /* Only a shared mapping is written back, and a private one reads the page that it copies. */
 static void touch_pages(struct mapped *mapped, struct range pages, bool write, const void *caller)
 {
-    uint8_t wanted = write && mapped->shared ? PAGE_WRITTEN : PAGE_READ;
+    uint8_t wanted = state_after(mapped, write);
     int64_t file_size = posix_io_size(mapped->opening->rank, mapped->opening->number);
     for (int64_t page = pages.begin; page < pages.end; page++) {
         int64_t offset = mapped->offset + page * PAGE;
@@ -135,12 +151,25 @@ static void touch_pages(struct mapped *mapped, struct range pages, bool write, c
     struct range addresses = {base + pages.begin * PAGE, base + pages.end * PAGE};
     int protection = mapped->protection & (write ? ~0 : ~PROT_WRITE);
     protection |= mapped->protection & PROT_WRITE ? PROT_READ : 0;
-    /* The host allows only so many different protections. Pages that fault again cost nothing. */
+    /* The host allows all ranks together only so many different protections. Pages that fault
+     * again cost nothing. */
     if (protect(addresses, protection) != 0) {
-        protect(mapped->node.range, PROT_NONE);
+        protect_all();
         if (protect(addresses, protection) != 0)
             protect(mapped->node.range, mapped->protection);
     }
+}
+
+/* The pages around one that are paid for as it is. */
+static struct range paid_around(const struct mapped *mapped, int64_t page, uint8_t state)
+{
+    struct range pages = {page, page + 1};
+    int64_t end = MIN(page + MOST_AROUND, range_length(mapped->node.range) / PAGE);
+    while (pages.begin > MAX(page - MOST_AROUND, 0) && mapped->pages[pages.begin - 1] & state)
+        pages.begin--;
+    while (pages.end < end && mapped->pages[pages.end] & state)
+        pages.end++;
+    return pages;
 }
 
 bool posix_take_fault(const void *address, bool write, const void *instruction)
@@ -152,6 +181,11 @@ bool posix_take_fault(const void *address, bool write, const void *instruction)
     if (!mapped || !(mapped->protection & (write ? PROT_WRITE : PROT_READ | PROT_WRITE)))
         return false;
     int64_t page = ((intptr_t)address - mapped->node.range.begin) / PAGE;
+    uint8_t state = state_after(mapped, write);
+    if (mapped->pages[page] & state) {
+        touch_pages(mapped, paid_around(mapped, page, state), write, instruction);
+        return true;
+    }
     if (page != mapped->run.end)
         mapped->run = (struct range){page, page};
     mapped->run.end = MIN(page + 1 + range_length(mapped->run) / RUN_SHARE,

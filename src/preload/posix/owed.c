@@ -2,6 +2,8 @@
 
 #include "preload/posix/posix.h"
 
+enum { MOST_STREAMS = 64 };
+
 struct owed_call {
     struct posix_call call;
     const void *caller;
@@ -23,17 +25,33 @@ static void owe(struct rank *rank, struct owed_call owed)
     g_queue_push_tail(queue_of(rank), g_memdup2(&owed, sizeof owed));
 }
 
+/* A loop may go through several arrays side by side, and memcpy goes backwards when it likes. */
+static struct posix_call *find_neighbour(const struct opening *opening, enum posix_op op,
+                                         struct range range)
+{
+    GList *link = queue_of(opening->rank)->tail;
+    for (int i = 0; link && i < MOST_STREAMS; i++, link = link->prev) {
+        struct owed_call *owed = link->data;
+        struct posix_call *call = &owed->call;
+        if (!owed->released && call->op == op && call->file == opening->number &&
+            (call->offset + call->bytes == range.begin || call->offset == range.end))
+            return call;
+    }
+    return NULL;
+}
+
 void owed_transfer(const struct opening *opening, enum posix_op op, struct range range,
                    const void *caller)
 {
-    struct owed_call *last = g_queue_peek_tail(queue_of(opening->rank));
-    if (last && last->call.op == op && last->call.file == opening->number &&
-        last->call.offset + last->call.bytes == range.begin)
-        last->call.bytes += range_length(range);
-    else
-        owe(opening->rank,
-            (struct owed_call){{op, opening->number, .offset = range.begin, range_length(range)},
-                               .caller = caller});
+    struct posix_call *neighbour = find_neighbour(opening, op, range);
+    if (neighbour) {
+        neighbour->offset = MIN(neighbour->offset, range.begin);
+        neighbour->bytes += range_length(range);
+        return;
+    }
+    owe(opening->rank,
+        (struct owed_call){{op, opening->number, .offset = range.begin, range_length(range)},
+                           .caller = caller});
 }
 
 void owed_release(struct opening *opening)

@@ -1,0 +1,50 @@
+/* The kernel fails on a page of a mapped file that is still protected, so these touch it first. */
+#include "preload/interpose.h"
+#include "preload/posix/posix.h"
+
+#include <limits.h>
+#include <sys/socket.h>
+
+static void touch_message(const struct msghdr *message, bool write)
+{
+    for (size_t i = 0; message && i < MIN(message->msg_iovlen, IOV_MAX); i++)
+        posix_touch(message->msg_iov[i].iov_base, message->msg_iov[i].iov_len, write);
+}
+
+INTERPOSE ssize_t send(int fd, const void *bytes, size_t size, int flags)
+{
+    posix_touch((void *)bytes, size, false);
+    return REAL(send)(fd, bytes, size, flags);
+}
+
+INTERPOSE ssize_t sendto(int fd, const void *bytes, size_t size, int flags, __CONST_SOCKADDR_ARG to,
+                         socklen_t to_size)
+{
+    posix_touch((void *)bytes, size, false);
+    return REAL(sendto)(fd, bytes, size, flags, to, to_size);
+}
+
+INTERPOSE ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
+{
+    touch_message(message, false);
+    return REAL(sendmsg)(fd, message, flags);
+}
+
+INTERPOSE ssize_t recv(int fd, void *bytes, size_t size, int flags)
+{
+    posix_touch(bytes, size, true);
+    return REAL(recv)(fd, bytes, size, flags);
+}
+
+INTERPOSE ssize_t recvfrom(int fd, void *restrict bytes, size_t size, int flags,
+                           __SOCKADDR_ARG from, socklen_t *restrict from_size)
+{
+    posix_touch(bytes, size, true);
+    return REAL(recvfrom)(fd, bytes, size, flags, from, from_size);
+}
+
+INTERPOSE ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+{
+    touch_message(message, true);
+    return REAL(recvmsg)(fd, message, flags);
+}
