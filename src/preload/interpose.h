@@ -35,7 +35,8 @@ bool called_by_rank(void);
 /* The value of a call on the host, whose real time is not the rank's computing. */
 #define OFF_THE_CLOCK(call) \
     (__extension__({ \
-        IN_SIMULATOR; \
+        __attribute__((cleanup(return_to_program))) G_GNUC_UNUSED bool from_program = \
+            called_by_program() && rank_enter_simulator(); \
         call; \
     }))
 

@@ -292,10 +292,18 @@ static void list_by_readdir(void)
     closedir(folder);
 }
 
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
 static void list_by_scandir(void)
 {
     struct dirent **entries;
-    EXPECT(scandir("folder", &entries, NULL, NULL) > 2);
+    int count = scandir("folder", &entries, is_visible, alphasort);
+    EXPECT(count == 1000);
+    for (int i = 0; i < count; i++)
+        EXPECT(strtol(entries[i]->d_name, NULL, 10) == i);
 }
 
 static void list_by_glob(void)
@@ -313,6 +321,17 @@ static int go_on(const char *path, const struct stat *status, int kind)
 static void list_by_ftw(void)
 {
     EXPECT(ftw("folder", go_on, 4) == 0);
+}
+
+static int look_again(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return access(path, F_OK);
+}
+
+static void list_by_nftw(void)
+{
+    EXPECT(nftw("folder", look_again, 4, FTW_PHYS) == 0);
 }
 
 static void count_under_lockf(void)
@@ -443,6 +462,7 @@ static const struct way {
             {"scandir", list_by_scandir},
             {"glob", list_by_glob},
             {"ftw", list_by_ftw},
+            {"nftw", list_by_nftw},
             {"lockf", count_under_lockf},
             {"flock", queue_for_flock},
             {"queue-lockf", queue_by_lockf},

@@ -66,7 +66,8 @@ class Ways(harness.Case):
         for number in range(1000):
             (self.folder / "folder" / f"{number:0108}").touch()
         # One request opens it. Each record has 128 bytes, so four requests bring them all.
-        for way, requests in {"readdir": 5, "scandir": 5, "glob": 5, "ftw": 1006}.items():
+        ways = {"readdir": 5, "scandir": 5, "glob": 5, "ftw": 1006, "nftw": 1006 + 1001}
+        for way, requests in ways.items():
             with self.subTest(way=way):
                 self.assert_close(self.seconds(way, {"fs.stat_time": "1s"}), requests, 0.001)
 

@@ -54,8 +54,7 @@ static ssize_t spend_copy(int from_fd, const off_t *from_after, int to_fd, const
 
 /* The model times a copy, and so the host's time for it is left out. */
 #define COPY_ON_HOST(from, to, call) \
-    (called_by_program() && (descriptor_find(from) || descriptor_find(to)) ? OFF_THE_CLOCK(call) \
-                                                                           : (call))
+    (descriptor_find(from) || descriptor_find(to) ? OFF_THE_CLOCK(call) : (call))
 
 /* A short copy into a file may mean that the host is full, which only the next one says. */
 static bool is_short(int to, ssize_t moved, size_t size)

@@ -7,6 +7,7 @@
 #include <fts.h>
 #include <ftw.h>
 #include <glob.h>
+#include <stdlib.h>
 
 enum { BYTES_PER_REQUEST = 32 << 10, RECORD_ALIGNMENT = 8 }; /* glibc's buffer, and the kernel's */
 
@@ -143,11 +144,25 @@ static void spend_listing(int folder_fd, const char *path)
 typedef int entry_filter(const struct dirent *);
 typedef int entry_order(const struct dirent **, const struct dirent **);
 
+static int compare_entries(const void *one, const void *other, void *order)
+{
+    return (*(entry_order **)order)((const struct dirent **)one, (const struct dirent **)other);
+}
+
 INTERPOSE int scandirat(int folder_fd, const char *path, struct dirent ***entries,
                         entry_filter *filter, entry_order *order)
 {
     spend_listing(folder_fd, path);
-    return REAL(scandirat)(folder_fd, path, entries, filter, order);
+    int count = OFF_THE_CLOCK(REAL(scandirat)(folder_fd, path, entries, NULL, NULL)), kept = 0;
+    /* These two are the program's own code. */
+    for (int i = 0; i < count; i++)
+        if (!filter || filter((*entries)[i]))
+            (*entries)[kept++] = (*entries)[i];
+        else
+            free((*entries)[i]);
+    if (order && kept > 0)
+        qsort_r(*entries, (size_t)kept, sizeof **entries, compare_entries, &order);
+    return count < 0 ? count : kept;
 }
 ALSO_NAMED(scandirat, scandirat64);
 
@@ -204,22 +219,51 @@ static void spend_walk(const char *path, bool follow)
         closedir(folder);
 }
 
+/* Of the walk that libc is making. Only they run on the rank's clock, and they may block. */
+static struct visitors {
+    int (*with_place)(const char *, const struct stat *, int, struct FTW *);
+    int (*plain)(const char *, const struct stat *, int);
+} visitors;
+
+static int visit_with_place(const char *path, const struct stat *status, int kind,
+                            struct FTW *place)
+{
+    struct visitors own = visitors;
+    rank_enter_program();
+    int result =
+        own.plain ? own.plain(path, status, kind) : own.with_place(path, status, kind, place);
+    rank_enter_simulator();
+    visitors = own;
+    return result;
+}
+
+static int visit_plainly(const char *path, const struct stat *status, int kind)
+{
+    return visit_with_place(path, status, kind, NULL);
+}
+
 INTERPOSE int nftw(const char *path,
                    int (*visit)(const char *, const struct stat *, int, struct FTW *),
                    int descriptors, int flags)
 {
-    if (called_by_program())
-        spend_walk(path, !(flags & FTW_PHYS));
-    return REAL(nftw)(path, visit, descriptors, flags);
+    if (!called_by_program())
+        return REAL(nftw)(path, visit, descriptors, flags);
+    spend_walk(path, !(flags & FTW_PHYS));
+    IN_SIMULATOR;
+    visitors = (struct visitors){.with_place = visit};
+    return REAL(nftw)(path, visit_with_place, descriptors, flags);
 }
 ALSO_NAMED(nftw, nftw64);
 
 INTERPOSE int ftw(const char *path, int (*visit)(const char *, const struct stat *, int),
                   int descriptors)
 {
-    if (called_by_program())
-        spend_walk(path, true);
-    return REAL(ftw)(path, visit, descriptors);
+    if (!called_by_program())
+        return REAL(ftw)(path, visit, descriptors);
+    spend_walk(path, true);
+    IN_SIMULATOR;
+    visitors = (struct visitors){.plain = visit};
+    return REAL(ftw)(path, visit_plainly, descriptors);
 }
 ALSO_NAMED(ftw, ftw64);
 
@@ -231,3 +275,10 @@ INTERPOSE FTS *fts_open(char *const *paths, int options,
     return REAL(fts_open)(paths, options, order);
 }
 ALSO_NAMED(fts_open, fts64_open);
+
+/* An order is the program's own code. */
+INTERPOSE FTSENT *fts_read(FTS *walk)
+{
+    return walk->fts_compar ? REAL(fts_read)(walk) : OFF_THE_CLOCK(REAL(fts_read)(walk));
+}
+ALSO_NAMED(fts_read, fts64_read);
