@@ -39,6 +39,7 @@ void overlay_keep(const char *path);
  * whose disk holds it, or "" if all nodes share it. The longest folder that holds a path counts. */
 struct overlay_mounts {
     size_t size;
+    int first_rank; /* of the node; the lowest wins where nodes leave files of one name */
     char pairs[];
 };
 

@@ -15,6 +15,7 @@
 
 static const struct run_description *this_run;
 static const struct overlay_mounts **mounts; /* by host, while the nodes are apart */
+static int *first_ranks;                     /* by host */
 static const char *output_in_use;
 static struct rusage children_before; /* those of a script that became the program */
 
@@ -44,6 +45,7 @@ static const struct overlay_mounts *describe_mounts(int host)
     }
     struct overlay_mounts *made = g_malloc(sizeof *made + pairs->len);
     made->size = pairs->len;
+    made->first_rank = first_ranks[host];
     memcpy(made->pairs, pairs->str, pairs->len);
     return made;
 }
@@ -83,7 +85,11 @@ static bool keep_nodes_apart(const struct run_description *run, GError **error)
         access_event_observe(refuse_local_write, g_strdup(refusal->message));
         return true;
     }
-    mounts = g_new0(const struct overlay_mounts *, (size_t)platform_host_count(run->platform));
+    size_t hosts = (size_t)platform_host_count(run->platform);
+    mounts = g_new0(const struct overlay_mounts *, hosts);
+    first_ranks = g_new0(int, hosts);
+    for (int rank = run->ranks; rank-- > 0;)
+        first_ranks[run->places[rank].host] = rank;
     return overlay_split_nodes(error);
 }
 

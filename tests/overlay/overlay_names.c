@@ -107,6 +107,20 @@ static void alias(const char *name)
     MPI_File_close(&other);
 }
 
+/* All open the file for writing, and only rank 1 writes. */
+static void update(const char *name)
+{
+    int fd = open(name, O_RDWR);
+    EXPECT(fd >= 0 && (rank != 1 || write(fd, "new", 3) == 3));
+}
+
+/* Rank 0 comes last. */
+static void late(const char *name)
+{
+    sleep(rank == 0);
+    EXPECT(write(creat(name, 0666), rank == 0 ? "first" : "other", 5) == 5);
+}
+
 static void shell(const char *command)
 {
     EXPECT(system(command) == 0);
@@ -123,7 +137,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(const char *);
     } cases[] = {{"write", write_all}, {"replace", replace}, {"own", own},     {"find", find},
-                 {"grow", grow},       {"alias", alias},     {"shell", shell}, {"read", read_file}};
+                 {"grow", grow},       {"alias", alias},     {"shell", shell}, {"read", read_file},
+                 {"update", update},   {"late", late}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     int known = 0;

@@ -34,6 +34,31 @@ class Nodes(harness.Case):
         replayed = json.loads((self.folder / "replayed.json").read_text())
         self.assertEqual(replayed["predicted_seconds"], run.summary["predicted_seconds"])
 
+    def test_the_lowest_rank_keeps_the_name(self):
+        self.simulate("overlay_names", "late", "f", ranks=3, settings=LOCAL, options=APART)
+        self.assertEqual((self.folder / "f").read_text(), "first")
+
+    def test_a_node_that_only_opens_a_file_does_not_displace_anothers_change(self):
+        self.write("f", "old")
+        self.simulate("overlay_names", "update", "f", ranks=3, settings=LOCAL, options=APART)
+        self.assertEqual((self.folder / "f").read_text(), "new")
+        self.assertFalse((self.folder / "f.nodes").exists())
+
+    def test_nor_one_on_the_host(self):
+        (self.folder / "fast").mkdir()
+        # The descriptor is the host's own, as an editor's would be.
+        with self.write("fast/f", "old").open("a") as edited:
+            outside = f"/proc/{os.getpid()}/fd/{edited.fileno()}"
+            self.tiers("shell", f": <>fast/f; printf + >>{outside}")
+        self.assertEqual(os.listdir(self.folder / "fast"), ["f"])
+        self.assertEqual((self.folder / "fast/f").read_text(), "old++")
+
+    def test_a_change_that_keeps_size_and_time_arrives(self):
+        self.write("f", "old")
+        self.simulate("overlay_names", "shell", "touch -r f t; printf new 1<>f; touch -r t f",
+                      settings=LOCAL, options=APART)
+        self.assertEqual((self.folder / "f").read_text(), "new")
+
     def test_with_more_files_than_descriptors(self):
         words = ["run", "-n", 60, *APART, "--set", "fs.type=local", NAMES, "own", "f"]
         self.execute("prlimit", "--nofile=64", harness.command("farside"), *words)

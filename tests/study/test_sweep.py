@@ -88,6 +88,11 @@ class Sweep(harness.Case):
         self.farside(*self.probe("--vary", "ranks=1", "--input", "other.txt"), ok=False)
         self.farside(*self.probe("--vary", "ranks=1", "--input", "input.txt"))
 
+    def test_a_sweep_that_resumes_with_keep_has_the_files_of_all_points(self):
+        verb, *words = self.interrupt()
+        self.farside(verb, "--keep", *words)
+        self.assertEqual(len(list(self.folder.glob("*.points/*/files"))), 4)
+
     def test_an_interrupted_sweep_resumes(self):
         words = self.interrupt()
         another_login = {"SSH_CONNECTION": "new", "OLDPWD": "/", "SLURM_JOB_ID": "7"}

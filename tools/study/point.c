@@ -245,6 +245,12 @@ void point_read_result(struct point *point)
         point_forget_result(point);
 }
 
+bool point_has_kept_files(const struct point *point)
+{
+    IN_FOLDER(path, point->folder, "files");
+    return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
 GPtrArray *point_load_stamps(const struct point *point)
 {
     IN_FOLDER(path, point->folder, "stamps");

@@ -14,6 +14,9 @@ bool point_execute(const char *folder, GError **error);
 /* Sets `finished`, and the rest of the point if it is. */
 void point_read_result(struct point *point);
 
+/* Whether it ran with --keep. */
+bool point_has_kept_files(const struct point *point);
+
 /* The state of the files that its run consulted, as overlay/stamps.h has it, or NULL. */
 GPtrArray *point_load_stamps(const struct point *point);
 

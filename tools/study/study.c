@@ -154,6 +154,8 @@ struct point *study_point(struct study *study, char **added, const char *romio_h
     point->folder = name_point(study, words, romio_hints);
     point_read_result(point);
     forget_if_stale(study, point);
+    if (study->keep && point->finished && !point_has_kept_files(point))
+        point_forget_result(point);
     if (point->finished ||
         point_write_command(point->folder, words, inputs, romio_hints, study->keep, error))
         return point;

@@ -19,7 +19,7 @@ static struct {
     GError *failure;
 
     pid_t splitter;         /* the process whose nodes these are, or 0 */
-    GPtrArray *nodes;       /* their layers, in the order of first use */
+    GPtrArray *nodes;       /* their layers */
     GHashTable *by_name;    /* the same */
     GHashTable *viewpoints; /* by the address of their mounts */
 } view;
@@ -44,23 +44,25 @@ const struct viewpoint *state_find_node(uint64_t address)
     return g_hash_table_lookup(view.viewpoints, GSIZE_TO_POINTER(address));
 }
 
-static struct layer *layer_of_node(const char *name)
+static struct layer *layer_of_node(const char *name, int first_rank)
 {
     struct layer *layer = g_hash_table_lookup(view.by_name, name);
     if (!layer) {
         g_ptr_array_add(view.nodes, layer = layer_new(view.base, name));
         g_hash_table_insert(view.by_name, (char *)layer->node, layer);
     }
+    layer->first_rank = MIN(layer->first_rank, first_rank);
     return layer;
 }
 
-const struct viewpoint *state_add_node(uint64_t address, const char *pairs, size_t size)
+const struct viewpoint *state_add_node(uint64_t address, const struct overlay_mounts *mounts)
 {
     struct viewpoint *viewpoint = viewpoint_new(view.base);
-    for (const char *folder = pairs, *node; folder < pairs + size;
+    for (const char *folder = mounts->pairs, *node; folder < mounts->pairs + mounts->size;
          folder = strchr(node, '\0') + 1) {
         node = strchr(folder, '\0') + 1;
-        viewpoint_mount(viewpoint, folder, *node ? layer_of_node(node) : view.base);
+        viewpoint_mount(viewpoint, folder,
+                        *node ? layer_of_node(node, mounts->first_rank) : view.base);
     }
     g_hash_table_insert(view.viewpoints, GSIZE_TO_POINTER(address), viewpoint);
     return viewpoint;
@@ -103,6 +105,11 @@ static long start(struct trap *trap, uint64_t address)
     return 0;
 }
 
+static int compare_nodes(const void *one, const void *other)
+{
+    return (*(struct layer *const *)one)->first_rank - (*(struct layer *const *)other)->first_rank;
+}
+
 /* The ranks' children that are still running see the joined files from now on. */
 static bool join_nodes(GString *remarks, GError **error)
 {
@@ -113,6 +120,7 @@ static bool join_nodes(GString *remarks, GError **error)
         if (process->viewpoint != view.outside)
             process->viewpoint = view.shared;
     }
+    g_ptr_array_sort(view.nodes, compare_nodes);
     bool joined = deliver_nodes(view.nodes, view.base, remarks, error);
     view.keeps_scratch |= !joined && !view.base;
     if (view.base && view.nodes->len > 0)

@@ -1,6 +1,7 @@
 /* The view as a whole: its layers from start to end, and what went wrong in it. */
 #pragma once
 
+#include "overlay/overlay.h"
 #include "overlay/supervisor/trap.h"
 
 void state_init(pid_t maker);
@@ -10,7 +11,7 @@ const struct viewpoint *state_viewpoint(void);
 
 /* A node's viewpoint, by the address of its struct overlay_mounts. */
 const struct viewpoint *state_find_node(uint64_t address);
-const struct viewpoint *state_add_node(uint64_t address, const char *pairs, size_t size);
+const struct viewpoint *state_add_node(uint64_t address, const struct overlay_mounts *mounts);
 
 /* Whether listings leave out this name. */
 bool state_is_unlisted(const char *folder, const char *name);

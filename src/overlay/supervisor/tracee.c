@@ -145,9 +145,9 @@ const struct viewpoint *tracee_viewpoint(struct tracee *tracee)
     struct overlay_mounts mounts;
     if (known || !tracee_read(tracee, address, &mounts, sizeof mounts))
         return known ? known : tracee->process->viewpoint;
-    g_autofree char *pairs = g_malloc0(mounts.size);
-    tracee_read(tracee, address + offsetof(struct overlay_mounts, pairs), pairs, mounts.size);
-    return state_add_node(address, pairs, mounts.size);
+    g_autofree struct overlay_mounts *whole = g_malloc0(sizeof mounts + mounts.size);
+    tracee_read(tracee, address, whole, sizeof mounts + mounts.size);
+    return state_add_node(address, whole);
 }
 
 int64_t tracee_figure(pid_t id, const char *file, const char *label)

@@ -57,6 +57,27 @@ static void survey_name(struct survey *survey, const char *folder, const char *n
         survey_name(survey, file.original, *each);
 }
 
+static bool looks_as_before(const struct stat *now, const struct stat *before)
+{
+    return now->st_size == before->st_size && now->st_mode == before->st_mode &&
+           now->st_mtim.tv_sec == before->st_mtim.tv_sec &&
+           now->st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}
+
+/* Fortran opens even its inputs for writing. Such a copy is no change, and must not displace what
+ * another node or the user has done to the file since. A program may have set the time back. */
+static bool was_only_opened(const struct survey *survey, const struct shadow *shadow)
+{
+    struct stat copy;
+    if (lstat(shadow->copy, &copy) != 0 || !S_ISREG(copy.st_mode) ||
+        !looks_as_before(&copy, &shadow->copied))
+        return false;
+    g_auto(layer_file) below = {0};
+    return layer_load(survey->layer->below, shadow->original, &below) != 0 ||
+           !looks_as_before(&below.status, &shadow->copied) ||
+           scratch_same_data(shadow->copy, below.current);
+}
+
 /* Names that the layer has given are in its tables. This is about those that the file had below. */
 static void survey_copy(struct survey *survey, struct shadow *shadow)
 {
@@ -87,7 +108,7 @@ static void survey_layer(struct survey *survey)
     }
     g_hash_table_iter_init(&shadows, survey->layer->shadows);
     for (struct shadow *shadow; g_hash_table_iter_next(&shadows, (void **)&shadow, NULL);)
-        if (shadow->copy)
+        if (shadow->copy && !was_only_opened(survey, shadow))
             survey_copy(survey, shadow);
 }
 

@@ -115,12 +115,7 @@ static bool are_alike(const struct change *one, const struct change *other)
         g_autofree char *b = g_file_read_link(other->staged, NULL);
         return g_strcmp0(a, b) == 0;
     }
-    g_autoptr(GMappedFile) a = g_mapped_file_new(one->staged, FALSE, NULL);
-    g_autoptr(GMappedFile) b = g_mapped_file_new(other->staged, FALSE, NULL);
-    size_t size = a ? g_mapped_file_get_length(a) : 0;
-    return a && b && size == g_mapped_file_get_length(b) &&
-           (size == 0 ||
-            memcmp(g_mapped_file_get_contents(a), g_mapped_file_get_contents(b), size) == 0);
+    return scratch_same_data(one->staged, other->staged);
 }
 
 /* Folders come first, so no file takes a name that one needs. */

@@ -54,6 +54,7 @@ struct layer *layer_new(struct layer *below, const char *node)
     struct layer layer = {below,
                           count++,
                           g_strdup(node),
+                          INT_MAX,
                           new_table_of_paths((GDestroyNotify)g_hash_table_unref),
                           new_table_of_paths(free_position),
                           g_hash_table_new(inode_hash, inode_equal)};
@@ -186,7 +187,8 @@ static struct shadow *shadow_of(struct layer *layer, const struct layer_file *fi
     if (!shadow) {
         shadow = g_new(struct shadow, 1);
         *shadow = (struct shadow){file->below, g_strdup(file->original), NULL,
-                                  S_ISDIR(file->status.st_mode) ? 1 : file->status.st_nlink};
+                                  S_ISDIR(file->status.st_mode) ? 1 : file->status.st_nlink,
+                                  file->status};
         g_hash_table_add(layer->shadows, shadow);
     }
     return shadow;
@@ -212,6 +214,7 @@ int layer_copy(struct layer *layer, struct layer_file *file, bool with_data)
         return error;
     struct shadow *shadow = shadow_of(layer, file);
     shadow->copy = g_strdup(copy);
+    shadow->copied = file->status;
     for (nlink_t number = 2; number <= shadow->names; number++)
         link_copy(shadow, number, true);
     g_hash_table_insert(originals, g_strdup(copy), g_strdup(file->original));

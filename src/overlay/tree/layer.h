@@ -13,6 +13,7 @@ struct layer {
     struct layer *below;
     int number;            /* as the scratch folder knows it */
     const char *node;      /* whose disk it is, or NULL */
+    int first_rank;        /* of that node */
     GHashTable *folders;   /* an original, to its changed names; each gives an original, or NULL */
     GHashTable *positions; /* an original that the layer has named, to struct position */
     GHashTable *shadows;   /* a set of struct shadow, by inode */
@@ -34,6 +35,7 @@ struct shadow {
     char *original;
     char *copy; /* or NULL. That of a folder is empty, and holds only its mode and times */
     nlink_t names;
+    struct stat copied; /* the file from below, when the copy was made */
 };
 
 typedef struct layer_file {

@@ -129,6 +129,16 @@ int scratch_copy(const char *from, const char *to, bool with_data)
     return error;
 }
 
+bool scratch_same_data(const char *one, const char *other)
+{
+    g_autoptr(GMappedFile) a = g_mapped_file_new(one, FALSE, NULL);
+    g_autoptr(GMappedFile) b = g_mapped_file_new(other, FALSE, NULL);
+    size_t size = a ? g_mapped_file_get_length(a) : 0;
+    return a && b && size == g_mapped_file_get_length(b) &&
+           (size == 0 ||
+            memcmp(g_mapped_file_get_contents(a), g_mapped_file_get_contents(b), size) == 0);
+}
+
 int scratch_overwrite(const char *from, const char *to)
 {
     struct stat status;

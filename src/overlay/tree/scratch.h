@@ -27,3 +27,6 @@ int scratch_copy(const char *from, const char *to, bool with_data);
 
 /* The same for a regular file `to` that exists, and keeps all its names. */
 int scratch_overwrite(const char *from, const char *to);
+
+/* Whether two regular files can be read, and hold the same bytes. */
+bool scratch_same_data(const char *one, const char *other);
