@@ -11,6 +11,8 @@
 #include <ftw.h>
 #include <glob.h>
 #include <linux/aio_abi.h>
+#include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -431,6 +433,37 @@ static void lock_to_the_end(void)
     EXPECT(wait(&status) > 0 && status == 0);
 }
 
+static void spin_for_lock(void)
+{
+    int fd = open("count", O_CREAT | O_RDWR, 0644);
+    while ((rank % 2 && lockf(fd, F_TEST, 0) != 0) || lockf(fd, F_TLOCK, 0) != 0)
+        continue;
+    usleep(10000);
+    close(fd);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void *take_flock(void *unused)
+{
+    EXPECT(flock(input(), LOCK_EX) == 0);
+    return unused;
+}
+
+/* Rank 0 has the lock, and the last rank's thread wants it. */
+static void lock_in_thread(void)
+{
+    int fd = input(), ranks;
+    pthread_t thread;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    EXPECT(rank > 0 || flock(fd, LOCK_EX) == 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == ranks - 1) {
+        EXPECT(pthread_create(&thread, NULL, take_flock, NULL) == 0 && poll(NULL, 0, 20) == 0);
+        EXPECT(close(fd) == 0 && pthread_join(thread, NULL) == 0);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static const struct way {
     const char *name;
     void (*run)(void);
@@ -470,6 +503,8 @@ static const struct way {
             {"queue-twice", queue_by_lockf_twice},
             {"queue-stream", queue_by_stream},
             {"lock-to-end", lock_to_the_end},
+            {"lock-spin", spin_for_lock},
+            {"lock-thread", lock_in_thread},
             {NULL, NULL}};
 
 int main(int argc, char **argv)

@@ -94,6 +94,15 @@ class Ways(harness.Case):
         for timed in "on", "off":
             self.simulate("posix_ways", "lock-to-end", ranks=3, settings={"fs.posix": timed})
 
+    def test_a_loop_of_tries_lets_the_holder_go_on(self):
+        for timed in "on", "off":
+            self.assert_close(self.seconds("lock-spin", {"fs.posix": timed}, ranks=3), 0.03, 0.02)
+
+    def test_a_thread_waits_only_for_a_lock_of_its_own_rank(self):
+        self.simulate("posix_ways", "lock-thread", ranks=1)
+        run = self.simulate("posix_ways", "lock-thread", ranks=2, ok=False)
+        self.assertIn("waits for another rank's lock", run.stderr)
+
     def test_temporary_files_have_the_same_names_in_each_run(self):
         names = []
         for _ in range(2):

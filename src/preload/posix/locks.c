@@ -6,6 +6,7 @@
 #include "overlay/host_file.h"
 #include "preload/posix/descriptor.h"
 #include "preload/posix/posix.h"
+#include "rank/loop.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -209,7 +210,7 @@ static int await_lock(struct lock_call *call, const struct visit *visit)
 }
 
 /* No other rank runs while a thread waits, so only its own rank or a process can end that. */
-static int await_lock_in_thread(const struct lock_call *call, struct visit *visit)
+static void refuse_wait_for_other_rank(const struct lock_call *call)
 {
     for (const GList *link = call->file->holders.head; link; link = link->next) {
         const struct lock_call *held = &((const struct holder *)link->data)->call;
@@ -218,13 +219,28 @@ static int await_lock_in_thread(const struct lock_call *call, struct visit *visi
                           "a file\n  take the lock on the main thread",
                           rank_describe(call->rank));
     }
+}
+
+static int await_lock_in_thread(const struct lock_call *call, struct visit *visit)
+{
     int error;
     while ((error = try_lock(call)) == EAGAIN) {
+        refuse_wait_for_other_rank(call);
         visit_end(visit);
         poll(NULL, 0, 1);
         *visit = visit_begin(visit->caller);
     }
     return error;
+}
+
+/* A loop of tries must let the holder run, also where a try is not timed. */
+static void spend_refusal(const struct visit *visit, int fd)
+{
+    if (!visit->timed || descriptor_find(fd))
+        return;
+    visit_reach(visit);
+    loop_end();
+    rank_sleep(TIME_MICROSECOND);
 }
 
 static int fail_with(int error)
@@ -245,6 +261,8 @@ static int take_lock(struct lock_call call, bool wait, const void *caller)
     int error = call.file ? try_lock(&call) : EBADF;
     if (error == EAGAIN && wait)
         error = visit.timed ? await_lock(&call, &visit) : await_lock_in_thread(&call, &visit);
+    else if (error == EAGAIN)
+        spend_refusal(&visit, call.fd);
     else if (!error && call.type != F_WRLCK)
         hand_on(call.file, call.bytes);
     spend_request(&visit, call.fd);
@@ -265,6 +283,8 @@ static int test_lock(int fd, struct flock *range, struct range bytes, const void
         range->l_type = F_UNLCK;
     else if (result == 0)
         *range = found;
+    if (result == 0 && found.l_type != F_UNLCK)
+        spend_refusal(&visit, fd);
     spend_request(&visit, fd);
     visit_end(&visit);
     return result;
