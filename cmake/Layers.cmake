@@ -44,6 +44,6 @@ endfunction()
 function(farside_link_simulator target)
   target_link_libraries(${target} PRIVATE farside_sim)
   set_property(TARGET ${target} PROPERTY LINK_LIBRARY_OVERRIDE
-               "WHOLE_ARCHIVE,farside_abi,farside_trace")
+               "WHOLE_ARCHIVE,farside_abi,farside_summary,farside_trace")
   set_property(TARGET ${target} PROPERTY LINKS_SIMULATOR ON)
 endfunction()

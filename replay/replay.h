@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/simtime.h"
-#include "replay/source.h"
+#include "replay/import/source.h"
 #include "sim/options.h"
 
 struct replay_job {

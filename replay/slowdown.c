@@ -2,7 +2,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "trace/observer.h"
+#include "summary/observer.h"
 
 #include <errno.h>
 #include <sys/mman.h>

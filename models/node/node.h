@@ -1,8 +1,9 @@
 /* What things cost inside a node. */
 #pragma once
 
-#include "models/network/network.h"
 #include "models/pipe.h"
+#include "models/transfer.h"
+#include "platform/platform.h"
 
 bool node_init(struct platform *platform, const struct settings *settings, GError **error);
 

@@ -1,6 +1,6 @@
 #include "replay/export/export.h"
 
-#include "trace/observer.h"
+#include "summary/observer.h"
 
 static const struct exporter *chosen;
 static const char *destination;

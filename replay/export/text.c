@@ -1,7 +1,7 @@
 #include "base/output.h"
 #include "replay/export/export.h"
+#include "replay/formats/names.h"
 #include "replay/import/formats.h"
-#include "replay/names.h"
 #include "replay/play/player.h"
 
 #include <inttypes.h>

@@ -4,9 +4,9 @@
 #include "event/posix.h"
 #include "event/rank.h"
 #include "replay/export/export.h"
-#include "replay/export/files.h"
 #include "replay/export/tracker.h"
-#include "trace/observer.h"
+#include "replay/formats/files.h"
+#include "summary/observer.h"
 
 #include <errno.h>
 #include <inttypes.h>

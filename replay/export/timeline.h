@@ -2,7 +2,7 @@
 #pragma once
 
 #include "event/network.h"
-#include "trace/observer.h"
+#include "summary/observer.h"
 
 struct span {
     enum track { TRACK_RANK, TRACK_LINK, TRACK_DEVICE, TRACK_COUNT } track;

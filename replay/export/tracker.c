@@ -1,6 +1,6 @@
 #include "replay/export/tracker.h"
 
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 #include "replay/play/arguments.h"
 #include "trace/codec/map.h"
 

@@ -1,8 +1,8 @@
 /* Farside's text form, which docs/traces.md describes. */
 #include "base/text.h"
 #include "base/units.h"
+#include "replay/formats/names.h"
 #include "replay/import/formats.h"
-#include "replay/names.h"
 
 #include <math.h>
 #include <string.h>

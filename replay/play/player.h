@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rank/rank.h"
-#include "replay/source.h"
+#include "replay/import/source.h"
 #include "trace/codec/map.h"
 
 /* The source must last for the run. */

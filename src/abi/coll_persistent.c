@@ -1,6 +1,7 @@
 /* Persistent collectives. Each is its nonblocking twin, checked and prepared but not run. */
 #include "abi/abi.h"
 #include "mpi/coll/persistent.h"
+#include "mpi/newcomm/create.h"
 
 #define PASSED(kind, name) name
 
@@ -12,7 +13,7 @@
         (void)info; \
         struct persistent_plan plan = {.name = call_rows[CALL_##Name##_init].name}; \
         MPI_TRY(abi_i##lower(CALL_EACH(PASSED, __VA_ARGS__), persistent_catch(&plan))); \
-        *request = persistent_publish(&plan); \
+        *request = persistent_publish(&plan, comm_dup_private(plan.model->comm)); \
         return MPI_SUCCESS; \
     }
 #include "event/calls/persistent.def"

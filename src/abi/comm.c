@@ -1,10 +1,10 @@
 /* Communicators. */
 #include "abi/abi.h"
 #include "abi/arguments.h"
-#include "mpi/comm/create.h"
+#include "mpi/newcomm/create.h"
 #include "mpi/object/info.h"
 #include "mpi/object/object.h"
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 
 int abi_comm_rank(struct comm *comm, int *rank)
 {

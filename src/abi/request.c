@@ -1,8 +1,8 @@
 /* Starting, completing and freeing requests; statuses. */
 #include "abi/abi.h"
 #include "abi/arguments.h"
-#include "mpi/p2p/generalised.h"
-#include "mpi/p2p/wait.h"
+#include "mpi/request/generalised.h"
+#include "mpi/request/wait.h"
 
 static int check_request(MPI_Request handle)
 {

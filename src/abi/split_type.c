@@ -1,4 +1,4 @@
-#include "mpi/comm/split_type.h"
+#include "mpi/newcomm/split_type.h"
 
 #include "abi/abi.h"
 

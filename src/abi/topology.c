@@ -1,7 +1,7 @@
 /* Virtual topologies. */
-#include "mpi/comm/topology.h"
 #include "abi/abi.h"
 #include "abi/arguments.h"
+#include "mpi/newcomm/topologies.h"
 
 int abi_topo_test(struct comm *comm, int *status)
 {

@@ -1,7 +1,7 @@
 /* Questions about datatypes, and about the data that a status describes. */
 #include "abi/abi.h"
 #include "mpi/datatype/recipe.h"
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 
 #include <inttypes.h>
 

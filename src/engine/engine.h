@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/callback.h"
-#include "event/path.h"
+#include "engine/critical_path.h"
 
 #include <stdbool.h>
 

@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "base/units.h"
 #include "engine/engine.h"
-#include "trace/json_text.h"
+#include "summary/json_text.h"
 
 enum { SUMMARY_FORMAT = 1 };
 

@@ -1,7 +1,7 @@
 /* The end of a run: the observers' results, the closing summary and the JSON summary. */
 #pragma once
 
-#include "trace/observer.h"
+#include "summary/observer.h"
 
 struct ending {
     const char *outcome;

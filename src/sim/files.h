@@ -1,7 +1,7 @@
 /* A live run's view of the host's files: for io.data=discard, and for disks of the nodes' own. */
 #pragma once
 
-#include "trace/observer.h"
+#include "summary/observer.h"
 
 /* A view from which only the run's outputs reach the host. Does nothing in one that is as tight. */
 bool sim_files_discard(GError **error);

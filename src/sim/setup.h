@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/sim.h"
-#include "trace/observer.h"
+#include "summary/observer.h"
 
 enum { SIM_MOST_RANKS = 1 << 24 };
 

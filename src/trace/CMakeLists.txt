@@ -1,6 +1,1 @@
-farside_layer(trace USES rank LIBRARIES PkgConfig::JSON PkgConfig::ZSTD mpi_header)
-
-# The assembler embeds the report's style and scripts.
-file(GLOB page_parts report/*.css report/*.js)
-set_source_files_properties(report/page.c PROPERTIES OBJECT_DEPENDS "${page_parts}"
-                            COMPILE_OPTIONS "-fno-lto;-Wa,-I${CMAKE_CURRENT_SOURCE_DIR}/report")
+farside_layer(trace USES summary LIBRARIES PkgConfig::ZSTD mpi_header)

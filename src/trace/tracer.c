@@ -4,10 +4,10 @@
 #include "event/io.h"
 #include "event/rank.h"
 #include "event/rma.h"
+#include "summary/observer.h"
 #include "trace/capture/capture.h"
 #include "trace/capture/polls.h"
 #include "trace/codec/writer.h"
-#include "trace/observer.h"
 #include "trace/wildcards.h"
 
 #include <math.h>

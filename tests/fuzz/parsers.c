@@ -6,7 +6,7 @@
 #include "mpi/io/hints.h"
 #include "platform/document.h"
 #include "platform/placement.h"
-#include "replay/source.h"
+#include "replay/import/source.h"
 #include "sweep/axis.h"
 
 #include <math.h>

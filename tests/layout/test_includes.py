@@ -55,6 +55,21 @@ def may_include(source, header):
     return user == used or HEIGHTS[user] > HEIGHTS[used]
 
 
+def between_folders(includes):
+    uses = {}
+    for source, headers in includes.items():
+        uses.setdefault(source.parent, set()).update(header.parent for header in headers)
+    return {folder: used - {folder} for folder, used in uses.items()}
+
+
+def find_cycle(graph):
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as cycle:
+        return " is included by ".join(map(str, cycle.args[1]))
+    return None
+
+
 class Includes(unittest.TestCase):
     def test_the_tree_was_read(self):
         low, high = ROOT / "src/base/error.h", ROOT / "tools/command.h"
@@ -70,11 +85,17 @@ class Includes(unittest.TestCase):
         ]
         self.assertEqual(upward, [])
 
-    def test_there_is_no_cycle(self):
-        try:
-            graphlib.TopologicalSorter(INCLUDES).prepare()
-        except graphlib.CycleError as cycle:
-            self.fail(" is included by ".join(map(str, cycle.args[1])))
+    def test_files_form_no_cycle(self):
+        self.assertIsNone(find_cycle(INCLUDES))
+
+    def test_folders_form_no_cycle(self):
+        self.assertIsNone(find_cycle(between_folders(INCLUDES)))
+
+    def test_a_cycle_of_folders_inside_a_layer_is_found(self):
+        comm, coll = ROOT / "src/mpi/comm/comm.c", ROOT / "src/mpi/coll/coll.h"
+        includes = {**INCLUDES, comm: [*INCLUDES[comm], coll]}
+        self.assertIsNone(find_cycle(includes))
+        self.assertIn("src/mpi/coll", find_cycle(between_folders(includes)))
 
 
 harness.main()

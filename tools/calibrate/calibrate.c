@@ -6,7 +6,7 @@
 #include "calibrate/input.h"
 #include "command.h"
 #include "platform/platform.h"
-#include "replay/source.h"
+#include "replay/import/source.h"
 #include "sim/overwrite.h"
 #include "study/point.h"
 

@@ -1,7 +1,7 @@
 /* `farside convert`. */
 #include "command.h"
 #include "replay/export/export.h"
-#include "replay/export/files.h"
+#include "replay/formats/files.h"
 #include "sim/overwrite.h"
 
 #define FORMAT_NAMES "paje, otf2, perfetto, ti, text or trace"

@@ -5,8 +5,8 @@
 #include "base/prefix.h"
 #include "command.h"
 #include "launch/child.h"
+#include "replay/import/source.h"
 #include "replay/recorder/part.h"
-#include "replay/source.h"
 #include "sim/overwrite.h"
 
 #include <errno.h>

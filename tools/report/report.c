@@ -4,7 +4,7 @@
 #include "command.h"
 #include "replay/replay.h"
 #include "sim/overwrite.h"
-#include "trace/report/page.h"
+#include "summary/report/page.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -3,11 +3,11 @@
 #include "base/prefix.h"
 #include "launch/child.h"
 #include "launch/launch.h"
-#include "replay/export/files.h"
-#include "replay/source.h"
+#include "replay/formats/files.h"
+#include "replay/import/source.h"
 #include "request.h"
 #include "sim/overwrite.h"
-#include "trace/json_text.h"
+#include "summary/json_text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

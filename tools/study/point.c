@@ -5,7 +5,7 @@
 #include "overlay/overlay.h"
 #include "overlay/stamps.h"
 #include "study/inputs.h"
-#include "trace/json_text.h"
+#include "summary/json_text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "overlay/overlay.h"
 #include "overlay/stamps.h"
-#include "replay/source.h"
+#include "replay/import/source.h"
 #include "sim/options.h"
 #include "sim/overwrite.h"
 #include "study/inputs.h"

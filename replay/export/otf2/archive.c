@@ -1,6 +1,6 @@
 #include "replay/export/otf2/archive.h"
 
-#include "replay/export/files.h"
+#include "replay/formats/files.h"
 #include "trace/codec/map.h"
 #include "trace/codec/schema.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "mpi/comm/comm.h"
-#include "replay/otf2_shared.h"
-#include "trace/observer.h"
+#include "replay/formats/otf2_shared.h"
+#include "summary/observer.h"
 
 enum { ARCHIVE_POSIX, ARCHIVE_MPI_IO }; /* its I/O paradigms */
 enum { ARCHIVE_OFFSET };                /* its attributes */

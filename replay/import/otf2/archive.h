@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "replay/otf2_shared.h"
+#include "replay/formats/otf2_shared.h"
 
 enum otf2_table {
     OTF2_STRINGS,

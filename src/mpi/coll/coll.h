@@ -57,5 +57,3 @@ void coll_exchange(struct comm *comm, struct coll_exchange exchange);
 /* For the deadlock report of an asynchronous step: appends who has not reached this member's latest
  * one, and returns the index of such a rank, or -1. */
 int coll_describe_wait(const void *comm, GString *text);
-
-void coll_shared_free(struct coll_shared *shared);

@@ -8,7 +8,7 @@
 #include "mpi/coll/blocks.h"
 #include "mpi/coll/order.h"
 #include "mpi/datatype/op.h"
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 
 /* Consecutive members. */
 struct members {

@@ -14,7 +14,7 @@ struct coll_shared {
 
 static struct pool seats = POOL_OF(struct seat);
 
-void coll_shared_free(struct coll_shared *shared)
+static void free_shared(struct coll_shared *shared)
 {
     if (!shared)
         return;
@@ -160,8 +160,10 @@ static void close_meeting(struct meeting *meeting)
 struct seat *meeting_join(struct comm *comm, const struct agenda *agenda, void *contribution,
                           struct callback done)
 {
-    if (!comm->shared->coll)
+    if (!comm->shared->coll) {
         comm->shared->coll = g_new0(struct coll_shared, 1);
+        comm->shared->free_coll = free_shared;
+    }
     struct coll_shared *shared = comm->shared->coll;
     uint32_t number = comm->collectives++;
     struct meeting *meeting =

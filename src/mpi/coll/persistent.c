@@ -95,7 +95,7 @@ static void destroy(struct request *request)
     g_free(persistent);
 }
 
-MPI_Request persistent_publish(const struct persistent_plan *plan)
+MPI_Request persistent_publish(const struct persistent_plan *plan, struct comm *own)
 {
     static const struct request_type type = {.class = CALL_CLASS_COLL,
                                              .describe = describe,
@@ -103,7 +103,7 @@ MPI_Request persistent_publish(const struct persistent_plan *plan)
                                              .start = start,
                                              .destroy = destroy};
     struct persistent *persistent = g_new(struct persistent, 1);
-    *persistent = (struct persistent){.plan = *plan, .comm = comm_dup_private(plan->model->comm)};
+    *persistent = (struct persistent){.plan = *plan, .comm = own};
     request_init(&persistent->request, &type, plan->model->comm->handle);
     persistent->request.active = false;
     return request_publish(&persistent->request);

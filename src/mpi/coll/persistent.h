@@ -17,5 +17,5 @@ MPI_Request *persistent_catch(struct persistent_plan *plan);
 bool persistent_caught(struct collective *collective, const struct agenda *agenda,
                        const MPI_Request *request);
 
-/* An inactive request. It is collective, costs what MPI_Comm_dup does, and blocks. */
-MPI_Request persistent_publish(const struct persistent_plan *plan);
+/* An inactive request. It takes over `own`, a duplicate of the plan's communicator. */
+MPI_Request persistent_publish(const struct persistent_plan *plan, struct comm *own);

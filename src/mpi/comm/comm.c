@@ -1,4 +1,4 @@
-#include "mpi/comm/create.h"
+#include "mpi/comm/comm.h"
 
 #include "mpi/comm/topology.h"
 #include "mpi/object/object.h"
@@ -25,7 +25,7 @@ static void release_shared(struct comm_shared *shared)
     if (--shared->references > 0)
         return;
     if (shared->coll)
-        coll_shared_free(shared->coll);
+        shared->free_coll(shared->coll);
     if (shared->topology)
         topology_release(shared->topology);
     for (int side = 0; side < 2 && shared->sides[side]; side++)

@@ -5,10 +5,11 @@
 
 struct comm_shared {
     int references;
-    int id;                    /* unique in the run */
-    struct group *group;       /* of an intercommunicator, both sides, one after the other */
-    int first_side_size;       /* of an intercommunicator; otherwise 0 */
-    struct coll_shared *coll;  /* made by coll/ at first use, and freed by coll_shared_free */
+    int id;                   /* unique in the run */
+    struct group *group;      /* of an intercommunicator, both sides, one after the other */
+    int first_side_size;      /* of an intercommunicator; otherwise 0 */
+    struct coll_shared *coll; /* made by coll/ at first use */
+    void (*free_coll)(struct coll_shared *coll);
     struct group *sides[2];    /* of an intercommunicator */
     struct topology *topology; /* or NULL */
 };
@@ -48,13 +49,12 @@ static inline struct process *comm_peer(const struct comm *comm, int rank)
     return process_at(group_at(comm->remote, rank));
 }
 
-/* A duplicate with no handle, attributes or topology, for a window or file to synchronise on. It is
- * collective, costs what MPI_Comm_dup does, and blocks. */
-struct comm *comm_dup_private(struct comm *comm);
+/* It takes over the references to the groups, and starts with one reference for each member, which
+ * comm_join takes over. `second` is NULL unless it is an intercommunicator. */
+struct comm_shared *comm_shared_new(struct group *first, struct group *second);
 
-/* MPI_Comm_split, at its cost, without a handle: the result is NULL for the color MPI_UNDEFINED.
- * Any other int is a color. It is collective, and blocks. */
-struct comm *comm_split(struct comm *comm, int color, int key);
+/* The running rank's view of it. */
+struct comm *comm_join(struct comm_shared *shared);
 
 /* Gives a new communicator, and the caller's reference to it, to the program. It gets the error
  * handler of `parent`. NULL gives MPI_COMM_NULL. */

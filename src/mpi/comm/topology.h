@@ -32,31 +32,17 @@ void topology_release(struct topology *topology);
 /* Fails with MPI_ERR_TOPOLOGY unless the communicator has a topology of that kind. */
 int topology_resolve(const struct comm *comm, int kind, const struct topology **topology);
 
-/* These are collective, and give NULL to the ranks beyond `size`. Arguments must be valid. */
-struct comm *topology_create_grid(struct comm *comm, int size, int dimension_count,
-                                  const int *dimensions, const int *periodic, bool reorder);
-struct comm *topology_create_subgrid(struct comm *comm, const int *remain);
-struct comm *topology_create_graph(struct comm *comm, int size, const int *edge_ends,
-                                   const int *edges, bool reorder);
-
 /* Edges as the program lists them. `weights` is NULL for an unweighted graph. */
 struct edge_list {
     int count;
     const int *ranks, *weights;
 };
 
-struct comm *topology_create_adjacent(struct comm *comm, struct edge_list in, struct edge_list out,
-                                      bool weighted);
+struct adjacency **adjacency_slot(struct topology *topology, int rank);
 
-/* The edges in `destinations` start at sources[0], degrees[0] times, and so on. */
-struct edge_bundles {
-    int count;
-    const int *sources, *degrees;
-    struct edge_list destinations;
-    bool weighted;
-};
-
-struct comm *topology_create_distributed(struct comm *comm, struct edge_bundles bundles);
+/* One block, with room for that many edges and none in it yet. */
+struct adjacency *adjacency_new(int in, int out, bool weighted);
+void edges_add(struct edges *edges, int rank, int weight);
 
 void topology_coordinates(const struct topology *grid, int rank, int *coordinates);
 

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "mpi/io/file.h"
 #include "mpi/io/striping.h"
+#include "mpi/newcomm/create.h"
 #include "mpi/object/object.h"
 
 #include <errno.h>

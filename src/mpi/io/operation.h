@@ -5,7 +5,7 @@
 #include "mpi/datatype/buffer.h"
 #include "mpi/io/sieve.h"
 #include "mpi/io/syscall.h"
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 
 /* Which call it is. */
 enum access_flags {

@@ -4,7 +4,7 @@
 
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/buffer.h"
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 
 /* Where a message goes or comes from. The rank may be MPI_PROC_NULL, and a source or its tag a
  * wildcard. */

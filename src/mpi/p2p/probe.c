@@ -1,6 +1,6 @@
 /* Probes. */
 #include "mpi/p2p/message.h"
-#include "mpi/p2p/wait.h"
+#include "mpi/request/wait.h"
 
 struct probe {
     const struct process *process;

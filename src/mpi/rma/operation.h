@@ -4,7 +4,7 @@
 
 #include "event/rma.h"
 #include "mpi/datatype/op.h"
-#include "mpi/p2p/request.h"
+#include "mpi/request/request.h"
 #include "mpi/rma/window.h"
 
 enum {

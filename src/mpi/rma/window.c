@@ -3,6 +3,7 @@
 #include "event/rma.h"
 #include "mpi/coll/coll.h"
 #include "mpi/core/describe.h"
+#include "mpi/newcomm/create.h"
 #include "mpi/object/object.h"
 #include "mpi/rma/epoch.h"
 #include "mpi/rma/memory.h"

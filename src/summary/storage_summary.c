@@ -1,0 +1,262 @@
+/* The summary's "file_systems": what each one moved, how busy it was, and where clients queued. */
+#include "base/units.h"
+#include "event/storage.h"
+#include "models/storage/storage.h"
+#include "summary/bookings.h"
+#include "summary/observer.h"
+
+#include <inttypes.h>
+
+enum { MOST_TARGETS_LISTED = 1024 };
+
+struct target_use {
+    int64_t read, written, unwritten, requests, seeks, revocations, flushed;
+    struct ledger ledger;
+    sim_time busy;
+    double queued_seconds, revoking_seconds;
+    int64_t most_buffered;
+    bool filled;
+};
+
+/* All that is mounted at one place, such as every node's own disk. */
+struct mount_use {
+    const char *mount, *type, *zone;
+    GArray *targets; /* device numbers */
+    int64_t files, metadata_requests, creates;
+    double metadata_busy_seconds, metadata_queued_seconds;
+    struct ledger metadata_ledger;
+};
+
+static GArray *targets;   /* of struct target_use, by device number */
+static GPtrArray *mounts; /* of struct mount_use, in order of first use */
+
+static struct target_use *target_at(int device)
+{
+    if ((unsigned)device >= targets->len)
+        g_array_set_size(targets, (unsigned)device + 1);
+    return &g_array_index(targets, struct target_use, device);
+}
+
+static struct mount_use *find_mount(const char *mount)
+{
+    for (unsigned i = 0; i < mounts->len; i++)
+        if (((struct mount_use *)mounts->pdata[i])->mount == mount)
+            return mounts->pdata[i];
+    return NULL;
+}
+
+static struct mount_use *mount_at(const char *mount)
+{
+    struct mount_use *use = find_mount(mount);
+    if (!use) {
+        use = g_new(struct mount_use, 1);
+        *use =
+            (struct mount_use){.mount = mount, .targets = g_array_new(FALSE, FALSE, sizeof(int))};
+        g_ptr_array_add(mounts, use);
+    }
+    return use;
+}
+
+/* A request's data has not reached the target, or left it, before the request is over. */
+static void count_request(void *resource, const struct booking *request, sim_time until)
+{
+    struct target_use *target = resource;
+    target->busy += booking_served(request, until);
+    target->queued_seconds += time_to_seconds(booking_waited(request, until));
+    if (request->end > until)
+        return;
+    *(request->write ? &target->written : &target->read) += request->bytes;
+    target->requests++;
+    target->seeks += request->seeks;
+}
+
+static void on_device_use(const struct device_use_event *event, void *context)
+{
+    (void)context;
+    struct target_use *target = target_at(event->device);
+    if (!target->ledger.first)
+        mount_at(storage_device(event->device)->mount);
+    struct booking request = {event->arrival, event->start, event->end,
+                              event->bytes,   event->seeks, event->write};
+    ledger_add(&target->ledger, request, count_request, target);
+}
+
+static void on_revoke(const struct lock_revoke_event *event, void *context)
+{
+    (void)context;
+    struct target_use *target = target_at(event->device);
+    target->revocations++;
+    target->flushed += event->flushed;
+    target->revoking_seconds += time_to_seconds(event->end - event->start);
+}
+
+static void on_buffer_level(const struct buffer_level_event *event, void *context)
+{
+    (void)context;
+    struct target_use *target = target_at(event->device);
+    target->most_buffered = MAX(target->most_buffered, event->bytes);
+    target->filled |= event->full;
+}
+
+/* Here a write is a request that creates something. */
+static void count_metadata(void *resource, const struct booking *request, sim_time until)
+{
+    struct mount_use *use = resource;
+    use->metadata_busy_seconds += time_to_seconds(booking_served(request, until));
+    use->metadata_queued_seconds += time_to_seconds(booking_waited(request, until));
+    use->metadata_requests += request->end <= until;
+    use->creates += request->end <= until && request->write;
+}
+
+static void on_metadata_use(const struct metadata_use_event *event, void *context)
+{
+    (void)context;
+    struct mount_use *use = mount_at(event->mount);
+    struct booking request = {event->arrival, event->start, event->end,
+                              .write = event->op == METADATA_CREATE};
+    ledger_add(&use->metadata_ledger, request, count_metadata, use);
+}
+
+static void on_layout(const struct file_layout_event *event, void *context)
+{
+    (void)context;
+    mount_at(event->mount)->files++;
+}
+
+static bool start(const struct run_description *run, GError **error)
+{
+    (void)run, (void)error;
+    targets = g_array_new(FALSE, TRUE, sizeof(struct target_use));
+    mounts = g_ptr_array_new();
+    device_use_event_observe(on_device_use, NULL);
+    lock_revoke_event_observe(on_revoke, NULL);
+    buffer_level_event_observe(on_buffer_level, NULL);
+    metadata_use_event_observe(on_metadata_use, NULL);
+    file_layout_event_observe(on_layout, NULL);
+    return true;
+}
+
+static void add_to(struct target_use *sum, const struct target_use *target)
+{
+    sum->read += target->read;
+    sum->written += target->written;
+    sum->unwritten += target->unwritten;
+    sum->requests += target->requests;
+    sum->seeks += target->seeks;
+    sum->revocations += target->revocations;
+    sum->flushed += target->flushed;
+    sum->queued_seconds += target->queued_seconds;
+    sum->revoking_seconds += target->revoking_seconds;
+    sum->most_buffered += target->most_buffered;
+    sum->filled |= target->filled;
+}
+
+static void put_use(JsonObject *json, const struct target_use *use)
+{
+    json_object_set_int_member(json, "bytes_read", use->read);
+    json_object_set_int_member(json, "bytes_written", use->written);
+    json_object_set_int_member(json, "unwritten_bytes", use->unwritten);
+    json_object_set_int_member(json, "requests", use->requests);
+    json_object_set_int_member(json, "seeks", use->seeks);
+    json_object_set_double_member(json, "queued_seconds", use->queued_seconds);
+    json_object_set_int_member(json, "lock_revocations", use->revocations);
+    json_object_set_int_member(json, "lock_flushed_bytes", use->flushed);
+    json_object_set_double_member(json, "lock_revoking_seconds", use->revoking_seconds);
+    if (use->most_buffered > 0) {
+        json_object_set_int_member(json, "most_buffered_bytes", use->most_buffered);
+        json_object_set_boolean_member(json, "buffer_filled", use->filled);
+    }
+}
+
+static JsonArray *targets_as_json(const struct mount_use *use)
+{
+    JsonArray *list = json_array_new();
+    for (unsigned i = 0; i < MIN(use->targets->len, MOST_TARGETS_LISTED); i++) {
+        int device = g_array_index(use->targets, int, i);
+        JsonObject *json = json_object_new();
+        json_object_set_string_member(json, "name", storage_device(device)->name);
+        json_object_set_double_member(json, "busy_seconds",
+                                      time_to_seconds(target_at(device)->busy));
+        put_use(json, target_at(device));
+        json_array_add_object_element(list, json);
+    }
+    return list;
+}
+
+static JsonObject *report(const struct mount_use *use, struct run_result *result)
+{
+    struct target_use sum = {0};
+    int used = 0, involved = 0;
+    double busiest = 0;
+    for (unsigned i = 0; i < use->targets->len; i++) {
+        const struct target_use *target = target_at(g_array_index(use->targets, int, i));
+        add_to(&sum, target);
+        bool worked = target->requests > 0 || target->busy > 0;
+        used += worked;
+        involved += worked || target->unwritten > 0;
+        if (target->busy > 0)
+            busiest = MAX(busiest, (double)target->busy / (double)result->predicted);
+    }
+    JsonObject *json = json_object_new();
+    json_object_set_string_member(json, "mount", use->mount);
+    json_object_set_string_member(json, "type", use->type);
+    if (use->zone)
+        json_object_set_string_member(json, "zone", use->zone);
+    json_object_set_int_member(json, "targets", use->targets->len);
+    json_object_set_int_member(json, "targets_used", used);
+    json_object_set_int_member(json, "targets_involved", involved);
+    json_object_set_double_member(json, "busiest_target_fraction", busiest);
+    json_object_set_int_member(json, "files", use->files);
+    put_use(json, &sum);
+    json_object_set_int_member(json, "metadata_requests", use->metadata_requests);
+    json_object_set_int_member(json, "metadata_creates", use->creates);
+    json_object_set_double_member(json, "metadata_busy_seconds", use->metadata_busy_seconds);
+    json_object_set_double_member(json, "metadata_queued_seconds", use->metadata_queued_seconds);
+    json_object_set_array_member(json, "target_list", targets_as_json(use));
+    if (used == 0)
+        return json;
+    g_string_append_printf(result->text,
+                           "  storage: %s (%s) wrote %s and read %s on %d of %u targets, the "
+                           "busiest %.0f%% of the time",
+                           use->mount, use->type, units_format((double)sum.written, UNIT_SIZE).text,
+                           units_format((double)sum.read, UNIT_SIZE).text, used, use->targets->len,
+                           100 * busiest);
+    if (sum.revocations > 0)
+        g_string_append_printf(result->text, "; %" PRId64 " locks revoked", sum.revocations);
+    g_string_append(result->text, sum.filled ? "; it filled up\n" : "\n");
+    return json;
+}
+
+static void close_ledgers(void)
+{
+    for (int device = 0; device < (int)targets->len; device++)
+        ledger_close(&target_at(device)->ledger, count_request, target_at(device));
+    for (unsigned i = 0; i < mounts->len; i++) {
+        struct mount_use *use = mounts->pdata[i];
+        ledger_close(&use->metadata_ledger, count_metadata, use);
+    }
+}
+
+static bool finish(const struct run_description *run, struct run_result *result, GError **error)
+{
+    (void)run, (void)error;
+    close_ledgers();
+    struct storage_backlog backlog = result->durability.backlog;
+    for (unsigned device = 0; device < backlog.cached_for->len; device++)
+        target_at((int)device)->unwritten = g_array_index(backlog.cached_for, int64_t, device);
+    for (int device = 0; device < storage_device_count(); device++) {
+        struct mount_use *use = find_mount(storage_device(device)->mount);
+        if (use) {
+            use->type = storage_device(device)->type;
+            use->zone = storage_device(device)->zone;
+            g_array_append_val(use->targets, device);
+        }
+    }
+    JsonArray *list = json_array_new();
+    for (unsigned i = 0; i < mounts->len; i++)
+        json_array_add_object_element(list, report(mounts->pdata[i], result));
+    json_object_set_array_member(result->summary, "file_systems", list);
+    return true;
+}
+
+OBSERVER(storage, 30, start, finish);
