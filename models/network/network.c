@@ -48,7 +48,7 @@ static bool read_functions(const struct settings *settings, GError **error)
 bool network_init(struct platform *platform, const struct settings *settings, GError **error)
 {
     network.settings = *settings;
-    network.flow = g_str_equal(settings->network_model, "flow");
+    network.flow = settings->network_model == NETWORK_FLOW;
     network.message_gap = settings->network_message_rate > 0
                               ? time_from_seconds(1 / settings->network_message_rate)
                               : 0;

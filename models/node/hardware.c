@@ -11,7 +11,7 @@ struct device {
 struct hardware {
     hwloc_topology_t topology;
     hwloc_obj_type_t core_type; /* PU if the platform counts hardware threads as cores */
-    const char *binding;
+    enum node_binding_choice binding;
     GArray *devices;
 };
 
@@ -114,12 +114,12 @@ struct hardware *hardware_new(const struct settings *settings, int cores, int so
 
 static hwloc_obj_t binding_of(const struct hardware *hardware, int socket, int core)
 {
-    if (g_str_equal(hardware->binding, "none"))
+    if (hardware->binding == NODE_BINDING_NONE)
         return hwloc_get_root_obj(hardware->topology);
     hwloc_obj_t package = socket_at(hardware, socket);
     hwloc_obj_t own = hwloc_get_obj_inside_cpuset_by_type(hardware->topology, package->cpuset,
                                                           hardware->core_type, (unsigned)core);
-    return own && g_str_equal(hardware->binding, "core") ? own : package;
+    return own && hardware->binding == NODE_BINDING_CORE ? own : package;
 }
 
 static bool holds(hwloc_obj_t object, hwloc_obj_t binding)

@@ -7,17 +7,14 @@
 enum { MOST_TARGETS = 65536, LEAST_PIECE = 512 };
 
 static const struct fs_type *const types[] = {
-    &fs_type_default, &fs_type_nfs,   &fs_type_lustre,       &fs_type_gpfs,
-    &fs_type_beegfs,  &fs_type_local, &fs_type_burst_buffer,
+    [FS_TYPE_DEFAULT] = &fs_type_default,
+    [FS_TYPE_NFS] = &fs_type_nfs,
+    [FS_TYPE_LUSTRE] = &fs_type_lustre,
+    [FS_TYPE_GPFS] = &fs_type_gpfs,
+    [FS_TYPE_BEEGFS] = &fs_type_beegfs,
+    [FS_TYPE_LOCAL] = &fs_type_local,
+    [FS_TYPE_BURST_BUFFER] = &fs_type_burst_buffer,
 };
-
-static const struct fs_type *type_named(const char *name)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (g_str_equal(types[i]->name, name))
-            return types[i];
-    g_assert_not_reached();
-}
 
 void filesystem_settings_copy(struct settings *to, const struct settings *from,
                               enum setting_origin origin)
@@ -101,7 +98,7 @@ struct filesystem *filesystem_new(const char *name, const struct fs_type *type,
                                   const struct settings *settings, GError **error)
 {
     g_autofree struct filesystem *filesystem = g_new0(struct filesystem, 1);
-    filesystem->type = type ? type : type_named(settings->fs_type);
+    filesystem->type = type ? type : types[settings->fs_type];
     filesystem->name = g_intern_string(name ? name : filesystem->type->name);
     filesystem->disk_host = -1;
     struct settings *own = &filesystem->settings;

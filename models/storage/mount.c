@@ -232,7 +232,7 @@ bool storage_init(struct platform *platform, const struct settings *settings, GE
         return false;
     hosts = platform_host_count(platform);
     times_posix = settings->fs_posix;
-    discards_data = g_str_equal(settings->io_data, "discard");
+    discards_data = settings->io_data == IO_DATA_DISCARD;
     read_folders(settings);
     find_aliases();
     for (unsigned i = 0; i < config.declared->len; i++)

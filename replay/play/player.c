@@ -65,7 +65,7 @@ static void play_compute(const struct player *player, const int64_t *values)
 {
     sim_time time = values[0];
     int64_t speed = values[1];
-    if (player->job->measured && g_str_equal(mpi.settings->compute_mode, "off"))
+    if (player->job->measured && mpi.settings->compute_mode == COMPUTE_OFF)
         return;
     double own_speed = platform_host(mpi.platform, rank_current->place.host)->speed;
     double flops = (double)values[2];

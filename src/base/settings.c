@@ -8,8 +8,10 @@
 const struct setting_row setting_rows[SETTING_ROW_COUNT] = {
 #define SETTING(field, key, type, default_text, help) \
     {key, SETTING_##type, NULL, default_text, help, offsetof(struct settings, field)},
-#define CHOICE(field, key, choices, default_text, help) \
-    {key, SETTING_CHOICE, choices, default_text, help, offsetof(struct settings, field)},
+#define CHOICE(field, key, default_text, options, help) \
+    {key,          SETTING_CHOICE, (const char *const[]){options NULL}, \
+     default_text, help,           offsetof(struct settings, field)},
+#define OPTION(constant, word) word,
 #include "base/settings/all.def"
 };
 
@@ -54,15 +56,13 @@ static bool parse_switch(const char *text, bool *field, GError **error)
            error_set(error, "\"%s\" is neither on nor off", text);
 }
 
-static bool parse_choice(const char *text, const char *choices, const char **field, GError **error)
+static bool parse_choice(const char *text, const char *const *words, unsigned *field,
+                         GError **error)
 {
-    g_auto(GStrv) words = g_strsplit(choices, "|", -1);
-    for (char **word = words; *word; word++)
-        if (g_ascii_strcasecmp(*word, text) == 0) {
-            *field = g_intern_string(*word);
+    for (*field = 0; words[*field]; ++*field)
+        if (g_ascii_strcasecmp(words[*field], text) == 0)
             return true;
-        }
-    g_autofree char *list = g_strjoinv(", ", words);
+    g_autofree char *list = g_strjoinv(", ", (char **)words);
     return error_set(error, "\"%s\" is not one of: %s", text, list);
 }
 

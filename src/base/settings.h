@@ -2,9 +2,10 @@
  * and the reference page. Its rows are in settings/, one file per area:
  *
  *   SETTING(field, "key", TYPE, "default", "help")
- *   CHOICE(field, "key", "first|second", "default", "help")
+ *   CHOICE(field, "key", "default", OPTION(CONSTANT, "word") OPTION(...), "help")
  *
- * Each row becomes a field of struct settings, with the C type given below. */
+ * Each row becomes a field of struct settings, with the C type given below. That of a choice is
+ * `enum FIELD_choice`. */
 #pragma once
 
 #include "base/error.h"
@@ -19,7 +20,7 @@
 #define SETTING_C_TYPE_SPEED double     /* flops per second */
 #define SETTING_C_TYPE_NUMBER double    /* 0 or more */
 #define SETTING_C_TYPE_SWITCH bool
-#define SETTING_C_TYPE_TEXT const char * /* interned, as is a choice */
+#define SETTING_C_TYPE_TEXT const char * /* interned */
 
 enum setting_type {
     SETTING_TIME,
@@ -45,10 +46,15 @@ enum setting_id {
     SETTING_ROW_COUNT
 };
 
+#define SETTING(...)
+#define CHOICE(field, key, default_text, options, help) enum field##_choice{options};
+#define OPTION(constant, word) constant,
+#include "base/settings/all.def"
+
 /* Plain data: a copy can be changed on its own, as for one file system among several. */
 struct settings {
 #define SETTING(field, key, type, ...) SETTING_C_TYPE_##type field;
-#define CHOICE(field, ...) const char *field;
+#define CHOICE(field, ...) enum field##_choice field;
 #include "base/settings/all.def"
     unsigned char origin[SETTING_ROW_COUNT];
     const char *text[SETTING_ROW_COUNT]; /* each value as it was written */
@@ -57,7 +63,7 @@ struct settings {
 struct setting_row {
     const char *key;
     enum setting_type type;
-    const char *choices; /* separated by '|' */
+    const char *const *choices; /* their words by value, up to NULL */
     const char *default_text;
     const char *help;
     size_t offset;
@@ -68,6 +74,9 @@ extern const struct setting_row setting_rows[SETTING_ROW_COUNT];
 /* Whether the platform or the user chose this field's value. */
 #define SETTING_IS_GIVEN(settings, field) \
     ((settings)->origin[SETTING_ID_##field] != SETTING_FROM_DEFAULT)
+
+/* The word for a choice's present value. */
+#define SETTING_WORD(settings, field) (setting_rows[SETTING_ID_##field].choices[(settings)->field])
 
 void settings_init(struct settings *settings);
 

@@ -19,7 +19,7 @@ static time_t origin_of(clockid_t clock)
     if (clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE && clock != CLOCK_TAI)
         return 0;
     if (!date)
-        date = g_str_equal(ranks_settings()->compute_mode, "off") ? FIXED_DATE : REAL(time)(NULL);
+        date = ranks_settings()->compute_mode == COMPUTE_OFF ? FIXED_DATE : REAL(time)(NULL);
     return date;
 }
 

@@ -22,7 +22,7 @@ void memory_init(void)
     last_refusal = 0; /* that was no request of the program's */
     if (ranks_settings()->memory_fold_threshold > 0)
         fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
-    notes_owners = g_str_equal(ranks_settings()->rma_unattached, "allow");
+    notes_owners = ranks_settings()->rma_unattached == RMA_UNATTACHED_ALLOW;
 }
 
 size_t memory_last_refusal(void)

@@ -118,7 +118,7 @@ static bool is_enough(const struct samples *samples, int most, double threshold)
     if (most > 0 && samples->count >= most)
         return true;
     /* When to stop must not depend on real time in a run that has to repeat. */
-    bool measured = g_str_equal(ranks_settings()->compute_mode, "measured");
+    bool measured = ranks_settings()->compute_mode == COMPUTE_MEASURED;
     if (threshold <= 0 || samples->count < 2 || !measured)
         return threshold > 0 && most <= 0 && samples->count >= 2;
     double mean = samples->sum / samples->count;

@@ -203,7 +203,7 @@ static bool make_yield(const char *instruction)
 static void let_others_run(const char *instruction)
 {
     bool suspicious = processor_time() - quiet_since > SUSPICIOUS_SECONDS * INT64_C(1000000000);
-    bool measured = g_str_equal(ranks_settings()->compute_mode, "measured");
+    bool measured = ranks_settings()->compute_mode == COMPUTE_MEASURED;
     static bool warned;
     int64_t since = quiet_since;
     leave_program();

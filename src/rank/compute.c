@@ -35,7 +35,7 @@ static struct reference {
 bool compute_init(const struct settings *chosen, GError **error)
 {
     settings = chosen;
-    measuring = g_str_equal(settings->compute_mode, "measured");
+    measuring = settings->compute_mode == COMPUTE_MEASURED;
     main_thread = true;
     return settings->compute_host_speed > 0 ||
            error_set(error, "compute.host_speed must be above 0; compute.mode=off makes "

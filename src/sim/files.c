@@ -120,7 +120,7 @@ void sim_files_warn_of_children(void)
     double written = (double)(now.ru_oublock - children_before.ru_oublock) * BLOCK;
     double computed = seconds_of(now.ru_utime) - seconds_of(children_before.ru_utime);
     bool computing_counts =
-        !g_str_equal(this_run->settings->compute_mode, "off") &&
+        this_run->settings->compute_mode != COMPUTE_OFF &&
         computed > MAX(0.1, time_to_seconds(engine_now()) * this_run->ranks / 10);
     if (written >= NOTABLE_BYTES || computing_counts)
         message_warn_once("the ranks' child processes wrote %s and computed for %s, and the "

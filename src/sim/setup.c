@@ -174,7 +174,7 @@ bool sim_will_discard(const struct sim_options *options)
         load_platform(&request, &settings, NULL);
     else
         g_strfreev(overrides_from_user(options->sets, &settings, NULL));
-    return g_str_equal(settings.io_data, "discard");
+    return settings.io_data == IO_DATA_DISCARD;
 }
 
 bool sim_set_up(const struct sim_request *request, struct run_description *run, GError **error)

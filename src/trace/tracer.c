@@ -234,7 +234,7 @@ static void describe_run(const struct run_description *run)
     struct trace_writer *writer = tracer.writer;
     const char *xml = platform_xml(run->platform);
     trace_writer_set(writer, "name", run->jobs[0].name);
-    trace_writer_set(writer, "compute", run->settings->compute_mode);
+    trace_writer_set(writer, "compute", SETTING_WORD(run->settings, compute_mode));
     if (run->platform_option)
         trace_writer_set(writer, "platform", run->platform_option);
     if (xml)
@@ -262,7 +262,7 @@ static bool start(const struct run_description *run, GError **error)
     tracer.ops = trace_ops();
     tracer.writer = trace_writer_new(tracer.output->stream);
     tracer.ranks = g_new0(struct traced_rank, (size_t)run->ranks);
-    tracer.measured = g_str_equal(run->settings->compute_mode, "measured");
+    tracer.measured = run->settings->compute_mode == COMPUTE_MEASURED;
     tracer.site_numbers = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     tracer.sites = g_array_new(FALSE, FALSE, sizeof(site_id));
     describe_run(run);

@@ -30,7 +30,7 @@ static void refusals_change_nothing(void)
             settings_set(&settings, cases[i][0], cases[i][1], SETTING_FROM_USER, &error));
         g_assert_nonnull(strstr(error->message, cases[i][2]));
     }
-    g_assert_cmpstr(settings.network_model, ==, "queue");
+    g_assert_cmpint(settings.network_model, ==, NETWORK_QUEUE);
     g_assert_true(settings.coll_two_level);
 }
 

@@ -15,7 +15,7 @@ static void test_keys_override_the_model_in_any_order(void)
     g_assert_cmpstr(settings.network_latency_factor, ==, "13.01");
     g_assert_cmpfloat(settings.compute_host_speed, ==, 2e9);
     g_assert_cmpint(settings.rank_stack_size, ==, 16384);
-    g_assert_cmpstr(settings.compute_mode, ==, "off");
+    g_assert_cmpint(settings.compute_mode, ==, COMPUTE_OFF);
 }
 
 static void test_refusals(void)

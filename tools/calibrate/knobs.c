@@ -114,7 +114,8 @@ static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GEr
     if (given && (strchr(given, ',') || knob->kind == UNIT_SIZE))
         knob->choices = g_strsplit(given, ",", -1);
     else if (setting && (setting->type == SETTING_CHOICE || setting->type == SETTING_SWITCH))
-        knob->choices = g_strsplit(setting->choices ? setting->choices : "off|on", "|", -1);
+        knob->choices =
+            g_strdupv(setting->choices ? (char **)setting->choices : (char *[]){"off", "on", NULL});
     if (knob->choices)
         return true;
     if (knob->kind == UNIT_SIZE)

@@ -24,7 +24,8 @@ static const char *const type_names[] = {
 /* The caller frees it. */
 static char *values_of(const struct setting_row *row)
 {
-    g_auto(GStrv) words = g_strsplit(row->choices ? row->choices : type_names[row->type], "|", -1);
+    g_auto(GStrv) words = row->choices ? g_strdupv((char **)row->choices)
+                                       : g_strsplit(type_names[row->type], "|", -1);
     return g_strjoinv(", ", words);
 }
 

@@ -10,4 +10,4 @@
     X(op_all) \
     X(independent)
 
-#define IO_STRATEGY_CHOICE(name) "|" #name
+#define IO_STRATEGY_OPTION(name) OPTION(IO_STRATEGY_##name, #name)

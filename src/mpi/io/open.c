@@ -68,7 +68,7 @@ static int check_amode(int amode)
 static void choose_strategy(struct file_shared *shared, const char *driver)
 {
     shared->driver = driver;
-    shared->strategy = strategy_named(mpi.settings->io_strategy);
+    shared->strategy = strategy_chosen(mpi.settings->io_strategy);
     if (!shared->strategy) {
         shared->strategy = strategy_for_file_system(shared->driver);
         shared->locks_writes = g_str_equal(shared->driver, "nfs");

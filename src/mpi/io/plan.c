@@ -1,19 +1,14 @@
 #include "mpi/io/plan.h"
 
-#include "base/settings/io_strategies.h"
-
 #define DECLARE(name) extern const struct strategy strategy_##name;
 IO_STRATEGIES(DECLARE)
 
 #define ADDRESS(name) &strategy_##name,
 static const struct strategy *const strategies[] = {IO_STRATEGIES(ADDRESS) NULL};
 
-const struct strategy *strategy_named(const char *name)
+const struct strategy *strategy_chosen(enum io_strategy_choice choice)
 {
-    for (const struct strategy *const *strategy = strategies; *strategy; strategy++)
-        if (g_str_equal((*strategy)->name, name))
-            return *strategy;
-    return NULL;
+    return choice == IO_STRATEGY_AUTO ? NULL : strategies[choice - 1];
 }
 
 const struct strategy *strategy_for_file_system(const char *type)

@@ -2,6 +2,7 @@
  * takes no simulated time, sends nothing, and touches no file. */
 #pragma once
 
+#include "base/settings.h"
 #include "event/io.h"
 #include "mpi/io/footprint.h"
 #include "mpi/io/hints.h"
@@ -48,8 +49,8 @@ struct strategy {
     bool (*plan)(const struct plan_input *input, struct plan *plan);
 };
 
-/* NULL if there is none of that name. */
-const struct strategy *strategy_named(const char *name);
+/* NULL for "auto". */
+const struct strategy *strategy_chosen(enum io_strategy_choice choice);
 
 /* What ROMIO uses on that type of file system. */
 const struct strategy *strategy_for_file_system(const char *type);

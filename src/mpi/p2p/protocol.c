@@ -158,7 +158,7 @@ static void answer_when_possible(struct message *message)
 {
     if (!mpi.settings->p2p_handshake)
         answer_has_arrived(message);
-    else if (strcmp(mpi.settings->p2p_progress, "hardware") == 0)
+    else if (mpi.settings->p2p_progress == P2P_PROGRESS_HARDWARE)
         answer(message);
     else
         process_on_progress(receiver_of(message), CALLBACK(answer, message));

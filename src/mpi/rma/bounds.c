@@ -26,7 +26,7 @@ struct search {
 
 static bool allows_unattached(void)
 {
-    return g_str_equal(mpi.settings->rma_unattached, "allow");
+    return mpi.settings->rma_unattached == RMA_UNATTACHED_ALLOW;
 }
 
 static bool may_cross_gap(const struct search *search)

@@ -5,8 +5,6 @@
 #include "mpi/rma/memory.h"
 #include "mpi/rma/registration.h"
 
-#include <string.h>
-
 struct protocol {
     sim_time overhead, eager_overhead, rendezvous_overhead;
     int64_t inline_limit, eager_limit;
@@ -27,10 +25,10 @@ bool cost_init(GError **error)
     model.node = (struct protocol){
         set->rma_node_overhead,     set->rma_node_eager_overhead, set->rma_node_rendezvous_overhead,
         set->rma_node_inline_limit, set->rma_node_eager_limit,    set->rma_node_bounce_bandwidth};
-    model.thread = strcmp(set->rma_progress, "thread") == 0;
-    model.target_serves_all = strcmp(set->rma_progress, "target") == 0;
-    model.maps_allocated = strcmp(set->rma_shared_memory, "off") != 0;
-    model.maps_others = strcmp(set->rma_shared_memory, "on") == 0;
+    model.thread = set->rma_progress == RMA_PROGRESS_THREAD;
+    model.target_serves_all = set->rma_progress == RMA_PROGRESS_TARGET;
+    model.maps_allocated = set->rma_shared_memory != RMA_SHARED_MEMORY_OFF;
+    model.maps_others = set->rma_shared_memory == RMA_SHARED_MEMORY_ON;
     return hardware_init(error);
 }
 

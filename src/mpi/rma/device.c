@@ -1,14 +1,12 @@
 #include "mpi/rma/device.h"
 
-#include <string.h>
-
 enum lane { FROM_DEVICE, TO_DEVICE, LANE_COUNT };
 
 static sim_time (*free_at)[LANE_COUNT]; /* for each host */
 
 static bool is_staged(void)
 {
-    return strcmp(mpi.settings->rma_device_path, "staged") == 0;
+    return mpi.settings->rma_device_path == RMA_DEVICE_PATH_STAGED;
 }
 
 /* Books the lane for a transfer that could start at `ready`, and returns its end. */

@@ -2,8 +2,6 @@
 
 #include "mpi/datatype/predefined.h"
 
-#include <string.h>
-
 #define EVERYTHING (~0U)
 
 enum { UNIT_PUT, UNIT_GET, UNIT_ACCUMULATE, UNIT_ATOMIC, UNIT_LOCK };
@@ -49,7 +47,7 @@ static bool parse_set(const char *key, const char *text, const char *const *name
 bool hardware_init(GError **error)
 {
     const struct settings *set = mpi.settings;
-    nic.any_layout = strcmp(set->rma_hardware_layouts, "any") == 0;
+    nic.any_layout = set->rma_hardware_layouts == RMA_HARDWARE_LAYOUTS_ANY;
     return parse_set("rma.hardware_operations", set->rma_hardware_operations, unit_names,
                      &nic.units, error) &&
            parse_set("rma.hardware_reductions", set->rma_hardware_reductions, reduction_names,

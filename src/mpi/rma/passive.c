@@ -7,8 +7,6 @@
 #include "mpi/rma/registration.h"
 #include "mpi/rma/watch.h"
 
-#include <string.h>
-
 static void take_lock(struct window *window, int target, bool exclusive)
 {
     struct peer *peer = peers_get(&window->peers, target);
@@ -117,7 +115,7 @@ int passive_lock_all(struct window *window, int assertion)
     /* Loads and stores take no lock, so the memory that they can reach is locked at once. */
     window->locks_lazily = !window->all_unchecked &&
                            window->shared->flavor != MPI_WIN_FLAVOR_SHARED &&
-                           strcmp(mpi.settings->rma_lock_all, "lazy") == 0;
+                           mpi.settings->rma_lock_all == RMA_LOCK_ALL_LAZY;
     if (window->locks_lazily) {
         take_lock(window, window_rank(window), false);
         if (mpi.check)

@@ -102,7 +102,7 @@ static void choose_settings(struct settings *settings)
     choose(settings, "fs.type", "lustre lustre lustre gpfs gpfs beegfs burst_buffer nfs local");
     choose(settings, "fs.targets", "1 3 8");
     choose(settings, "fs.servers", "0 2");
-    if (!g_strv_contains((const char *[]){"nfs", "local", NULL}, settings->fs_type)) {
+    if (settings->fs_type != FS_TYPE_NFS && settings->fs_type != FS_TYPE_LOCAL) {
         choose(settings, "fs.stripe_count", "0 1");
         choose(settings, "fs.stripe_size", "50000 64KiB 1MiB");
     }

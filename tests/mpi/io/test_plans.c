@@ -105,9 +105,9 @@ static void check_plan(const struct world *world, const struct plan *plan)
         g_assert_cmpint(next[rank], ==, world->footprints[rank].data.end);
 }
 
-static void test_cover(const void *name)
+static void test_cover(const void *chosen)
 {
-    const struct strategy *strategy = strategy_named(name);
+    const struct strategy *strategy = chosen;
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     for (int i = 0; i < CASES; i++) {
         struct world world;
@@ -130,8 +130,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
 #define ADD(name) \
-    if (strategy_named(#name)->plan) \
-        g_test_add_data_func("/io/cover/" #name, #name, test_cover);
+    if (strategy_chosen(IO_STRATEGY_##name)->plan) \
+        g_test_add_data_func("/io/cover/" #name, strategy_chosen(IO_STRATEGY_##name), test_cover);
     IO_STRATEGIES(ADD)
     return g_test_run();
 }
