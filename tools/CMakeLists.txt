@@ -1,21 +1,21 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FARSIDE_BIN_DIR})
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
 
-add_executable(farside farside.c command.c)
-target_include_directories(farside PRIVATE .)
-target_link_libraries(farside PRIVATE farside_base)
+# What `farside run`, `record`, `supports` and smpirun share.
+file(GLOB sources CONFIGURE_DEPENDS launch/*.c)
+add_library(farside_launch STATIC ${sources})
+farside_source_settings(farside_launch)
+target_include_directories(farside_launch PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(farside_launch PUBLIC farside_sim PRIVATE PkgConfig::ELF)
+add_dependencies(farside_launch farside_preload)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c commands/*.c)
+add_executable(farside ${sources})
+target_link_libraries(farside PRIVATE farside_launch farside_replay)
 farside_source_settings(farside)
+farside_link_simulator(farside)
+add_dependencies(farside farside_recorder)
 install(TARGETS farside RUNTIME DESTINATION ${FARSIDE_BIN_DIR})
 
-# farside_command([LIBRARIES libraries...]): adds the C files of the current folder to `farside`.
-function(farside_command)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "LIBRARIES")
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
-  target_sources(farside PRIVATE ${sources})
-  target_link_libraries(farside PRIVATE ${arg_LIBRARIES})
-endfunction()
-
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(list IN LISTS folders)
-  cmake_path(GET list PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(studies)
+add_subdirectory(smpi)

@@ -1,9 +1,9 @@
 #include "preload/library.h"
 
 #include "base/message.h"
-#include "preload/interpose.h"
 #include "preload/life.h"
-#include "preload/private.h"
+#include "preload/loader/interpose.h"
+#include "preload/loader/private.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "preload/life.h"
 
-#include "preload/interpose.h"
-#include "preload/per_rank.h"
+#include "preload/loader/interpose.h"
+#include "preload/loader/per_rank.h"
+#include "preload/loader/private.h"
 #include "preload/posix/posix.h"
-#include "preload/private.h"
-#include "preload/standard.h"
+#include "preload/posix/standard.h"
 
 #include <alloca.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A rank's life as a process: constructors, main, exit handlers, destructors. */
 #pragma once
 
-#include "preload/objects.h"
+#include "preload/loader/objects.h"
 
 struct life_program {
     int (*main)(int argc, char **argv, char **environment);

@@ -1,16 +1,16 @@
 #include "preload/runtime.h"
 
-#include "preload/arguments.h"
 #include "preload/crash.h"
+#include "preload/libc/arguments.h"
+#include "preload/libc/memory.h"
+#include "preload/libc/surroundings.h"
+#include "preload/libc/threads.h"
 #include "preload/life.h"
-#include "preload/memory.h"
+#include "preload/loader/private.h"
 #include "preload/posix/posix.h"
-#include "preload/private.h"
+#include "preload/posix/standard.h"
+#include "preload/posix/streams.h"
 #include "preload/spin.h"
-#include "preload/standard.h"
-#include "preload/streams.h"
-#include "preload/surroundings.h"
-#include "preload/threads.h"
 #include "sim/files.h"
 
 #include <pthread.h>

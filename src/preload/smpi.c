@@ -1,7 +1,7 @@
 /* The functions behind SMPI's extensions to mpi.h. */
-#include "preload/fold.h"
-#include "preload/interpose.h"
-#include "preload/per_rank.h"
+#include "preload/libc/fold.h"
+#include "preload/loader/interpose.h"
+#include "preload/loader/per_rank.h"
 
 #include <math.h>
 #include <time.h>

@@ -5,10 +5,10 @@
 
 #include "base/message.h"
 #include "preload/context.h"
-#include "preload/interpose.h"
-#include "preload/per_rank.h"
-#include "preload/private.h"
-#include "preload/threads.h"
+#include "preload/libc/threads.h"
+#include "preload/loader/interpose.h"
+#include "preload/loader/per_rank.h"
+#include "preload/loader/private.h"
 #include "rank/reach.h"
 #include "rank/state.h"
 

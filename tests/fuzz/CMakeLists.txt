@@ -1,7 +1,7 @@
 # The commands are no library, so their parsers are compiled again here.
 set(sources sweep/axis.c calibrate/rows.c calibrate/table.c calibrate/osu.c calibrate/ior.c
             calibrate/ior_command.c)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/tools/)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/tools/studies/)
 add_library(farside_parsers STATIC parsers.c ${sources})
 target_compile_definitions(farside_parsers PUBLIC _GNU_SOURCE)
 target_include_directories(farside_parsers PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/tools)

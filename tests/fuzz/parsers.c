@@ -1,13 +1,13 @@
 #include "fuzz/parsers.h"
 
 #include "base/text.h"
-#include "calibrate/input.h"
 #include "models/network/piecewise.h"
 #include "mpi/io/hints.h"
 #include "platform/document.h"
 #include "platform/placement.h"
 #include "replay/import/source.h"
-#include "sweep/axis.h"
+#include "studies/calibrate/input.h"
+#include "studies/sweep/axis.h"
 
 #include <math.h>
 #include <stdlib.h>

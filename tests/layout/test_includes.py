@@ -9,7 +9,7 @@ import harness
 ROOT = harness.SOURCE
 SUFFIXES = {".c", ".h", ".def", ".cpp", ".hpp"}
 INCLUDE = re.compile(r'^\s*#\s*include "(.*?)"', re.MULTILINE)
-SEARCHED = [ROOT / name for name in ("src", ".", "tools", "tools/run", "include")]
+SEARCHED = [ROOT / name for name in ("src", ".", "tools", "include")]
 
 
 def read_heights():
@@ -72,7 +72,7 @@ def find_cycle(graph):
 
 class Includes(unittest.TestCase):
     def test_the_tree_was_read(self):
-        low, high = ROOT / "src/base/error.h", ROOT / "tools/command.h"
+        low, high = ROOT / "src/base/error.h", ROOT / "tools/cli/command.h"
         self.assertIn(low, INCLUDES[high])
         self.assertFalse(may_include(low, high))
 

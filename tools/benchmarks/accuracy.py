@@ -179,7 +179,7 @@ def tabulate(rows: list[Row]) -> str:
 
 def hold_shipped_platforms(options: argparse.Namespace, farside: Path, folder: Path) -> None:
     sources = {"measured": SOURCE / "examples" / "measured.c",
-               "probe": SOURCE / "tools" / "calibrate" / "probe" / "probe.c"}
+               "probe": SOURCE / "tools/studies/calibrate/probe/probe.c"}
     execute(["mpicc.mpich", "-O1", sources["measured"], "-o", "measured"], folder)
     has_smpi = (options.smpi / "smpicc").exists()
     if not has_smpi:

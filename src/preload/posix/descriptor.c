@@ -2,7 +2,7 @@
 
 #include "base/message.h"
 #include "overlay/host_file.h"
-#include "preload/streams.h"
+#include "preload/posix/streams.h"
 #include "rank/files.h"
 
 #include <errno.h>

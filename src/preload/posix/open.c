@@ -1,6 +1,6 @@
 /* Making and closing descriptors. */
 #include "preload/posix/descriptor.h"
-#include "preload/streams.h"
+#include "preload/posix/streams.h"
 #include "rank/files.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Files that a rank has put in place of its standard streams. */
-#include "preload/per_rank.h"
+#include "preload/loader/per_rank.h"
 #include "preload/posix/owed.h"
 #include "preload/posix/posix.h"
-#include "preload/streams.h"
+#include "preload/posix/streams.h"
 #include "rank/files.h"
 
 #include <errno.h>

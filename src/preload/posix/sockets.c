@@ -1,5 +1,5 @@
 /* The kernel fails on a page of a mapped file that is still protected, so these touch it first. */
-#include "preload/interpose.h"
+#include "preload/loader/interpose.h"
 #include "preload/posix/posix.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Temporary files, which libc would make without the calls that are replaced. Their names follow
  * from the rank and a count, so that a run repeats. */
-#include "preload/per_rank.h"
+#include "preload/loader/per_rank.h"
 #include "preload/posix/descriptor.h"
 
 #include <errno.h>

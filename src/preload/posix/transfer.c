@@ -2,7 +2,7 @@
 #include "models/storage/storage.h"
 #include "preload/posix/posix.h"
 #include "preload/posix/requests.h"
-#include "preload/streams.h"
+#include "preload/posix/streams.h"
 #include "rank/files.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
  * simulated time. */
 #pragma once
 
-#include "preload/interpose.h"
+#include "preload/loader/interpose.h"
 #include "rank/posix_io.h"
 
 #define CALLER __builtin_return_address(0)

@@ -1,0 +1,53 @@
+/* Each rank's process id and host name. */
+#include "preload/loader/interpose.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Above every id that Linux gives, so that no signal meant for a rank reaches another process. */
+enum { FIRST_RANK_PID = (1 << 22) + 1 };
+
+INTERPOSE pid_t getpid(void)
+{
+    return called_by_rank() ? FIRST_RANK_PID + rank_current->place.rank : REAL(getpid)();
+}
+
+INTERPOSE int kill(pid_t pid, int number)
+{
+    if (!called_by_rank() || pid < FIRST_RANK_PID || pid - FIRST_RANK_PID >= ranks_count())
+        return REAL(kill)(pid, number);
+    if (pid == getpid())
+        return raise(number);
+    bool ended = rank_at(pid - FIRST_RANK_PID)->ended;
+    if (number == 0 && !ended)
+        return 0;
+    errno = ended ? ESRCH : EPERM;
+    return -1;
+}
+
+INTERPOSE int gethostname(char *name, size_t size)
+{
+    if (!called_by_rank())
+        return REAL(gethostname)(name, size);
+    if (g_strlcpy(name, rank_host(rank_current)->name, size) < size)
+        return 0;
+    errno = ENAMETOOLONG;
+    return -1;
+}
+
+/* What _FORTIFY_SOURCE makes of gethostname */
+INTERPOSE int __gethostname_chk(char *name, size_t size, size_t capacity)
+{
+    return gethostname(name, MIN(size, capacity));
+}
+
+INTERPOSE int uname(struct utsname *names)
+{
+    int result = REAL(uname)(names);
+    if (result == 0 && called_by_rank())
+        g_strlcpy(names->nodename, rank_host(rank_current)->name, sizeof names->nodename);
+    return result;
+}

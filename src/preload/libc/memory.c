@@ -1,0 +1,111 @@
+#include "preload/libc/memory.h"
+
+#include "base/huge_pages.h"
+#include "preload/libc/fold.h"
+#include "preload/libc/heap.h"
+#include "preload/loader/interpose.h"
+#include "preload/loader/objects.h"
+#include "rank/owner.h"
+
+#include <malloc.h>
+#include <string.h>
+
+enum { FOLDED_ALIGNMENT = 4096 };
+
+static size_t fold_threshold = SIZE_MAX;
+static size_t last_refusal;
+static bool notes_owners;
+
+void memory_init(void)
+{
+    huge_pages_for_heap();
+    last_refusal = 0; /* that was no request of the program's */
+    if (ranks_settings()->memory_fold_threshold > 0)
+        fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
+    notes_owners = ranks_settings()->rma_unattached == RMA_UNATTACHED_ALLOW;
+}
+
+size_t memory_last_refusal(void)
+{
+    return last_refusal;
+}
+
+static void *noted(void *pointer, size_t size)
+{
+    if (G_UNLIKELY(!pointer && size > 0))
+        last_refusal = size;
+    if (G_UNLIKELY(notes_owners) && called_by_program())
+        owner_note_block(pointer, size);
+    return pointer;
+}
+
+/* The buffers of C's and Fortran's files must keep their contents. */
+static bool folds(size_t size, const void *caller)
+{
+    if (G_LIKELY(size < fold_threshold) || !called_by_program())
+        return false;
+    const struct object *object = object_holding(caller);
+    return object && (object->is_private || object->is_runtime) &&
+           !g_str_has_prefix(object->soname, "libgfortran");
+}
+
+#define FOLDS(size) folds(size, __builtin_return_address(0))
+
+INTERPOSE void *malloc(size_t size)
+{
+    return noted(FOLDS(size) ? fold_allocate(size) : heap_malloc(size), size);
+}
+
+INTERPOSE void *calloc(size_t count, size_t size)
+{
+    size_t total;
+    if (!g_size_checked_mul(&total, count, size))
+        total = SIZE_MAX;
+    return noted(FOLDS(total) ? fold_allocate(total) : heap_calloc(total), total);
+}
+
+INTERPOSE void free(void *pointer)
+{
+    if (G_UNLIKELY(notes_owners))
+        owner_forget_block(pointer);
+    if (!fold_free(pointer))
+        heap_free(pointer);
+}
+
+INTERPOSE size_t malloc_usable_size(void *pointer)
+{
+    size_t size = fold_size(pointer);
+    return size ? size : REAL(malloc_usable_size)(pointer);
+}
+
+INTERPOSE void *realloc(void *pointer, size_t size)
+{
+    bool fold = FOLDS(size);
+    if (G_UNLIKELY(notes_owners))
+        owner_forget_block(pointer);
+    if (!fold && !fold_size(pointer))
+        return noted(heap_realloc(pointer, size), size);
+    void *moved = noted(fold ? fold_allocate(size) : heap_malloc(size), size);
+    if (moved && !fold)
+        memcpy(moved, pointer, MIN(size, fold_size(pointer)));
+    if (moved)
+        free(pointer);
+    return moved;
+}
+
+INTERPOSE void *aligned_alloc(size_t alignment, size_t size)
+{
+    bool fold = alignment <= FOLDED_ALIGNMENT && FOLDS(size);
+    return noted(fold ? fold_allocate(size) : heap_memalign(alignment, size), size);
+}
+
+INTERPOSE int posix_memalign(void **pointer, size_t alignment, size_t size)
+{
+    void *block = heap_is_abandoned ? heap_memalign(alignment, size) : NULL;
+    if (alignment <= FOLDED_ALIGNMENT && FOLDS(size))
+        block = fold_allocate(size);
+    int failure = block ? 0 : REAL(posix_memalign)(&block, alignment, size);
+    if (!failure)
+        *pointer = noted(block, size);
+    return failure;
+}

@@ -1,0 +1,122 @@
+/* `farside record`. */
+#include "base/message.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/prefix.h"
+#include "cli/command.h"
+#include "launch/child.h"
+#include "replay/import/source.h"
+#include "replay/recorder/part.h"
+#include "sim/overwrite.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static GPid child;
+
+/* LD_PRELOAD splits at spaces, so it gets the bare name. */
+static char **environment_for(const char *library, const char *folder)
+{
+    g_autofree char *name = g_path_get_basename(library), *home = g_path_get_dirname(library);
+    char **environment = g_environ_setenv(g_get_environ(), PART_FOLDER_VARIABLE, folder, TRUE);
+    child_prepend_path(&environment, "LD_PRELOAD", name);
+    child_prepend_path(&environment, "LD_LIBRARY_PATH", home);
+    return environment;
+}
+
+/* A run that is stopped still leaves its trace. The terminal sends its signals to both of us. */
+static void pass_on(int number, siginfo_t *sender, void *context)
+{
+    (void)context;
+    if (child > 0 && sender->si_code != SI_KERNEL)
+        kill(child, number);
+}
+
+static bool run(char **words, char **environment, int *status, GError **error)
+{
+    struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                        G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (!g_spawn_async(NULL, words, environment, flags, NULL, NULL, &child, error))
+        return false;
+    waitpid(child, status, 0);
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    *status = child_exit_status(*status);
+    return true;
+}
+
+static void remove_parts(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        unlink(path);
+    }
+    rmdir(folder);
+}
+
+/* The command may be told the trace's name too, so an earlier trace is not taken for its input. */
+static bool spare_inputs(char **words, const char *library, char *trace, GError **error)
+{
+    return overwrite_check(&(struct sim_options){0}, NULL, (char *[]){trace, NULL}, error) &&
+           (source_starts_like_trace(trace) || overwrite_spare_scripts(words, error)) &&
+           overwrite_spare(library, error);
+}
+
+static int record(char **words, const char *library, char *trace)
+{
+    g_autoptr(GError) error = NULL;
+    if (!spare_inputs(words, library, trace, &error) || !output_check(trace, &error))
+        return command_fail(error);
+    g_autofree char *absolute = path_anchor(trace, NULL);
+    g_autofree char *folder = g_strconcat(absolute, ".ranks-XXXXXX", NULL);
+    bool readable = access(library, R_OK) == 0;
+    if (!readable || !g_mkdtemp(folder)) {
+        message_print("cannot use %s: %s", readable ? folder : library, g_strerror(errno));
+        return EXIT_FAILURE;
+    }
+    g_auto(GStrv) environment = environment_for(library, folder);
+    int status = 0;
+    struct source source;
+    if (!run(words, environment, &status, &error) || !source_open(&source, folder, &error) ||
+        !source_save(&source, trace, &error)) {
+        rmdir(folder); /* if it holds anything, that is worth keeping */
+        command_fail(error);
+        return status ? status : EXIT_FAILURE;
+    }
+    remove_parts(folder);
+    int ranks = trace_reader_ranks(source.reader);
+    bool whole = g_strcmp0(trace_reader_value(source.reader, "outcome"), "ok") == 0;
+    message_print("recorded %d rank%s in %s%s", ranks, ranks == 1 ? "" : "s", trace,
+                  whole ? "" : ", up to where the run stopped");
+    source_close(&source);
+    return status || whole ? status : EXIT_FAILURE;
+}
+
+int command_record(int argc, char **argv)
+{
+    g_autofree char *trace = NULL, *library = NULL;
+    const GOptionEntry entries[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &trace,
+                                     "The trace to write, in a folder that every node sees",
+                                     "TRACE"},
+                                    {"library", 0, 0, G_OPTION_ARG_FILENAME, &library,
+                                     "A recorder that was built for this machine's MPI", "FILE"},
+                                    G_OPTION_ENTRY_NULL};
+    g_autoptr(GOptionContext) parser =
+        command_parser("record", "-o TRACE -- COMMAND...",
+                       "farside record -o run.trace -- mpiexec -n 4 ./my_program", true);
+    g_option_context_add_main_entries(parser, entries, NULL);
+    if (!command_parse(parser, &argc, &argv))
+        return EXIT_USAGE;
+    if (!trace || argc < 2)
+        return command_usage_error("give -o TRACE, and the command that starts the run");
+    g_autofree char *chosen = library
+                                  ? g_canonicalize_filename(library, NULL)
+                                  : prefix_path(FARSIDE_LIB_DIR "/recorder/libfarside-recorder.so");
+    return record(argv + 1, chosen, trace);
+}

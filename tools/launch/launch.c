@@ -1,0 +1,132 @@
+#include "launch/launch.h"
+
+#include "base/message.h"
+#include "base/prefix.h"
+#include "base/shell.h"
+#include "launch/binary.h"
+#include "launch/child.h"
+#include "overlay/overlay.h"
+#include "preload/loader/launch.h"
+#include "sim/files.h"
+#include "sim/overwrite.h"
+#include "sim/sim.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The user's own preloads come first, so that a profiling layer sees the program's calls. */
+static void preload(char ***environment)
+{
+    const char *users = g_environ_getenv(*environment, "LD_PRELOAD");
+    g_autofree char *value =
+        g_strconcat(users ? users : "", users ? ":" : "", LAUNCH_LIBRARY, NULL);
+    *environment = g_environ_setenv(*environment, "LD_PRELOAD", value, TRUE);
+}
+
+static char *quote_options(const struct sim_options *options)
+{
+    g_auto(GStrv) words = sim_options_to_words(options);
+    GString *text = g_string_new(NULL);
+    for (char **word = words; *word; word++) {
+        g_autofree char *quoted = g_shell_quote(*word);
+        g_string_append_printf(text, "%s ", quoted);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char **make_environment(const struct sim_options *options, int receipt)
+{
+    g_autofree char *quoted = quote_options(options);
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *libraries = prefix_path(FARSIDE_LIB_DIR);
+    g_autofree char *receipt_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), receipt);
+    char **environment = g_get_environ();
+    environment = g_environ_setenv(environment, LAUNCH_OPTIONS, quoted, TRUE);
+    environment = g_environ_setenv(environment, LAUNCH_FOLDER, folder, TRUE);
+    environment = g_environ_setenv(environment, LAUNCH_RECEIPT, receipt_path, TRUE);
+    environment = g_environ_unsetenv(environment, LAUNCH_OTHER_LAUNCHER);
+    /* A rank stands for one core, and idle threads must not spin while other ranks run. */
+    environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "1", FALSE);
+    environment = g_environ_setenv(environment, "OMP_WAIT_POLICY", "passive", FALSE);
+    /* LD_PRELOAD splits at spaces, so it gets a bare name. */
+    child_prepend_path(&environment, "LD_LIBRARY_PATH", libraries);
+    preload(&environment);
+    return environment;
+}
+
+/* Linux allows one variable 128 KiB. Without it, the run goes by the program's own arguments. */
+static void pass_command(char ***environment, char **words)
+{
+    enum { MOST_BYTES = 64 << 10 };
+    g_autofree char *command = shell_join(words);
+    if (strlen(command) <= MOST_BYTES)
+        *environment = g_environ_setenv(*environment, LAUNCH_COMMAND, command, TRUE);
+}
+
+static int explain_end(const char *name, int status, bool simulated)
+{
+    int code = child_exit_status(status);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        message_print("the run was killed (SIGKILL), most likely because memory ran out\n  %s",
+                      LAUNCH_MEMORY_ADVICE);
+    else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
+        message_print("%s was ended by a signal: %s", name, g_strsignal(WTERMSIG(status)));
+    else if (!simulated && code != EXIT_SUCCESS)
+        message_print("%s ended with status %d before any MPI program had started", name, code);
+    else if (!simulated)
+        message_print("%s is not an MPI program and started none, so nothing was simulated\n"
+                      "  a program must call MPI, and be linked dynamically to MPICH or built "
+                      "with smpicc",
+                      name);
+    return simulated || code != EXIT_SUCCESS ? code : EXIT_FAILURE;
+}
+
+/* Without it the loader would only warn, and the program would run on the real MPICH. */
+static bool check_library(GError **error)
+{
+    g_autofree char *path = prefix_path(FARSIDE_LIB_DIR "/" LAUNCH_LIBRARY);
+    if (strpbrk(path, ":;"))
+        return error_set(error,
+                         "the loader cannot search %s, as it has a ':' or ';' in it; move "
+                         "Farside to another folder",
+                         path);
+    return access(path, R_OK) == 0 ||
+           error_set(error, "%s is missing; build or install Farside again", path);
+}
+
+int launch_program(const struct sim_options *options, char **wrapper, char **command)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(binary) program = binary_find_program(command[0], &error);
+    if (!program || !check_library(&error) || !overwrite_check(options, command, NULL, &error) ||
+        !overwrite_spare_words(wrapper, &error)) {
+        message_print("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (wrapper)
+        g_strv_builder_addv(builder, (const char **)wrapper);
+    g_strv_builder_add(builder, wrapper ? program->path : command[0]);
+    g_strv_builder_addv(builder, (const char **)command + 1);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+
+    int receipt = memfd_create("farside-receipt", MFD_CLOEXEC), status;
+    g_auto(GStrv) environment = make_environment(options, receipt);
+    pass_command(&environment, words);
+    /* The view begins here, so that it holds for a script around the program too. */
+    if ((sim_will_discard(options) && !sim_files_discard(&error)) ||
+        !child_run(wrapper ? wrapper[0] : program->path, words, environment, &status, &error) ||
+        !overlay_leave(&error)) {
+        message_print("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    off_t simulated = lseek(receipt, 0, SEEK_END);
+    if (simulated > 1 &&
+        (options->summary || options->report || options->trace || options->accesses))
+        message_print("warning: %s ran %ld MPI programs, and the outputs are those of the last",
+                      command[0], simulated);
+    close(receipt);
+    return explain_end(command[0], status, simulated > 0);
+}

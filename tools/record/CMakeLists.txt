@@ -1,2 +1,0 @@
-farside_command(LIBRARIES farside_replay farside_launch)
-add_dependencies(farside farside_recorder)

@@ -1,2 +1,0 @@
-farside_command(LIBRARIES farside_replay)
-farside_link_simulator(farside)

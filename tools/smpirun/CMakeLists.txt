@@ -1,5 +1,0 @@
-add_executable(smpirun smpirun.c request.c)
-farside_source_settings(smpirun)
-target_link_libraries(smpirun PRIVATE farside_launch farside_replay PkgConfig::JSON)
-add_dependencies(smpirun farside)
-install(TARGETS smpirun RUNTIME DESTINATION ${FARSIDE_SMPI_BIN_DIR})

@@ -1,0 +1,197 @@
+#include "studies/calibrate/knobs.h"
+
+#include "base/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A key that starts with ':' is an attribute of the first cluster. */
+static const struct {
+    const char *key;
+    unsigned traits; /* all of which one row must have */
+} usual[] = {{"rma.progress", TRAIT_BUSY},
+             {"rma.shared_memory", TRAIT_BUSY | TRAIT_WITHIN_NODE},
+             {":bw", TRAIT_BETWEEN_NODES},
+             {":lat", TRAIT_BETWEEN_NODES},
+             {"node.latency", TRAIT_WITHIN_NODE},
+             {"node.copy_bandwidth", TRAIT_WITHIN_NODE},
+             {"network.send_overhead", TRAIT_MESSAGE},
+             {"network.receive_overhead", TRAIT_MESSAGE},
+             {"rma.overhead", TRAIT_RMA | TRAIT_BETWEEN_NODES},
+             {"rma.bounce_bandwidth", TRAIT_RMA | TRAIT_BETWEEN_NODES},
+             {"rma.rendezvous_overhead", TRAIT_RMA | TRAIT_BETWEEN_NODES},
+             {"rma.node_overhead", TRAIT_RMA | TRAIT_WITHIN_NODE},
+             {"rma.node_rendezvous_overhead", TRAIT_RMA | TRAIT_WITHIN_NODE},
+             {"rma.handler_time", TRAIT_BUSY},
+             {"rma.atomic_time", TRAIT_ATOMIC},
+             {"rma.accumulate_bandwidth", TRAIT_ACCUMULATE},
+             {"rma.window_overhead", TRAIT_WINDOW},
+             {"fs.target_bandwidth", TRAIT_WRITE},
+             {"fs.process_bandwidth", TRAIT_WRITE},
+             {"fs.create_time", TRAIT_WRITE},
+             {"fs.target_read_bandwidth", TRAIT_READ}};
+
+/* Where a fit starts if the value is 0 or unlimited, which no factor can change. */
+static const double ordinary_values[] = {
+    [UNIT_NONE] = 0.1, [UNIT_BANDWIDTH] = 2e9, [UNIT_TIME] = 1e-6, [UNIT_SPEED] = 1e10};
+
+#define FOR_EACH_ELEMENT(element, platform) \
+    for (xmlNode *element = xmlDocGetRootElement(platform); element; \
+         element = element_next(element))
+
+static xmlNode *find_holder(xmlDoc *platform, const char *key)
+{
+    xmlNode *first = NULL;
+    FOR_EACH_ELEMENT(element, platform)
+    {
+        if (!element_is(element, "zone") && !element_is(element, "cluster"))
+            continue;
+        if (element_property(element, g_str_has_prefix(key, "fs.") ? "fs.mount" : key))
+            return element;
+        first = first ? first : element;
+    }
+    return first;
+}
+
+char *knob_target(xmlDoc *platform, const char *key, GError **error)
+{
+    if (strchr(key, ':'))
+        return g_strdup(key);
+    if (!settings_find(key, error))
+        return NULL;
+    const xmlNode *holder = find_holder(platform, key);
+    if (!holder) {
+        error_set(error, "the platform has no <zone> or <cluster> to hold %s", key);
+        return NULL;
+    }
+    return g_strconcat(element_get(holder, "id"), ":", key, NULL);
+}
+
+static xmlNode *find_id(xmlDoc *platform, const char *id)
+{
+    FOR_EACH_ELEMENT(element, platform)
+    if (!element_is(element, "prop") && g_strcmp0(element_get(element, "id"), id) == 0)
+        return element;
+    return NULL;
+}
+
+static const char *configured(xmlDoc *platform, const struct setting_row *setting)
+{
+    FOR_EACH_ELEMENT(element, platform)
+    if (element_is(element, "config") && element_property(element, setting->key))
+        return element_property(element, setting->key);
+    return setting->default_text;
+}
+
+/* UNIT_SIZE stands for all that go in steps, and so have no slope to follow. */
+static enum unit_kind kind_of(const char *key, const struct setting_row *setting)
+{
+    enum setting_type type = setting ? setting->type : SETTING_TEXT;
+    if (type == SETTING_TIME || g_regex_match_simple("lat$|^latency$|_overhead$", key, 0, 0))
+        return UNIT_TIME;
+    if (type == SETTING_BANDWIDTH || g_regex_match_simple("bw$|^bandwidth$", key, 0, 0))
+        return UNIT_BANDWIDTH;
+    if (type == SETTING_SPEED || g_str_equal(key, "speed"))
+        return UNIT_SPEED;
+    return type == SETTING_NUMBER || g_str_has_suffix(key, "_factor") ? UNIT_NONE : UNIT_SIZE;
+}
+
+static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GError **error)
+{
+    const char *key = strrchr(knob->target, ':') + 1;
+    g_autofree char *id = g_strndup(knob->target, (size_t)(key - 1 - knob->target));
+    xmlNode *element = find_id(platform, id);
+    if (!element)
+        return error_set(error, "the platform has no element with the id \"%s\"", id);
+    const struct setting_row *setting = strchr(key, '.') ? settings_find(key, error) : NULL;
+    if (strchr(key, '.') && !setting)
+        return false;
+    const char *text = setting ? element_property(element, key) : element_get(element, key);
+    if (!text && !setting && !given)
+        return error_set(error, "\"%s\" has no attribute %s", id, key);
+    knob->text = g_strdup(text || !setting ? text : configured(platform, setting));
+    knob->kind = kind_of(key, setting);
+    if (given && (strchr(given, ',') || knob->kind == UNIT_SIZE))
+        knob->choices = g_strsplit(given, ",", -1);
+    else if (setting && (setting->type == SETTING_CHOICE || setting->type == SETTING_SWITCH))
+        knob->choices =
+            g_strdupv(setting->choices ? (char **)setting->choices : (char *[]){"off", "on", NULL});
+    if (knob->choices)
+        return true;
+    if (knob->kind == UNIT_SIZE)
+        return error_set(error, "it has no slope to follow; list the values to try, as in %s=A,B",
+                         knob->name);
+    knob->has_own_start = given != NULL;
+    const char *start = given ? given : knob->text;
+    if (*start && !g_str_equal(start, "unlimited") &&
+        !units_parse(start, knob->kind, &knob->start, error))
+        return false;
+    if (knob->start == 0)
+        knob->start = ordinary_values[knob->kind];
+    return true;
+}
+
+bool knobs_add(GArray *knobs, xmlDoc *platform, const char *request, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(request, "=", 2);
+    if (!parts[0] || (parts[1] && !*parts[1]))
+        return error_set(error, "--fit takes KEY, KEY=START or KEY=A,B,...");
+    struct knob knob = {.name = g_strdup(parts[0]),
+                        .target = knob_target(platform, parts[0], error)};
+    if (!knob.target || !describe(&knob, platform, parts[1], error))
+        return error_prefix(error, "--fit %s: ", request);
+    for (unsigned i = 0; i < knobs->len; i++)
+        if (g_str_equal(g_array_index(knobs, struct knob, i).target, knob.target))
+            return error_set(error, "--fit %s is given twice", knob.name);
+    g_array_append_val(knobs, knob);
+    return true;
+}
+
+static bool is_exercised(const struct rows *rows, unsigned traits)
+{
+    for (unsigned i = 0; i < rows->rows->len; i++)
+        if (rows_at(rows, i)->fitted && (rows_at(rows, i)->traits & traits) == traits)
+            return true;
+    return false;
+}
+
+bool knobs_add_usual(GArray *knobs, xmlDoc *platform, const struct rows *rows, GError **error)
+{
+    const char *cluster = NULL;
+    FOR_EACH_ELEMENT(element, platform)
+    if (!cluster && element_is(element, "cluster"))
+        cluster = element_get(element, "id");
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
+        if (!is_exercised(rows, usual[i].traits))
+            continue;
+        const char *id = usual[i].key[0] == ':' ? cluster : "";
+        if (!id)
+            return error_set(error, "the platform has no <cluster>, so name the links to fit, as "
+                                    "in --fit LINK:bandwidth");
+        g_autofree char *request = g_strconcat(id, usual[i].key, NULL);
+        if (!knobs_add(knobs, platform, request, error))
+            return false;
+    }
+    return knobs->len > 0 ||
+           error_set(error, "name the settings to fit, as in --fit fs.target_bandwidth");
+}
+
+char *knob_format(const struct knob *knob, double value, int digits)
+{
+    static const struct {
+        enum unit_kind kind;
+        double scale;
+        const char *name;
+    } units[] = {{UNIT_TIME, 1e-9, "ns"},       {UNIT_TIME, 1e-6, "us"},
+                 {UNIT_TIME, 1e-3, "ms"},       {UNIT_TIME, 1, "s"},
+                 {UNIT_BANDWIDTH, 1e6, "MBps"}, {UNIT_BANDWIDTH, 1e9, "GBps"},
+                 {UNIT_SPEED, 1e9, "Gf"}};
+    double scale = 1;
+    const char *name = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (units[i].kind == knob->kind && (!*name || value >= units[i].scale)) {
+            scale = units[i].scale;
+            name = units[i].name;
+        }
+    return g_strdup_printf("%.*g%s", digits, value / scale, name);
+}

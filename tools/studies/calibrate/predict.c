@@ -1,0 +1,64 @@
+#include "studies/calibrate/predict.h"
+
+#include "studies/study/point.h"
+
+#include <math.h>
+#include <string.h>
+
+static struct point *point_of(struct predictor *predictor, const struct run *run, char **edits,
+                              GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *edits; edits++)
+        g_strv_builder_add_many(builder, "--set", *edits, NULL);
+    g_auto(GStrv) added = g_strv_builder_end(builder);
+    struct study *study = predictor->study;
+    study->verb = run->words->pdata[0];
+    study->options = predictor->options;
+    study->rest = (char **)run->words->pdata + 1;
+    return study_point(study, added, NULL, error);
+}
+
+static bool read_seconds(const struct point *point, const struct row *row, double *seconds,
+                         GError **error)
+{
+    if (point->failure)
+        return error_set(error, "its run fails: %s", point->failure);
+    *seconds = point->seconds;
+    if (!row->marker)
+        return *seconds > 0 || error_set(error, "its run takes no simulated time");
+    g_autofree char *path = g_build_filename(point->folder, "stdout", NULL), *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return false;
+    const char *found = strstr(text, row->marker);
+    *seconds = found ? g_ascii_strtod(found + strlen(row->marker), NULL) : 0;
+    return (*seconds > 0 && isfinite(*seconds)) ||
+           error_set(error, "its run prints no time above 0 after \"%s\"", row->marker);
+}
+
+bool predict(struct predictor *predictor, const GPtrArray *trials, double *seconds, GError **error)
+{
+    const struct rows *rows = predictor->rows;
+    const struct run *runs = (struct run *)rows->runs->data;
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    for (unsigned trial = 0; trial < trials->len; trial++)
+        for (unsigned run = 0; run < rows->runs->len; run++) {
+            struct point *point = point_of(predictor, &runs[run], trials->pdata[trial], error);
+            if (!point)
+                return false;
+            g_ptr_array_add(predictor->points, point);
+            g_ptr_array_add(batch, point);
+        }
+    if (!study_run(predictor->study, batch, error))
+        return false;
+    for (unsigned trial = 0; trial < trials->len; trial++)
+        for (unsigned i = 0; i < rows->rows->len; i++) {
+            const struct row *row = rows_at(rows, i);
+            if (!read_seconds(batch->pdata[trial * rows->runs->len + row->run], row, seconds++,
+                              error))
+                return error_prefix(error, "%s: ", runs[row->run].where);
+        }
+    for (unsigned i = 0; i < batch->len; i++)
+        g_clear_pointer(&((struct point *)batch->pdata[i])->summary, json_object_unref);
+    return true;
+}

@@ -1,1 +1,0 @@
-farside_command(LIBRARIES farside_replay)
