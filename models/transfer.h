@@ -17,5 +17,5 @@ struct transfer {
     bool through_nic;        /* between ranks of one node, use the NIC and not a memory copy */
     struct callback sent;    /* the last byte has left, so the source may change; optional */
     struct callback arrived; /* the last byte is there; optional, and never before `sent` */
-    const struct foresight *foresight; /* of `arrived`; optional */
+    const struct prefetch *prefetch; /* of `arrived`; optional */
 };

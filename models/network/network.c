@@ -92,7 +92,7 @@ static void fetch_for_passage(const void *arg)
             fetch_line(route->pipes[i]);
 }
 
-const struct foresight passage_foresight = {2 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
+const struct prefetch passage_prefetch = {2 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
 
 static inline void find_route(struct passage *passage, const struct transfer *transfer,
                               bool through_nic)
@@ -157,7 +157,7 @@ void network_send(const struct transfer *transfer)
 {
     struct passage *passage = passage_new(transfer);
     passage->arrived = transfer->arrived;
-    passage->foresight = transfer->foresight;
+    passage->prefetch = transfer->prefetch;
     passage->traffic = transfer->traffic;
     passage->next_pipe = 0;
     passage->is_small = transfer->bytes <= network.settings.network_small_message;
@@ -176,7 +176,7 @@ void network_send(const struct transfer *transfer)
         return;
     }
     engine_at(turn, passage_cause(passage, CAUSE_CONTENTION), CALLBACK(leave_nic, passage));
-    engine_expect(&passage_foresight);
+    engine_expect(&passage_prefetch);
 }
 
 static void charge(struct engine_mark *mark, sim_time duration, enum cause cause)

@@ -12,7 +12,7 @@
 struct passage {
     const struct route *route;
     struct callback arrived;
-    const struct foresight *foresight;
+    const struct prefetch *prefetch;
     struct passage_details *details; /* NULL for small RMA of which only the arrival matters */
     sim_time latency;
     double bytes;    /* what it takes of each pipe: with its envelope, over the bandwidth factor */
@@ -33,7 +33,7 @@ struct passage_details {
     struct engine_mark mark;
 };
 
-extern const struct foresight passage_foresight;
+extern const struct prefetch passage_prefetch;
 
 /* Each takes a passage that the NIC has just let go. */
 void queue_start(struct passage *passage);

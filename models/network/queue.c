@@ -66,7 +66,7 @@ static bool move_head(struct passage *passage)
         if (turn > engine.now) {
             engine_at(turn, passage_cause(passage, CAUSE_CONTENTION),
                       CALLBACK(move_message, passage));
-            engine_expect(&passage_foresight);
+            engine_expect(&passage_prefetch);
             return false;
         }
         if (route->pipe_count > 0)
@@ -76,7 +76,7 @@ static bool move_head(struct passage *passage)
     } while (++passage->next_pipe < route->pipe_count);
     after_turn(passage, turn, passage->latency,
                details ? CALLBACK(passage_arrive, passage) : passage->arrived);
-    engine_expect(details ? &passage_foresight : passage->foresight);
+    engine_expect(details ? &passage_prefetch : passage->prefetch);
     return !details;
 }
 
@@ -102,7 +102,7 @@ static void end_chunk(void *arg)
     struct callback sent = details->sent;
     engine_after(passage->latency, passage_cause(passage, CAUSE_LATENCY),
                  CALLBACK(passage_arrive, passage));
-    engine_expect(&passage_foresight);
+    engine_expect(&passage_prefetch);
     callback_run(sent);
 }
 
@@ -151,7 +151,7 @@ static void move_chunk(void *arg)
     passage->finish = MIN(MAX(paced, MAX(chunk->finish, engine.now)), TIME_LIMIT);
     pool_give(&chunks, chunk);
     engine_at(passage->finish, CAUSE_BANDWIDTH, CALLBACK(end_chunk, passage));
-    engine_expect(&passage_foresight);
+    engine_expect(&passage_prefetch);
 }
 
 /* Many short messages take turns with other traffic more finely than one long one. */

@@ -11,7 +11,7 @@
 struct comm;
 struct group;
 struct info;
-struct window;
+struct rma_window;
 struct file;
 
 #define ABI_TAKEN(kind, name) CALL_TAKEN_TYPE(kind) name

@@ -4,7 +4,7 @@
 
 int abi_rput(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
              int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-             MPI_Datatype target_datatype, struct window *win, MPI_Request *request)
+             MPI_Datatype target_datatype, struct rma_window *win, MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_PUT,
@@ -15,7 +15,7 @@ int abi_rput(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origi
 
 int abi_put(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-            MPI_Datatype target_datatype, struct window *win)
+            MPI_Datatype target_datatype, struct rma_window *win)
 {
     return abi_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                     target_count, target_datatype, win, NULL);
@@ -23,7 +23,7 @@ int abi_put(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin
 
 int abi_rget(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
              int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-             MPI_Datatype target_datatype, struct window *win, MPI_Request *request)
+             MPI_Datatype target_datatype, struct rma_window *win, MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_GET,
@@ -34,7 +34,7 @@ int abi_rget(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_data
 
 int abi_get(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-            MPI_Datatype target_datatype, struct window *win)
+            MPI_Datatype target_datatype, struct rma_window *win)
 {
     return abi_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                     target_count, target_datatype, win, NULL);
@@ -42,7 +42,7 @@ int abi_get(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datat
 
 int abi_raccumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
                     int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-                    MPI_Datatype target_datatype, MPI_Op op, struct window *win,
+                    MPI_Datatype target_datatype, MPI_Op op, struct rma_window *win,
                     MPI_Request *request)
 {
     return access_start(
@@ -55,7 +55,7 @@ int abi_raccumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatyp
 
 int abi_accumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
                    int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-                   MPI_Datatype target_datatype, MPI_Op op, struct window *win)
+                   MPI_Datatype target_datatype, MPI_Op op, struct rma_window *win)
 {
     return abi_raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                            target_count, target_datatype, op, win, NULL);
@@ -65,7 +65,7 @@ int abi_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
                         MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count,
                         MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
                         MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op,
-                        struct window *win, MPI_Request *request)
+                        struct rma_window *win, MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_GET_ACCUMULATE,
@@ -80,7 +80,7 @@ int abi_get_accumulate(const void *origin_addr, MPI_Count origin_count,
                        MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count,
                        MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
                        MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op,
-                       struct window *win)
+                       struct rma_window *win)
 {
     return abi_rget_accumulate(origin_addr, origin_count, origin_datatype, result_addr,
                                result_count, result_datatype, target_rank, target_disp,
@@ -88,7 +88,7 @@ int abi_get_accumulate(const void *origin_addr, MPI_Count origin_count,
 }
 
 int abi_fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
-                     int target_rank, MPI_Aint target_disp, MPI_Op op, struct window *win)
+                     int target_rank, MPI_Aint target_disp, MPI_Op op, struct rma_window *win)
 {
     return access_start(win, &(struct access){.kind = RMA_FETCH_AND_OP,
                                               .source = {origin_addr, 1, datatype},
@@ -99,7 +99,7 @@ int abi_fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype da
 
 int abi_compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
                          MPI_Datatype datatype, int target_rank, MPI_Aint target_disp,
-                         struct window *win)
+                         struct rma_window *win)
 {
     return access_start(win, &(struct access){.kind = RMA_COMPARE_AND_SWAP,
                                               .source = {origin_addr, 1, datatype},

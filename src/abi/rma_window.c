@@ -4,7 +4,7 @@
 
 static int create(struct window_request request, void *baseptr, MPI_Win *win)
 {
-    struct window *window;
+    struct rma_window *window;
     MPI_TRY(window_create(&request, &window));
     if (baseptr)
         *(void **)baseptr = window->base;
@@ -42,7 +42,7 @@ int abi_win_create_dynamic(struct info *info, struct comm *comm, MPI_Win *win)
 
 int abi_win_free(MPI_Win *win)
 {
-    struct window *window = handle_lookup(HANDLE_WIN, *win);
+    struct rma_window *window = handle_lookup(HANDLE_WIN, *win);
     if (!window)
         return mpi_error(MPI_ERR_WIN, "was given a window that is null or has been freed");
     MPI_TRY(window_free(window));
@@ -50,20 +50,20 @@ int abi_win_free(MPI_Win *win)
     return MPI_SUCCESS;
 }
 
-int abi_win_attach(struct window *win, void *base, MPI_Aint size)
+int abi_win_attach(struct rma_window *win, void *base, MPI_Aint size)
 {
     return memory_attach(win, base, size);
 }
 
-int abi_win_detach(struct window *win, const void *base)
+int abi_win_detach(struct rma_window *win, const void *base)
 {
     return memory_detach(win, base);
 }
 
-int abi_win_shared_query(struct window *win, int rank, MPI_Aint *size, struct numbers disp_unit,
+int abi_win_shared_query(struct rma_window *win, int rank, MPI_Aint *size, struct numbers disp_unit,
                          void *baseptr)
 {
-    const struct window *member;
+    const struct rma_window *member;
     MPI_TRY(window_query(win, rank, &member));
     *size = member->size;
     numbers_set(disp_unit, member->unit, MPI_UNDEFINED);
@@ -71,19 +71,19 @@ int abi_win_shared_query(struct window *win, int rank, MPI_Aint *size, struct nu
     return MPI_SUCCESS;
 }
 
-int abi_win_get_group(struct window *win, MPI_Group *group)
+int abi_win_get_group(struct rma_window *win, MPI_Group *group)
 {
     *group = group_publish(win->comm->group);
     return MPI_SUCCESS;
 }
 
-int abi_win_get_info(struct window *win, MPI_Info *info_used)
+int abi_win_get_info(struct rma_window *win, MPI_Info *info_used)
 {
     *info_used = info_publish(window_get_hints(win));
     return MPI_SUCCESS;
 }
 
-int abi_win_set_info(struct window *win, struct info *info)
+int abi_win_set_info(struct rma_window *win, struct info *info)
 {
     window_set_hints(win, info, false);
     return MPI_SUCCESS;

@@ -71,7 +71,7 @@ static inline struct path *path_after(const struct delay *parts, int count)
 
 static inline void schedule(const struct delay *parts, int count, struct callback callback)
 {
-    static const struct foresight guess = {2 * (size_t)CACHE_LINE, NULL, NULL};
+    static const struct prefetch guess = {2 * (size_t)CACHE_LINE, NULL, NULL};
     sim_time when = engine.now;
     for (int i = 0; i < count; i++)
         when = time_after(when, parts[i]);
@@ -92,10 +92,10 @@ void engine_after_parts(const struct delay *parts, int count, struct callback ca
     schedule(parts, count, callback);
 }
 
-void engine_expect(const struct foresight *foresight)
+void engine_expect(const struct prefetch *prefetch)
 {
-    if (foresight)
-        newest->foresight = foresight;
+    if (prefetch)
+        newest->prefetch = prefetch;
 }
 
 bool engine_has_more_now(void)

@@ -46,11 +46,11 @@ enum { ENGINE_MOST_PARTS = 3 };
 /* Runs `callback` after the sum of the parts. */
 void engine_after_parts(const struct delay *parts, int count, struct callback callback);
 
-enum { FORESIGHT_MOST_BYTES = 256 };
+enum { PREFETCH_MOST_BYTES = 256 };
 
 /* The memory that an event will work on, so that it can be fetched while earlier events run. */
-struct foresight {
-    size_t bytes; /* from its argument on: 1 to FORESIGHT_MOST_BYTES */
+struct prefetch {
+    size_t bytes; /* from its argument on: 1 to PREFETCH_MOST_BYTES */
     /* Optional. The first fetches what those bytes point to, and the second what that points to.
      * They change nothing. They run at any time before the event, or never, so they may follow only
      * pointers that last as long as the argument does. */
@@ -58,7 +58,7 @@ struct foresight {
 };
 
 /* Describes the event that has just been scheduled. NULL leaves it with a guess. */
-void engine_expect(const struct foresight *foresight);
+void engine_expect(const struct prefetch *prefetch);
 
 /* Whether another event is due at the present time. */
 bool engine_has_more_now(void);

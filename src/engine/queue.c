@@ -7,7 +7,7 @@
 enum {
     BLOCK_EVENTS = 21, /* which fill 1 KiB */
     LONGEST_LINE = 96,
-    /* How many events before its turn each part of an event's foresight is used. */
+    /* How many events before its turn each part of an event's prefetch is used. */
     FIRST_FETCH = 12,
     SECOND_FETCH = 8,
     THIRD_FETCH = 4,
@@ -177,23 +177,23 @@ static inline void line_up_first_block(struct event_queue *queue)
 FETCHER void fetch_first(const struct queued_event *event)
 {
     const char *arg = event->callback.arg;
-    size_t last = event->foresight->bytes - 1;
+    size_t last = event->prefetch->bytes - 1;
     fetch_bytes(event->path, sizeof *event->path);
     fetch_line(arg);
-    for (size_t offset = CACHE_LINE; offset < FORESIGHT_MOST_BYTES; offset += CACHE_LINE)
+    for (size_t offset = CACHE_LINE; offset < PREFETCH_MOST_BYTES; offset += CACHE_LINE)
         fetch_line((const void *)((uintptr_t)arg + MIN(offset, last)));
 }
 
 static inline void fetch_second(const struct queued_event *event)
 {
-    if (event->foresight->fetch)
-        event->foresight->fetch(event->callback.arg);
+    if (event->prefetch->fetch)
+        event->prefetch->fetch(event->callback.arg);
 }
 
 static inline void fetch_third(const struct queued_event *event)
 {
-    if (event->foresight->fetch_further)
-        event->foresight->fetch_further(event->callback.arg);
+    if (event->prefetch->fetch_further)
+        event->prefetch->fetch_further(event->callback.arg);
 }
 
 static void lengthen_line(struct event_queue *queue)

@@ -12,7 +12,7 @@ struct queued_event {
     sim_time time;
     struct callback callback;
     struct path *path;
-    const struct foresight *foresight;
+    const struct prefetch *prefetch;
     site_id site;
 };
 

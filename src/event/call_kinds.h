@@ -48,7 +48,7 @@ typedef int call_rank_range[3];
 #define CALL_FORM_COMM MPI_Comm, MPI_Comm, struct comm *, COMM, false
 #define CALL_FORM_GROUP MPI_Group, MPI_Group, struct group *, GROUP, false
 #define CALL_FORM_INFO MPI_Info, MPI_Info, struct info *, INFO, false
-#define CALL_FORM_WIN MPI_Win, MPI_Win, struct window *, WIN, false
+#define CALL_FORM_WIN MPI_Win, MPI_Win, struct rma_window *, WIN, false
 #define CALL_FORM_FILE MPI_File, MPI_File, struct file *, FILE, false
 #define CALL_FORM_COMM_HANDLE MPI_Comm, MPI_Comm, MPI_Comm, AS_IS, false
 #define CALL_FORM_WIN_HANDLE MPI_Win, MPI_Win, MPI_Win, AS_IS, false

@@ -67,9 +67,9 @@ void ranks_expect(void (*fetch)(int index), void (*fetch_further)(int index))
     fetch_further_state = fetch_further;
 }
 
-void rank_expect(const struct foresight *foresight, void *subject)
+void rank_expect(const struct prefetch *prefetch, void *subject)
 {
-    rank_current->expected = foresight;
+    rank_current->expected = prefetch;
     rank_current->subject = subject;
 }
 
@@ -111,30 +111,30 @@ static void resume(void *arg);
 
 static void resume_after(struct rank *rank, sim_time duration, enum cause cause)
 {
-    static const struct foresight fiber = {sizeof *rank, fetch_for_fiber, fetch_further_for_fiber};
-    static const struct foresight errand = {CACHE_LINE, fetch_subject, fetch_from_subject};
+    static const struct prefetch fiber = {sizeof *rank, fetch_for_fiber, fetch_further_for_fiber};
+    static const struct prefetch step = {CACHE_LINE, fetch_subject, fetch_from_subject};
     engine_after(duration, cause, CALLBACK(resume, rank));
-    engine_expect(rank->errand ? &errand : &fiber);
+    engine_expect(rank->step ? &step : &fiber);
 }
 
-/* Returns false once the errand is done. */
-static bool errand_waits(struct rank *rank)
+/* Returns false after the last step. */
+static bool step_waits(struct rank *rank)
 {
-    engine_set_site(rank->errand_site);
-    sim_time wait = rank->errand(rank->subject);
-    if (wait == ERRAND_DONE)
-        rank->errand = NULL;
-    else if (wait == ERRAND_BLOCKS)
+    engine_set_site(rank->step_site);
+    sim_time wait = rank->step(rank->subject);
+    if (wait == STACKLESS_DONE)
+        rank->step = NULL;
+    else if (wait == STACKLESS_BLOCKS)
         rank->blocked = true;
     else
         resume_after(rank, wait, CAUSE_SOFTWARE);
-    return wait != ERRAND_DONE;
+    return wait != STACKLESS_DONE;
 }
 
 static void resume(void *arg)
 {
     struct rank *rank = arg;
-    if (rank->errand && errand_waits(rank))
+    if (rank->step && step_waits(rank))
         return;
     rank->expected = NULL;
     rank_current = rank;
@@ -231,7 +231,7 @@ void rank_wake(struct rank *rank)
         return;
     rank->blocked = false;
     /* The queue looks ahead only at events that have others before them. */
-    if (!engine_has_more_now() && !rank->errand)
+    if (!engine_has_more_now() && !rank->step)
         fetch_for_fiber(rank);
     resume_after(rank, 0, CAUSE_SOFTWARE);
 }
@@ -242,13 +242,13 @@ void rank_delay(sim_time duration, enum cause cause)
     suspend();
 }
 
-void rank_run_errand(rank_errand *errand, const struct foresight *foresight, void *subject)
+void rank_run_stackless(stackless_step *step, const struct prefetch *prefetch, void *subject)
 {
     struct rank *rank = rank_current;
-    rank_expect(foresight, subject);
-    rank->errand = errand;
-    rank->errand_site = engine.site;
-    if (errand_waits(rank))
+    rank_expect(prefetch, subject);
+    rank->step = step;
+    rank->step_site = engine.site;
+    if (step_waits(rank))
         suspend();
     rank->expected = NULL;
 }

@@ -14,9 +14,9 @@ struct rank_program {
     void *arg;
 };
 
-/* What a rank does between two waits, without its fiber. See rank_run_errand. */
-typedef sim_time rank_errand(void *arg);
-enum { ERRAND_DONE = 0, ERRAND_BLOCKS = -1 };
+/* What a rank does between two waits, without its fiber. See rank_run_stackless. */
+typedef sim_time stackless_step(void *arg);
+enum { STACKLESS_DONE = 0, STACKLESS_BLOCKS = -1 };
 
 struct rank {
     _Alignas(CACHE_LINE) struct place place; /* place.rank is its index, counted over all jobs */
@@ -26,10 +26,10 @@ struct rank {
     bool blocked;
     bool site_is_set;
     site_id site;
-    site_id errand_site;
-    rank_errand *errand;
-    void *subject; /* of its errand, or of what it expects */
-    const struct foresight *expected;
+    site_id step_site;
+    stackless_step *step;
+    void *subject; /* of its step, or of what it expects */
+    const struct prefetch *expected;
     struct fiber fiber;
     int status;
     uint32_t parts_filled; /* how many parts of the program's globals it has its copy of */
@@ -83,16 +83,16 @@ void rank_delay(sim_time duration, enum cause cause);
 
 /* Names the memory that the running rank will work on after its next wait, which `subject` must
  * outlast. `fetch_further` is not used. */
-void rank_expect(const struct foresight *foresight, void *subject);
+void rank_expect(const struct prefetch *prefetch, void *subject);
 
-/* Has `fetch` called with the index of each rank that is about to run, as in struct foresight. */
+/* Has `fetch` called with the index of each rank that is about to run, as in struct prefetch. */
 void ranks_expect(void (*fetch)(int index), void (*fetch_further)(int index));
 
 /* A loop of many short waits costs far less if the rank's stack and globals stay where they are.
- * This calls `errand` until it returns ERRAND_DONE. Any other result is a wait: ERRAND_BLOCKS as in
- * rank_block, or a delay for CAUSE_SOFTWARE. The errand runs as an event does, with the site of the
- * rank's call, and at the very moments at which the rank would have. Blocks. */
-void rank_run_errand(rank_errand *errand, const struct foresight *foresight, void *subject);
+ * This calls `step` until it returns STACKLESS_DONE. Any other result is a wait: STACKLESS_BLOCKS
+ * as in rank_block, or a delay for CAUSE_SOFTWARE. A step runs as an event does, with the site of
+ * the rank's call, and at the very moments at which the rank would have. Blocks. */
+void rank_run_stackless(stackless_step *step, const struct prefetch *prefetch, void *subject);
 
 /* Waiting for callbacks:
  *

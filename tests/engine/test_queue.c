@@ -23,7 +23,7 @@ static void fetch(const void *arg)
     fetches++;
 }
 
-static const struct foresight foresight = {sizeof(struct probe), fetch, fetch};
+static const struct prefetch prefetch = {sizeof(struct probe), fetch, fetch};
 
 /* The list is in the order of adding, so the first of the earliest wins. */
 static unsigned earliest_in(const GPtrArray *pending)
@@ -67,7 +67,7 @@ static void keeps_order(const void *data)
         for (; pending->len < goal && added < STEPS; added++) {
             probes[added] = (struct probe){now + delay_in(pattern, dice), false};
             *event_queue_add(queue, probes[added].time) = (struct queued_event){
-                probes[added].time, {NULL, &probes[added]}, NULL, &foresight, 0};
+                probes[added].time, {NULL, &probes[added]}, NULL, &prefetch, 0};
             g_ptr_array_add(pending, &probes[added]);
             if (g_rand_int_range(dice, 0, 3) == 0)
                 now = take(queue, pending);

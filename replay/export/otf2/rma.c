@@ -25,7 +25,7 @@ static struct one_sided *state_of(int rank)
     return &all[rank];
 }
 
-static const struct window *window_of(const struct call *call)
+static const struct rma_window *window_of(const struct call *call)
 {
     int parameter = call_rows[call->id].parameter_count - 1;
     bool pointer = call_rows[call->id].parameters[parameter].kind == CALL_KIND_WIN_REF ||
@@ -83,7 +83,7 @@ void events_rma_begin(int rank, const struct call *call)
     struct one_sided *state = state_of(rank);
     if (is_collective(call))
         OTF2_EvtWriter_RmaCollectiveBegin(OTF2_NOW(rank));
-    const struct window *window = is_creation(call) ? NULL : window_of(call);
+    const struct rma_window *window = is_creation(call) ? NULL : window_of(call);
     if (!window)
         return;
     state->window = archive_window(window->shared->id, window->comm);
@@ -119,7 +119,7 @@ static void end_collective(int rank, const struct call *call, struct one_sided *
 {
     OTF2_CollectiveOp op = OTF2_COLLECTIVE_OP_BARRIER;
     if (is_creation(call)) {
-        const struct window *window = window_of(call);
+        const struct rma_window *window = window_of(call);
         state->window = archive_window(window->shared->id, inspect_comm(call));
         OTF2_EvtWriter_RmaWinCreate(OTF2_NOW(rank), state->window);
         op = OTF2_COLLECTIVE_OP_CREATE_HANDLE;

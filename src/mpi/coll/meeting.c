@@ -135,7 +135,7 @@ static void fetch_leaver(const void *arg)
     fetch_bytes(rank_at(rank), sizeof(struct rank));
 }
 
-static const struct foresight leaving = {sizeof(struct seat), fetch_leaver, NULL};
+static const struct prefetch leaving = {sizeof(struct seat), fetch_leaver, NULL};
 
 void meeting_schedule_ended(struct seat *seat)
 {

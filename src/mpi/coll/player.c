@@ -58,8 +58,8 @@ static void fetch_receiver(const void *arg)
     fetch_bytes(((const struct message *)arg)->to, sizeof(struct seat));
 }
 
-static const struct foresight departure = {sizeof(struct message), fetch_places, NULL};
-static const struct foresight arrival = {sizeof(struct message), fetch_receiver, NULL};
+static const struct prefetch departure = {sizeof(struct message), fetch_places, NULL};
+static const struct prefetch arrival = {sizeof(struct message), fetch_receiver, NULL};
 
 enum direction { TO_RECEIVER, TO_SENDER };
 
@@ -73,7 +73,7 @@ static void transmit(struct message *message, enum direction direction, int64_t 
                            .traffic = player_traffic(message->meeting),
                            .sent = sent,
                            .arrived = CALLBACK(arrived, message),
-                           .foresight = direction == TO_SENDER ? &departure : &arrival});
+                           .prefetch = direction == TO_SENDER ? &departure : &arrival});
 }
 
 static void drop(struct message *message)

@@ -54,12 +54,12 @@ void process_block(struct process_wait wait)
     process->wait = NULL;
 }
 
-void process_run_errand(struct process_wait wait, rank_errand *errand,
-                        const struct foresight *foresight, void *subject)
+void process_run_stackless(struct process_wait wait, stackless_step *step,
+                           const struct prefetch *prefetch, void *subject)
 {
     struct process *process = process_current();
     process->wait = &wait;
-    rank_run_errand(errand, foresight, subject);
+    rank_run_stackless(step, prefetch, subject);
     process->wait = NULL;
 }
 

@@ -91,9 +91,9 @@ struct process_wait {
 /* rank_block, with the reason. Call it in a loop on a condition. */
 void process_block(struct process_wait wait);
 
-/* rank_run_errand, with the reason for its waits. */
-void process_run_errand(struct process_wait wait, rank_errand *errand,
-                        const struct foresight *foresight, void *subject);
+/* rank_run_stackless, with the reason for its waits. */
+void process_run_stackless(struct process_wait wait, stackless_step *step,
+                           const struct prefetch *prefetch, void *subject);
 
 /* Tells a process that something it may be waiting or polling for has happened. */
 void process_notify(struct process *process);

@@ -43,7 +43,7 @@ static const struct request_type request_type = {.class = CALL_CLASS_RMA,
                                                  .finish = finish_request,
                                                  .destroy = destroy_request};
 
-static struct rma_request *publish_request(const struct window *window, MPI_Request *handle)
+static struct rma_request *publish_request(const struct rma_window *window, MPI_Request *handle)
 {
     struct rma_request *request = pool_take(&requests);
     request_init(&request->request, &request_type, window->handle);
@@ -131,10 +131,10 @@ static int match_sizes(struct resolved *resolved)
     return MPI_SUCCESS;
 }
 
-static int locate(const struct window *window, const struct access *access,
+static int locate(const struct rma_window *window, const struct access *access,
                   struct resolved *resolved)
 {
-    const struct window *target = window_member(window, access->target.rank);
+    const struct rma_window *target = window_member(window, access->target.rank);
     resolved->remote.owner = rank_at(target->place.rank);
     enum bounds_use use = !resolved->bytes_out      ? BOUNDS_READ
                           : access->kind == RMA_PUT ? BOUNDS_WRITE
@@ -152,13 +152,13 @@ static struct buffer held(struct buffer buffer)
     return buffer;
 }
 
-static void launch(struct window *window, const struct access *access,
+static void launch(struct rma_window *window, const struct access *access,
                    const struct resolved *resolved)
 {
     int depth = (int)MIN(mpi.settings->rma_queue_depth, INT_MAX);
     if (window->pending - window->riding >= depth)
         operations_drain(window, window->pending - 1);
-    struct operation *operation = operation_new(access->kind, window, access->target.rank);
+    struct rma_operation *operation = operation_new(access->kind, window, access->target.rank);
     operation->source = held(resolved->source);
     operation->remote = held(resolved->remote);
     operation->result = held(resolved->result);
@@ -183,7 +183,7 @@ static void launch(struct window *window, const struct access *access,
         operation_send(operation);
 }
 
-int access_start(struct window *window, const struct access *access)
+int access_start(struct rma_window *window, const struct access *access)
 {
     struct resolved resolved = {0};
     /* Which target comes next cannot be foreseen, so these misses overlap with the checks. */

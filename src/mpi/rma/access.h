@@ -25,4 +25,4 @@ struct access {
 };
 
 /* Checks everything, and starts it. Blocks for the origin's own time. */
-int access_start(struct window *window, const struct access *access);
+int access_start(struct rma_window *window, const struct access *access);

@@ -6,19 +6,19 @@
 #include "mpi/core/describe.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
-#include "mpi/rma/foresight.h"
+#include "mpi/rma/prefetch.h"
 #include "mpi/rma/registration.h"
 #include "mpi/rma/watch.h"
 
 /* The message of MPI_Win_post or MPI_Win_complete. It has no reply. */
 struct notice {
     enum notice_kind { NOTICE_POST, NOTICE_COMPLETE } kind;
-    struct window *from, *to;
+    struct rma_window *from, *to;
 };
 
 static struct pool notices = POOL_OF(struct notice);
 
-int active_fence(struct window *window, int assertion)
+int active_fence(struct rma_window *window, int assertion)
 {
     MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOSTORE | MPI_MODE_NOPUT |
                                                  MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
@@ -35,12 +35,12 @@ int active_fence(struct window *window, int assertion)
     return epoch_take_failure(window);
 }
 
-static int rank_in_window(const struct window *window, const struct group *group, int index)
+static int rank_in_window(const struct rma_window *window, const struct group *group, int index)
 {
     return group_rank_of(window->comm->group, group_at(group, index));
 }
 
-static int check_group(const struct window *window, const struct group *group)
+static int check_group(const struct rma_window *window, const struct group *group)
 {
     for (int i = 0; i < group->size; i++)
         if (rank_in_window(window, group, i) == MPI_UNDEFINED)
@@ -65,10 +65,11 @@ static void on_notice(void *arg)
     pool_give(&notices, notice);
 }
 
-static void send_notices(struct window *window, const struct group *group, enum notice_kind kind)
+static void send_notices(struct rma_window *window, const struct group *group,
+                         enum notice_kind kind)
 {
     for (int i = 0; i < group->size; i++) {
-        struct window *to = window_member(window, rank_in_window(window, group, i));
+        struct rma_window *to = window_member(window, rank_in_window(window, group, i));
         enum rma_route route = cost_route(window, to);
         spend(cost_of_injection(route));
         struct notice *notice = pool_take(&notices);
@@ -84,7 +85,7 @@ static void send_notices(struct window *window, const struct group *group, enum 
 
 /* Notices that a rank expects from a group, of which the first `arrived` are there. */
 struct expected {
-    struct window *window;
+    struct rma_window *window;
     const struct group *group;
     enum notice_kind kind;
     int arrived;
@@ -110,7 +111,8 @@ static int describe_expected(const void *subject, GString *text)
     return late;
 }
 
-static void take_notices(struct window *window, const struct group *group, enum notice_kind kind)
+static void take_notices(struct rma_window *window, const struct group *group,
+                         enum notice_kind kind)
 {
     struct expected expected = {window, group, kind, 0};
     while (!have_arrived(&expected))
@@ -123,7 +125,7 @@ static void take_notices(struct window *window, const struct group *group, enum 
     }
 }
 
-int active_post(struct window *window, struct group *origins, int assertion)
+int active_post(struct rma_window *window, struct group *origins, int assertion)
 {
     MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT));
     if (window->origins || window->epoch == EPOCH_FENCE)
@@ -140,7 +142,7 @@ int active_post(struct window *window, struct group *origins, int assertion)
     return MPI_SUCCESS;
 }
 
-int active_start(struct window *window, struct group *targets, int assertion)
+int active_start(struct rma_window *window, struct group *targets, int assertion)
 {
     MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK));
     MPI_TRY(epoch_require_no_access(window));
@@ -156,7 +158,7 @@ int active_start(struct window *window, struct group *targets, int assertion)
     return MPI_SUCCESS;
 }
 
-int active_complete(struct window *window)
+int active_complete(struct rma_window *window)
 {
     if (window->epoch != EPOCH_START)
         return mpi_error(MPI_ERR_RMA_SYNC, "has no MPI_Win_start to complete");
@@ -171,7 +173,7 @@ int active_complete(struct window *window)
     return epoch_take_failure(window);
 }
 
-int active_wait(struct window *window)
+int active_wait(struct rma_window *window)
 {
     if (!window->origins)
         return mpi_error(MPI_ERR_RMA_SYNC, "has no MPI_Win_post to wait for");
@@ -184,7 +186,7 @@ int active_wait(struct window *window)
     return MPI_SUCCESS;
 }
 
-int active_test(struct window *window, int *done)
+int active_test(struct rma_window *window, int *done)
 {
     struct expected expected = {window, window->origins, NOTICE_COMPLETE, 0};
     *done = !window->origins || (!process_current()->polls_behind && have_arrived(&expected));

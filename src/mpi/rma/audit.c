@@ -109,7 +109,7 @@ static void audit_own_regions(const struct buffer *buffer, const struct deed *de
         report_span(deed, deed->rank, first, last);
 }
 
-void audit_regions(const struct operation *operation, const struct deed *deed)
+void audit_regions(const struct rma_operation *operation, const struct deed *deed)
 {
     audit_own_regions(&operation->source, deed);
     audit_own_regions(&operation->result, deed);
@@ -143,7 +143,7 @@ void audit_leaks(void)
     for (int i = 0; i < process->handle_count; i++) {
         const struct handle_slot *slot = &process->handles[i];
         if (slot->object && handle_kind_of(slot->handle) == HANDLE_WIN)
-            report_leak(((const struct window *)slot->object)->shared->site, "a window",
+            report_leak(((const struct rma_window *)slot->object)->shared->site, "a window",
                         "free it with MPI_Win_free");
         if (slot->object && handle_kind_of(slot->handle) == HANDLE_REQUEST)
             report_leak(((const struct request *)slot->object)->site, "a request",

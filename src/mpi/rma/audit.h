@@ -18,7 +18,7 @@ void audit_reseal(struct sealed_buffer *sealed);
 void audit_unseal(struct sealed_buffer *sealed);
 
 /* Reports contiguous bytes that lie in two registered regions, at the origin or at the target. */
-void audit_regions(const struct operation *operation, const struct deed *deed);
+void audit_regions(const struct rma_operation *operation, const struct deed *deed);
 
 /* Reports the running rank's windows, requests and blocks. */
 void audit_leaks(void);

@@ -1,7 +1,7 @@
 #include "mpi/rma/batch.h"
 
-#include "mpi/rma/foresight.h"
 #include "mpi/rma/operation.h"
+#include "mpi/rma/prefetch.h"
 #include "mpi/rma/watch.h"
 
 static int next_target(const struct batch *batch)
@@ -9,12 +9,12 @@ static int next_target(const struct batch *batch)
     return batch->targets ? batch->targets[batch->sent] : batch->sent;
 }
 
-static struct operation *next_message(struct window *window)
+static struct rma_operation *next_message(struct rma_window *window)
 {
     struct batch *batch = &window->batch;
     int target = next_target(batch);
     batch->sent++;
-    struct operation *message = operation_new(batch->kind, window, target);
+    struct rma_operation *message = operation_new(batch->kind, window, target);
     message->needs_lock = batch->kind == RMA_LOCK;
     message->for_all = !batch->targets;
     if (mpi.check && batch->kind == RMA_UNLOCK)
@@ -26,7 +26,7 @@ static struct operation *next_message(struct window *window)
 
 static sim_time send_messages(void *arg)
 {
-    struct window *window = arg;
+    struct rma_window *window = arg;
     const struct batch *batch = &window->batch;
     int most = (int)MIN(mpi.settings->rma_lock_batch - 1, INT_MAX);
     for (;;) {
@@ -35,32 +35,32 @@ static sim_time send_messages(void *arg)
         if (window->pending > most) {
             window->wake_at = most;
             window->next_target = batch->sent < batch->count ? next_target(batch) : 0;
-            return ERRAND_BLOCKS;
+            return STACKLESS_BLOCKS;
         }
         window->wake_at = -1;
         if (batch->sent == batch->count)
-            return ERRAND_DONE;
+            return STACKLESS_DONE;
         sim_time time = operation_plan(next_message(window));
         if (time > 0)
             return time;
     }
 }
 
-static void send_batch(struct window *window, struct batch batch)
+static void send_batch(struct rma_window *window, struct batch batch)
 {
     window->batch = batch;
-    process_run_errand((struct process_wait){operations_describe, window}, send_messages,
-                       &window_resumed, window);
+    process_run_stackless((struct process_wait){operations_describe, window}, send_messages,
+                          &window_resumed, window);
     window->batch = (struct batch){0};
     operations_drain(window, 0);
 }
 
-void batch_message_everyone(struct window *window, enum rma_kind kind)
+void batch_message_everyone(struct rma_window *window, enum rma_kind kind)
 {
     send_batch(window, (struct batch){.count = window->shared->size, .kind = kind});
 }
 
-void batch_unlock_peers(struct window *window)
+void batch_unlock_peers(struct rma_window *window)
 {
     const struct peers *peers = &window->peers;
     int count = 0;

@@ -5,7 +5,7 @@
 #include "mpi/rma/window.h"
 
 /* RMA_LOCK or RMA_UNLOCK, to each rank of the window. */
-void batch_message_everyone(struct window *window, enum rma_kind kind);
+void batch_message_everyone(struct rma_window *window, enum rma_kind kind);
 
 /* Unlocks the targets that were locked at their first use. */
-void batch_unlock_peers(struct window *window);
+void batch_unlock_peers(struct rma_window *window);

@@ -17,7 +17,7 @@ static bool extent_at(int64_t start, const struct buffer *buffer, struct range *
 }
 
 struct search {
-    const struct window *target;
+    const struct rma_window *target;
     int64_t base;
     bool writes;
     struct range gap; /* the first bytes that are not attached */
@@ -71,7 +71,7 @@ static bool search_runs(struct strided runs, void *context)
     return true;
 }
 
-static bool is_reachable(const struct window *target, const struct buffer *remote, bool writes,
+static bool is_reachable(const struct rma_window *target, const struct buffer *remote, bool writes,
                          struct search *search)
 {
     *search = (struct search){.target = target, .base = (int64_t)remote->base, .writes = writes};
@@ -79,7 +79,7 @@ static bool is_reachable(const struct window *target, const struct buffer *remot
            datatype_walk(remote->type, (struct range){0, buffer_size(remote)}, search_runs, search);
 }
 
-static int refuse_unattached(const struct window *target, const struct buffer *remote,
+static int refuse_unattached(const struct rma_window *target, const struct buffer *remote,
                              const char *verb, struct range gap)
 {
     struct range bytes = buffer_range(remote);
@@ -105,7 +105,7 @@ static int refuse_unattached(const struct window *target, const struct buffer *r
                      (int64_t)remote->base, remote->count, datatype_describe(remote->type));
 }
 
-static int refuse_range(const struct window *target, int64_t displacement, const char *verb,
+static int refuse_range(const struct rma_window *target, int64_t displacement, const char *verb,
                         const struct buffer *remote, const struct range *bytes)
 {
     g_autofree char *access =
@@ -122,7 +122,7 @@ static int refuse_range(const struct window *target, int64_t displacement, const
         target->size, displacement, target->unit, remote->count, datatype_describe(remote->type));
 }
 
-int bounds_locate(const struct window *target, int64_t displacement, enum bounds_use use,
+int bounds_locate(const struct rma_window *target, int64_t displacement, enum bounds_use use,
                   struct buffer *remote)
 {
     const char *verb = (const char *[]){"reads", "writes", "updates"}[use];
@@ -143,7 +143,7 @@ int bounds_locate(const struct window *target, int64_t displacement, enum bounds
                : refuse_unattached(target, remote, verb, search.gap);
 }
 
-int bounds_recheck(const struct operation *operation)
+int bounds_recheck(const struct rma_operation *operation)
 {
     struct search search;
     if (is_reachable(operation->target, &operation->remote, operation->bytes_out > 0, &search))
@@ -155,7 +155,7 @@ int bounds_recheck(const struct operation *operation)
                      allows_unattached() ? "freed" : "detached", site_describe(operation->site));
 }
 
-bool bounds_find_straddle(const struct window *target, const struct buffer *remote,
+bool bounds_find_straddle(const struct rma_window *target, const struct buffer *remote,
                           const struct range_node *regions[2])
 {
     struct search search;

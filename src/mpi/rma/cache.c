@@ -17,7 +17,7 @@ struct page_key {
 
 struct page {
     struct page_key key;
-    struct window *origin;
+    struct rma_window *origin;
     int64_t last_number; /* of its window or region */
     GList by_use, by_dirt;
     uint64_t generation;
@@ -29,14 +29,14 @@ struct page {
 };
 
 struct fetch {
-    struct operation *carrier;
+    struct rma_operation *carrier;
     uint64_t lines;
 };
 
 /* A part of an operation that waits for a carrier; or, with no operation, the page to tell. */
 struct rider {
     struct rider *next;
-    struct operation *operation;
+    struct rma_operation *operation;
     struct range bytes; /* in its page */
     struct page_key page;
 };
@@ -107,7 +107,7 @@ static void report(enum rma_cache_use use)
     rma_cache_event_emit(&(struct rma_cache_event){use, rank_current->place.rank});
 }
 
-static struct rider *board(struct rider **list, struct operation *operation)
+static struct rider *board(struct rider **list, struct rma_operation *operation)
 {
     struct rider *rider = pool_take(&riders);
     *rider = (struct rider){.next = *list, .operation = operation};
@@ -116,9 +116,9 @@ static struct rider *board(struct rider **list, struct operation *operation)
     return *list = rider;
 }
 
-static struct operation *new_carrier(enum rma_kind kind, const struct page *page, int64_t bytes)
+static struct rma_operation *new_carrier(enum rma_kind kind, const struct page *page, int64_t bytes)
 {
-    struct operation *carrier = operation_new(kind, page->origin, page->key.target);
+    struct rma_operation *carrier = operation_new(kind, page->origin, page->key.target);
     carrier->carrier = true;
     *(kind == RMA_PUT ? &carrier->bytes_out : &carrier->bytes_back) = bytes;
     return carrier;
@@ -138,10 +138,10 @@ static struct range dirty_run(const struct rider *riders_of_page)
 }
 
 /* Moves one run of a page's puts onto a new carrier, oldest first. */
-static struct operation *carry_dirty_run(struct page *page)
+static struct rma_operation *carry_dirty_run(struct page *page)
 {
     struct range run = dirty_run(page->dirty);
-    struct operation *carrier = new_carrier(RMA_PUT, page, range_length(run));
+    struct rma_operation *carrier = new_carrier(RMA_PUT, page, range_length(run));
     for (struct rider **link = &page->dirty; *link;) {
         struct rider *rider = *link;
         if (!range_contains(run, rider->bytes)) {
@@ -166,7 +166,7 @@ static void clean(struct remote_cache *cache, struct page *page)
     }
 }
 
-void cache_release(struct window *window, int target)
+void cache_release(struct rma_window *window, int target)
 {
     const struct rma_process *rma = window_process(window)->rma;
     if (!rma || !rma->cache)
@@ -216,7 +216,7 @@ static uint64_t lines_between(int first, int last)
     return (UINT64_MAX >> (MOST_LINES - 1 - last)) & UINT64_MAX << first;
 }
 
-static void wait_for_lines(struct page *page, uint64_t lines, struct operation *get)
+static void wait_for_lines(struct page *page, uint64_t lines, struct rma_operation *get)
 {
     for (GSList *link = page->fetches; link; link = link->next) {
         struct fetch *fetch = link->data;
@@ -225,7 +225,7 @@ static void wait_for_lines(struct page *page, uint64_t lines, struct operation *
     }
 }
 
-static struct operation *fetch_lines(struct page *page, int first, int last)
+static struct rma_operation *fetch_lines(struct page *page, int first, int last)
 {
     struct fetch fetch = {new_carrier(RMA_GET, page, (last - first + 1) * line_size),
                           lines_between(first, last)};
@@ -235,7 +235,7 @@ static struct operation *fetch_lines(struct page *page, int first, int last)
     return fetch.carrier;
 }
 
-static struct operation *fetch_missing(struct page *page, uint64_t missing)
+static struct rma_operation *fetch_missing(struct page *page, uint64_t missing)
 {
     int first = __builtin_ctzll(missing), last = MOST_LINES - 1 - __builtin_clzll(missing);
     uint64_t below = page->valid & ~(UINT64_MAX << first), above = page->valid >> last >> 1;
@@ -273,12 +273,12 @@ static void read_on(struct remote_cache *cache, struct page *page)
 
 /* Returns whether all its lines were there or on their way. */
 static bool get_from(struct remote_cache *cache, struct page *page, struct range bytes,
-                     struct operation *get)
+                     struct rma_operation *get)
 {
     uint64_t lines =
         lines_between((int)(bytes.begin / line_size), (int)((bytes.end - 1) / line_size));
     uint64_t missing = lines & ~page->valid;
-    struct operation *carrier = missing ? fetch_missing(page, missing) : NULL;
+    struct rma_operation *carrier = missing ? fetch_missing(page, missing) : NULL;
     wait_for_lines(page, lines, get);
     if (carrier)
         operation_send(carrier);
@@ -288,7 +288,7 @@ static bool get_from(struct remote_cache *cache, struct page *page, struct range
 }
 
 static void put_into(struct remote_cache *cache, struct page *page, struct range bytes,
-                     struct operation *put)
+                     struct rma_operation *put)
 {
     if (!page->dirty) {
         if (cache->by_dirt.length >= mpi.settings->rma_cache_dirty_pages)
@@ -304,9 +304,9 @@ static bool is_contiguous(const struct buffer *buffer)
 }
 
 /* Describes the first page of an operation, and gives its offset in the window or region. */
-static bool locate(const struct operation *operation, struct page *model, int64_t *offset)
+static bool locate(const struct rma_operation *operation, struct page *model, int64_t *offset)
 {
-    const struct window *target = operation->target;
+    const struct rma_window *target = operation->target;
     struct range bytes = buffer_range(&operation->remote);
     struct range whole = address_range(target->base, target->size);
     *model = (struct page){.key = {target->shared->id, window_rank(target), 0, 0},
@@ -323,7 +323,7 @@ static bool locate(const struct operation *operation, struct page *model, int64_
     return true;
 }
 
-static void apply_once(struct operation *operation)
+static void apply_once(struct rma_operation *operation)
 {
     if (operation->applied)
         return;
@@ -331,7 +331,7 @@ static void apply_once(struct operation *operation)
     payload_apply(operation);
 }
 
-static void leave(struct operation *operation)
+static void leave(struct rma_operation *operation)
 {
     if (--operation->parts > 0)
         return;
@@ -340,7 +340,7 @@ static void leave(struct operation *operation)
     operation_finish(operation);
 }
 
-bool cache_take(struct operation *operation)
+bool cache_take(struct rma_operation *operation)
 {
     /* Programs build their own locks and flags from atomics that fetch. */
     if (operation->kind >= RMA_GET_ACCUMULATE)
@@ -374,7 +374,7 @@ bool cache_take(struct operation *operation)
     return true;
 }
 
-void cache_carrier_served(struct operation *carrier)
+void cache_carrier_served(struct rma_operation *carrier)
 {
     if (carrier->kind != RMA_PUT)
         return;
@@ -382,7 +382,7 @@ void cache_carrier_served(struct operation *carrier)
         apply_once(rider->operation);
 }
 
-static void end_fetch(const struct operation *carrier, const struct page_key *key)
+static void end_fetch(const struct rma_operation *carrier, const struct page_key *key)
 {
     struct page *page =
         g_hash_table_lookup(window_process(carrier->origin)->rma->cache->pages, key);
@@ -395,7 +395,7 @@ static void end_fetch(const struct operation *carrier, const struct page_key *ke
     }
 }
 
-void cache_carrier_finished(struct operation *carrier)
+void cache_carrier_finished(struct rma_operation *carrier)
 {
     for (struct rider *rider = carrier->riders, *next; rider; rider = next) {
         next = rider->next;

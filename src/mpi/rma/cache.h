@@ -9,13 +9,13 @@ bool cache_init(GError **error);
 
 /* Takes over an operation of the running rank, or returns false if it bypasses the cache. Blocks.
  */
-bool cache_take(struct operation *operation);
+bool cache_take(struct rma_operation *operation);
 
 /* Makes all that a rank has cached stale. */
 void cache_acquire(int rank_index);
 
 /* Sends the running rank's dirty bytes for a target, or for ALL_TARGETS. Blocks. */
-void cache_release(struct window *window, int target);
+void cache_release(struct rma_window *window, int target);
 
-void cache_carrier_served(struct operation *carrier);
-void cache_carrier_finished(struct operation *carrier);
+void cache_carrier_served(struct rma_operation *carrier);
+void cache_carrier_finished(struct rma_operation *carrier);

@@ -37,7 +37,7 @@ bool cost_has_thread(void)
     return model.thread;
 }
 
-enum rma_route cost_route(const struct window *origin, const struct window *target)
+enum rma_route cost_route(const struct rma_window *origin, const struct rma_window *target)
 {
     if (origin == target)
         return ROUTE_MAPPED;
@@ -76,7 +76,7 @@ static sim_time time_to_expose(const struct buffer *buffer, int64_t bytes)
     return time_for_bytes(bytes, model.nic.bounce_bandwidth);
 }
 
-static sim_time plan_protocol(struct operation *operation)
+static sim_time plan_protocol(struct rma_operation *operation)
 {
     const struct protocol *protocol = protocol_of(operation->route);
     int64_t bytes = operation_bytes(operation);
@@ -95,7 +95,7 @@ static sim_time plan_protocol(struct operation *operation)
     return time;
 }
 
-sim_time cost_plan(struct operation *operation)
+sim_time cost_plan(struct rma_operation *operation)
 {
     operation->route = cost_route(operation->origin, operation->target);
     int64_t target_runs = runs_of(&operation->remote);
@@ -114,7 +114,7 @@ sim_time cost_plan(struct operation *operation)
     return operation->software ? time : time + (target_runs - 1) * model.nic.overhead;
 }
 
-sim_time cost_of_service(const struct operation *operation)
+sim_time cost_of_service(const struct rma_operation *operation)
 {
     const struct settings *set = mpi.settings;
     int64_t bytes = operation_bytes(operation);

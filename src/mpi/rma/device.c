@@ -33,7 +33,7 @@ static void stage(struct place place, enum lane lane, int64_t bytes, struct call
     cross(setup, book(place, lane, engine_now() + setup, bytes), next);
 }
 
-void device_read(struct operation *operation, struct place place, int64_t bytes,
+void device_read(struct rma_operation *operation, struct place place, int64_t bytes,
                  void (*next)(void *))
 {
     if (is_staged()) {
@@ -45,7 +45,7 @@ void device_read(struct operation *operation, struct place place, int64_t bytes,
     cross(0, engine_now(), CALLBACK(next, operation));
 }
 
-void device_write(struct operation *operation, struct place place, int64_t bytes,
+void device_write(struct rma_operation *operation, struct place place, int64_t bytes,
                   void (*next)(void *))
 {
     if (is_staged())

@@ -6,10 +6,10 @@
 
 /* Until the data can enter the network. On the direct path the rest is read as it is sent, and the
  * operation's read_ends is the earliest that the last byte can arrive. */
-void device_read(struct operation *operation, struct place place, int64_t bytes,
+void device_read(struct rma_operation *operation, struct place place, int64_t bytes,
                  void (*next)(void *));
 
 /* From the arrival of the last byte until it is in the device. The direct path has been carrying
  * the data since it set out. */
-void device_write(struct operation *operation, struct place place, int64_t bytes,
+void device_write(struct rma_operation *operation, struct place place, int64_t bytes,
                   void (*next)(void *));

@@ -12,7 +12,7 @@ static const char *const still_open[] = {
     [EPOCH_LOCK_ALL] = "the epoch of MPI_Win_lock_all has not been ended by MPI_Win_unlock_all",
 };
 
-static int refuse_access(const struct window *window, int target, bool passive_only)
+static int refuse_access(const struct rma_window *window, int target, bool passive_only)
 {
     if (window->epoch == EPOCH_LOCK)
         return mpi_error(MPI_ERR_RMA_SYNC,
@@ -31,7 +31,7 @@ static int refuse_access(const struct window *window, int target, bool passive_o
         site_describe(window->shared->site));
 }
 
-static bool may_access(const struct window *window, int target, bool passive_only)
+static bool may_access(const struct rma_window *window, int target, bool passive_only)
 {
     if (window->epoch == EPOCH_LOCK_ALL)
         return true;
@@ -46,7 +46,7 @@ static bool may_access(const struct window *window, int target, bool passive_onl
                MPI_UNDEFINED;
 }
 
-int epoch_require_access(const struct window *window, int target, bool passive_only)
+int epoch_require_access(const struct rma_window *window, int target, bool passive_only)
 {
     return may_access(window, target, passive_only) ? MPI_SUCCESS
                                                     : refuse_access(window, target, passive_only);
@@ -62,7 +62,7 @@ void epoch_warn_of_slip(bool *warned, const char *deed, const char *rule)
     *warned = true;
 }
 
-int epoch_require_request_access(const struct window *window, int target)
+int epoch_require_request_access(const struct rma_window *window, int target)
 {
     static bool warned;
     if (window->epoch != EPOCH_FENCE && window->epoch != EPOCH_AFTER_FENCE)
@@ -72,14 +72,14 @@ int epoch_require_request_access(const struct window *window, int target)
     return MPI_SUCCESS;
 }
 
-int epoch_require_no_access(const struct window *window)
+int epoch_require_no_access(const struct rma_window *window)
 {
     if (window->epoch <= EPOCH_AFTER_FENCE)
         return MPI_SUCCESS;
     return mpi_error(MPI_ERR_RMA_SYNC, "is called while %s", still_open[window->epoch]);
 }
 
-int epoch_require_closed(const struct window *window)
+int epoch_require_closed(const struct rma_window *window)
 {
     if (window->origins)
         return mpi_error(MPI_ERR_RMA_SYNC, "is called while the epoch of MPI_Win_post has not been "
@@ -95,7 +95,7 @@ int epoch_check_assertion(int assertion, int allowed)
     return MPI_SUCCESS;
 }
 
-void epoch_complete_operations(struct window *window, int target, enum completion completion)
+void epoch_complete_operations(struct rma_window *window, int target, enum completion completion)
 {
     if (mpi.settings->rma_cache && completion == COMPLETION_REMOTE)
         cache_release(window, target);
@@ -106,7 +106,7 @@ void epoch_complete_operations(struct window *window, int target, enum completio
         watch_complete(window, target, completion);
 }
 
-int epoch_take_failure(struct window *window)
+int epoch_take_failure(struct rma_window *window)
 {
     int failure = window->failure;
     window->failure = MPI_SUCCESS;

@@ -73,14 +73,14 @@ static int type_index(MPI_Datatype element)
                                            : TYPE_OTHER;
 }
 
-static bool has_arithmetic(const struct operation *operation)
+static bool has_arithmetic(const struct rma_operation *operation)
 {
     return (operation->kind == RMA_COMPARE_AND_SWAP ||
             has(nic.reductions, operation->op - MPI_MAX)) &&
            (nic.types == EVERYTHING || has(nic.types, type_index(operation->remote.type->element)));
 }
 
-bool hardware_serves(const struct operation *operation, bool contiguous)
+bool hardware_serves(const struct rma_operation *operation, bool contiguous)
 {
     static const int units[] = {
         [RMA_PUT] = UNIT_PUT,

@@ -4,4 +4,4 @@
 #include "mpi/rma/operation.h"
 
 bool hardware_init(GError **error);
-bool hardware_serves(const struct operation *operation, bool contiguous);
+bool hardware_serves(const struct rma_operation *operation, bool contiguous);

@@ -36,7 +36,7 @@ static bool is_valid(const struct hint *hint, const char *value)
     return g_regex_match(*regex, value, 0, NULL);
 }
 
-static void take_hint(struct window *window, const char *key, const char *value, bool creating)
+static void take_hint(struct rma_window *window, const char *key, const char *value, bool creating)
 {
     const struct hint *hint = hints;
     while (hint < hints + G_N_ELEMENTS(hints) && strcmp(hint->key, key) != 0)
@@ -59,7 +59,7 @@ bool window_hint_is_true(const struct info *info, const char *key)
     return g_strcmp0(info_get(info, key), "true") == 0;
 }
 
-void window_set_hints(struct window *window, const struct info *info, bool creating)
+void window_set_hints(struct rma_window *window, const struct info *info, bool creating)
 {
     if (!info)
         return;
@@ -72,7 +72,7 @@ void window_set_hints(struct window *window, const struct info *info, bool creat
     window->unordered = g_strcmp0(info_get(window->hints, "accumulate_ordering"), "none") == 0;
 }
 
-struct info *window_get_hints(const struct window *window)
+struct info *window_get_hints(const struct rma_window *window)
 {
     struct info *used = info_new();
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++) {

@@ -36,7 +36,7 @@ void idle_init(void)
     burst_event_observe(on_burst, NULL);
 }
 
-void idle_note_operation(const struct operation *operation)
+void idle_note_operation(const struct rma_operation *operation)
 {
     struct idling *idling = &rma_process()->idling;
     /* Whether a compare-and-swap succeeds depends on data, which a replay does not have. */
@@ -61,7 +61,7 @@ void idle_note_synchronisation(void)
     process_current()->polled = true;
 }
 
-void idle_note_landing(const struct window *target)
+void idle_note_landing(const struct rma_window *target)
 {
     if (!target->polls && loops_watched == 0)
         return;
@@ -74,7 +74,7 @@ void idle_note_landing(const struct window *target)
 int idle_describe(const void *target, GString *text)
 {
     g_string_append_printf(text, "another rank to change rank %d's window",
-                           describe_rank(((const struct window *)target)->place.rank));
+                           describe_rank(((const struct rma_window *)target)->place.rank));
     return -1;
 }
 
@@ -118,7 +118,7 @@ static void pause_or_give_up(struct idling *idling)
     }
 }
 
-void idle_end_round(struct window *window, int target)
+void idle_end_round(struct rma_window *window, int target)
 {
     struct idling *idling = &rma_process()->idling;
     bool other_target = target != ALL_TARGETS && idling->target != window_member(window, target);

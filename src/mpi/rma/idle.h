@@ -8,7 +8,7 @@
 
 /* The running rank's rounds that were all alike. */
 struct idling {
-    const struct window *target;
+    const struct rma_window *target;
     const void *address, *last_address; /* that this round and the last one read */
     int64_t rounds;
     int64_t fruitless; /* rounds in a row, in which nothing else happened */
@@ -16,16 +16,16 @@ struct idling {
 
 void idle_init(void);
 
-void idle_note_operation(const struct operation *operation);
+void idle_note_operation(const struct rma_operation *operation);
 
 /* The running call locks, flushes or unlocks, which does not end a loop that waits. */
 void idle_note_synchronisation(void);
 
 /* Data has landed in a window, which its rank may be watching. */
-void idle_note_landing(const struct window *target);
+void idle_note_landing(const struct rma_window *target);
 
 /* A flush or an unlock of that target, or of ALL_TARGETS, is over. May block. */
-void idle_end_round(struct window *window, int target);
+void idle_end_round(struct rma_window *window, int target);
 
 /* The phrase of a rank that polls a window, as in struct process_wait. */
 int idle_describe(const void *target, GString *text);

@@ -4,7 +4,7 @@
 
 struct waiter {
     struct waiter *next;
-    struct operation *operation;
+    struct rma_operation *operation;
     struct engine_mark mark;
 };
 
@@ -27,30 +27,30 @@ static void join(struct line *line, struct waiter *waiter)
 }
 
 /* NULL for a message of an eager MPI_Win_lock_all. */
-static struct peer *peer_of(const struct operation *operation)
+static struct peer *peer_of(const struct rma_operation *operation)
 {
     return operation->for_all
                ? NULL
                : peers_find(&operation->origin->peers, window_rank(operation->target));
 }
 
-static bool is_free_for(const struct operation *operation)
+static bool is_free_for(const struct rma_operation *operation)
 {
     int holders = operation->target->lock_holders;
     return operation->exclusive ? holders == 0 : holders != LOCK_HELD_EXCLUSIVELY;
 }
 
-static void grant(struct operation *operation, struct peer *peer)
+static void grant(struct rma_operation *operation, struct peer *peer)
 {
-    struct window *target = operation->target;
+    struct rma_window *target = operation->target;
     target->lock_holders = operation->exclusive ? LOCK_HELD_EXCLUSIVELY : target->lock_holders + 1;
     if (peer)
         peer->lock = PEER_LOCKED;
 }
 
-void lock_queue_enter(struct operation *operation)
+void lock_queue_enter(struct rma_operation *operation)
 {
-    struct window *target = operation->target;
+    struct rma_window *target = operation->target;
     struct peer *peer = peer_of(operation);
     bool asks = !peer || peer->lock == PEER_WANTED;
     if (!asks && peer->lock == PEER_LOCKED) {
@@ -75,7 +75,7 @@ void lock_queue_enter(struct operation *operation)
 
 static void resume(struct waiter *waiter)
 {
-    struct operation *operation = waiter->operation;
+    struct rma_operation *operation = waiter->operation;
     engine_mark_resume(waiter->mark, CAUSE_LOCK_WAIT);
     pool_give(&waiters, waiter);
     target_admit(operation);
@@ -95,7 +95,7 @@ static void resume_followers(struct lock_queue *queue)
     }
 }
 
-void lock_queue_release(struct window *target)
+void lock_queue_release(struct rma_window *target)
 {
     target->lock_holders = MAX(target->lock_holders - 1, 0);
     struct lock_queue *queue = target->contended ? target->lock_queue : NULL;
@@ -113,7 +113,7 @@ void lock_queue_release(struct window *target)
     engine_mark_resume(own, CAUSE_SOFTWARE);
 }
 
-static bool holds(const struct window *origin, const struct window *target)
+static bool holds(const struct rma_window *origin, const struct rma_window *target)
 {
     const struct peer *peer = peers_find(&origin->peers, window_rank(target));
     return (peer && peer->lock == PEER_LOCKED) ||
@@ -121,9 +121,9 @@ static bool holds(const struct window *origin, const struct window *target)
 }
 
 /* The search is linear, so its answer is kept for the many ranks that wait for one lock. */
-static const struct window *holder_of(const struct window *target)
+static const struct rma_window *holder_of(const struct rma_window *target)
 {
-    static const struct window *asked, *holder;
+    static const struct rma_window *asked, *holder;
     if (asked == target && holder && holds(holder, target))
         return holder;
     asked = target;
@@ -133,9 +133,9 @@ static const struct window *holder_of(const struct window *target)
     return holder = NULL;
 }
 
-int lock_queue_describe(const struct operation *operation, GString *text)
+int lock_queue_describe(const struct rma_operation *operation, GString *text)
 {
-    const struct window *target = operation->target, *holder = holder_of(target);
+    const struct rma_window *target = operation->target, *holder = holder_of(target);
     g_string_append_printf(text, "%s lock on rank %d's window",
                            operation->exclusive ? "an exclusive" : "a shared",
                            describe_rank(target->place.rank));

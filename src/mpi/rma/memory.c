@@ -121,7 +121,7 @@ static void remove_region(struct region *region)
     pool_give(&regions, region);
 }
 
-struct region *memory_expose(struct window *window, void *base, int64_t size)
+struct region *memory_expose(struct rma_window *window, void *base, int64_t size)
 {
     if (size == 0)
         return NULL;
@@ -131,7 +131,7 @@ struct region *memory_expose(struct window *window, void *base, int64_t size)
     return add_region(REGION_WINDOW, base, size, window->device);
 }
 
-void memory_conceal(struct window *window, struct region *region)
+void memory_conceal(struct rma_window *window, struct region *region)
 {
     if (!region)
         return;
@@ -173,7 +173,7 @@ int memory_free(void *base)
     return MPI_SUCCESS;
 }
 
-static int require_dynamic(const struct window *window)
+static int require_dynamic(const struct rma_window *window)
 {
     if (window_is_dynamic(window))
         return MPI_SUCCESS;
@@ -182,7 +182,7 @@ static int require_dynamic(const struct window *window)
                      site_describe(window->shared->site));
 }
 
-int memory_attach(struct window *window, void *base, int64_t size)
+int memory_attach(struct rma_window *window, void *base, int64_t size)
 {
     MPI_TRY(require_dynamic(window));
     if (size < 0)
@@ -205,14 +205,14 @@ int memory_attach(struct window *window, void *base, int64_t size)
     return MPI_SUCCESS;
 }
 
-static void detach(struct window *window, struct range_node *node)
+static void detach(struct rma_window *window, struct range_node *node)
 {
     range_tree_remove(&window->attached, node);
     memory_conceal(window, ((struct attachment *)node)->region);
     pool_give(&attachments, node);
 }
 
-int memory_detach(struct window *window, const void *base)
+int memory_detach(struct rma_window *window, const void *base)
 {
     MPI_TRY(require_dynamic(window));
     struct range_node *node = range_tree_overlapping(window->attached, address_range(base, 1));
@@ -225,7 +225,7 @@ int memory_detach(struct window *window, const void *base)
     return MPI_SUCCESS;
 }
 
-void memory_detach_all(struct window *window)
+void memory_detach_all(struct rma_window *window)
 {
     while (window->attached)
         detach(window, window->attached);

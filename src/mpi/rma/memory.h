@@ -52,8 +52,8 @@ void memory_release(void *base, int64_t size);
 int64_t memory_alignment(const struct info *info, int64_t least);
 
 /* Make a part of a window known, and unknown again. They block. A size of 0 gives NULL. */
-struct region *memory_expose(struct window *window, void *base, int64_t size);
-void memory_conceal(struct window *window, struct region *region);
+struct region *memory_expose(struct rma_window *window, void *base, int64_t size);
+void memory_conceal(struct rma_window *window, struct region *region);
 
 /* The running rank's region that holds all of a range, or NULL. */
 const struct region *memory_region_of(struct range range);
@@ -62,7 +62,7 @@ bool memory_is_on_device(const struct buffer *buffer);
 /* The MPI calls. They block. */
 int memory_allocate(int64_t size, const struct info *info, void **base);
 int memory_free(void *base);
-int memory_attach(struct window *window, void *base, int64_t size);
-int memory_detach(struct window *window, const void *base);
+int memory_attach(struct rma_window *window, void *base, int64_t size);
+int memory_detach(struct rma_window *window, const void *base);
 
-void memory_detach_all(struct window *window);
+void memory_detach_all(struct rma_window *window);

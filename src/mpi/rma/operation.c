@@ -5,20 +5,20 @@
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
 #include "mpi/rma/device.h"
-#include "mpi/rma/foresight.h"
 #include "mpi/rma/lock_queue.h"
+#include "mpi/rma/prefetch.h"
 #include "mpi/rma/registration.h"
 
-static struct pool operations = POOL_OF(struct operation);
+static struct pool operations = POOL_OF(struct rma_operation);
 
-struct operation *operation_new(enum rma_kind kind, struct window *origin, int target)
+struct rma_operation *operation_new(enum rma_kind kind, struct rma_window *origin, int target)
 {
-    struct operation *operation = pool_take(&operations);
-    *operation = (struct operation){.origin = origin,
-                                    .target = window_member(origin, target),
-                                    .older = origin->operations,
-                                    .kind = kind,
-                                    .site = engine.site};
+    struct rma_operation *operation = pool_take(&operations);
+    *operation = (struct rma_operation){.origin = origin,
+                                        .target = window_member(origin, target),
+                                        .older = origin->operations,
+                                        .kind = kind,
+                                        .site = engine.site};
     if (origin->operations)
         origin->operations->newer = operation;
     origin->operations = operation;
@@ -28,7 +28,7 @@ struct operation *operation_new(enum rma_kind kind, struct window *origin, int t
 
 enum direction { TO_TARGET, TO_ORIGIN };
 
-static void transmit(struct operation *operation, enum direction direction, int64_t bytes,
+static void transmit(struct rma_operation *operation, enum direction direction, int64_t bytes,
                      void (*sent)(void *), void (*arrived)(void *))
 {
     struct place origin = operation->origin->place, target = operation->target->place;
@@ -42,24 +42,24 @@ static void transmit(struct operation *operation, enum direction direction, int6
         .through_nic = operation->route == ROUTE_NIC,
         .sent = CALLBACK(sent, operation),
         .arrived = CALLBACK(arrived, operation),
-        .foresight = direction == TO_TARGET ? &operation_at_target : &operation_at_origin,
+        .prefetch = direction == TO_TARGET ? &operation_at_target : &operation_at_origin,
     });
 }
 
-static void stop_awaiting(struct operation *operation)
+static void stop_awaiting(struct rma_operation *operation)
 {
     operation->awaited = COMPLETION_NONE;
     if (--operation->origin->awaited == 0)
         process_notify(window_process(operation->origin));
 }
 
-static void complete_request(struct operation *operation)
+static void complete_request(struct rma_operation *operation)
 {
     request_complete(&operation->request->request);
     operation->request = NULL;
 }
 
-void operation_sent(struct operation *operation)
+void operation_sent(struct rma_operation *operation)
 {
     operation->sent = true;
     if (operation->result.type || (!operation->request && operation->awaited != COMPLETION_LOCAL))
@@ -83,7 +83,7 @@ static void on_received(void *operation)
 
 static void on_arrived(void *arg)
 {
-    struct operation *operation = arg;
+    struct rma_operation *operation = arg;
     if (operation->read_ends > engine_now())
         engine_at(operation->read_ends, CAUSE_BANDWIDTH, CALLBACK(on_arrived, operation));
     else if (operation->target->device && operation->bytes_out)
@@ -94,14 +94,14 @@ static void on_arrived(void *arg)
 
 static void send_request(void *arg)
 {
-    struct operation *operation = arg;
+    struct rma_operation *operation = arg;
     bool holds_source = operation->zero_copy && operation->bytes_out && !operation->result.type;
     transmit(operation, TO_TARGET, operation->bytes_out, holds_source ? on_sent : NULL, on_arrived);
 }
 
 static void depart(void *arg)
 {
-    struct operation *operation = arg;
+    struct rma_operation *operation = arg;
     if (operation->route == ROUTE_MAPPED && operation->kind == RMA_GET)
         target_receive(operation);
     else if (operation->origin_device && operation->bytes_out)
@@ -110,7 +110,7 @@ static void depart(void *arg)
         send_request(operation);
 }
 
-static void answer_handshake(struct operation *operation)
+static void answer_handshake(struct rma_operation *operation)
 {
     transmit(operation, TO_ORIGIN, 0, NULL, depart);
 }
@@ -121,9 +121,9 @@ static void on_handshake(void *operation)
 }
 
 /* The network may reorder messages, so an accumulate is tied to the one before it. */
-static void take_place(struct operation *operation)
+static void take_place(struct rma_operation *operation)
 {
-    struct window *origin = operation->origin;
+    struct rma_window *origin = operation->origin;
     if (!operation->ordered)
         return;
     struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
@@ -134,9 +134,9 @@ static void take_place(struct operation *operation)
     peer->last_accumulate = operation;
 }
 
-static void note_lock(struct operation *operation)
+static void note_lock(struct rma_operation *operation)
 {
-    struct window *origin = operation->origin;
+    struct rma_window *origin = operation->origin;
     if (!origin->locks_lazily || operation->kind >= RMA_LOCK)
         return;
     struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
@@ -147,9 +147,9 @@ static void note_lock(struct operation *operation)
 
 int operations_describe(const void *subject, GString *text)
 {
-    const struct window *window = subject;
-    const struct operation *oldest = NULL;
-    for (const struct operation *one = window->operations; one; one = one->older)
+    const struct rma_window *window = subject;
+    const struct rma_operation *oldest = NULL;
+    for (const struct rma_operation *one = window->operations; one; one = one->older)
         if (one->awaited || !window->awaited)
             oldest = one;
     if (!oldest)
@@ -161,25 +161,25 @@ int operations_describe(const void *subject, GString *text)
     return oldest->target->place.rank;
 }
 
-static void await(struct operation *operation, enum completion completion)
+static void await(struct rma_operation *operation, enum completion completion)
 {
     operation->awaited = completion;
     operation->origin->awaited++;
 }
 
-static void block(struct window *window)
+static void block(struct rma_window *window)
 {
     rank_expect(&window_resumed, window);
     process_block((struct process_wait){operations_describe, window});
 }
 
-static void wait_for_awaited(struct window *window)
+static void wait_for_awaited(struct rma_window *window)
 {
     while (window->awaited > 0)
         block(window);
 }
 
-sim_time operation_plan(struct operation *operation)
+sim_time operation_plan(struct rma_operation *operation)
 {
     note_lock(operation);
     operation->origin->planned = operation;
@@ -187,7 +187,7 @@ sim_time operation_plan(struct operation *operation)
     return cost_plan(operation);
 }
 
-void operation_start(struct operation *operation)
+void operation_start(struct rma_operation *operation)
 {
     operation->origin->planned = NULL;
     operation->started = engine_now();
@@ -200,9 +200,9 @@ void operation_start(struct operation *operation)
         depart(operation);
 }
 
-void operation_send(struct operation *operation)
+void operation_send(struct rma_operation *operation)
 {
-    struct window *origin = operation->origin;
+    struct rma_window *origin = operation->origin;
     sim_time time = operation_plan(operation);
     if (time > 0) {
         rank_expect(&window_resumed, origin);
@@ -218,9 +218,9 @@ void operation_send(struct operation *operation)
         wait_for_awaited(origin);
 }
 
-void operation_perform(struct operation *operation)
+void operation_perform(struct rma_operation *operation)
 {
-    struct window *origin = operation->origin;
+    struct rma_window *origin = operation->origin;
     await(operation, COMPLETION_REMOTE);
     operation_send(operation);
     wait_for_awaited(origin);
@@ -233,7 +233,7 @@ static void on_finished(void *operation)
 
 static void on_replied(void *arg)
 {
-    struct operation *operation = arg;
+    struct rma_operation *operation = arg;
     if (operation->read_ends > engine_now())
         engine_at(operation->read_ends, CAUSE_BANDWIDTH, CALLBACK(on_replied, operation));
     else if (operation->origin_device && operation->bytes_back)
@@ -244,14 +244,14 @@ static void on_replied(void *arg)
 
 static void send_reply(void *arg)
 {
-    struct operation *operation = arg;
+    struct rma_operation *operation = arg;
     if (operation->route == ROUTE_MAPPED && operation->kind != RMA_GET)
         on_replied(operation);
     else
         transmit(operation, TO_ORIGIN, operation->bytes_back, NULL, on_replied);
 }
 
-void operation_reply(struct operation *operation)
+void operation_reply(struct rma_operation *operation)
 {
     operation->served = engine_now();
     if (operation->target->device && operation->bytes_back)
@@ -260,7 +260,7 @@ void operation_reply(struct operation *operation)
         send_reply(operation);
 }
 
-static void report(const struct operation *operation)
+static void report(const struct rma_operation *operation)
 {
     rma_operation_event_emit(&(struct rma_operation_event){
         operation->kind, operation->origin->place.rank, operation->target->place.rank,
@@ -268,9 +268,9 @@ static void report(const struct operation *operation)
         operation->software, operation->started, operation->served, engine_now()});
 }
 
-void operation_finish(struct operation *operation)
+void operation_finish(struct rma_operation *operation)
 {
-    struct window *origin = operation->origin;
+    struct rma_window *origin = operation->origin;
     if (operation->carrier) {
         cache_carrier_finished(operation);
     } else if (operation->kind < RMA_LOCK) {
@@ -289,7 +289,7 @@ void operation_finish(struct operation *operation)
     pool_give(&operations, operation);
 }
 
-void operations_drain(struct window *window, int most)
+void operations_drain(struct rma_window *window, int most)
 {
     window->wake_at = most;
     while (window->pending > most)
@@ -297,13 +297,13 @@ void operations_drain(struct window *window, int most)
     window->wake_at = -1;
 }
 
-void operations_complete(struct window *window, int target, enum completion completion)
+void operations_complete(struct rma_window *window, int target, enum completion completion)
 {
     if (target == ALL_TARGETS && completion == COMPLETION_REMOTE) {
         operations_drain(window, 0);
         return;
     }
-    for (struct operation *one = window->operations; one; one = one->older) {
+    for (struct rma_operation *one = window->operations; one; one = one->older) {
         if (one->carrier || (target != ALL_TARGETS && one->target != window_member(window, target)))
             continue;
         if (completion == COMPLETION_LOCAL && one->sent && !one->result.type)

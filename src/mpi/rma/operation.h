@@ -23,9 +23,9 @@ enum rma_route {
 enum completion { COMPLETION_NONE, COMPLETION_LOCAL, COMPLETION_REMOTE };
 
 /* Four cache lines, in the order in which it needs them on its way. */
-struct operation {
-    struct window *origin, *target;
-    struct operation *follower; /* the next accumulate in order */
+struct rma_operation {
+    struct rma_window *origin, *target;
+    struct rma_operation *follower; /* the next accumulate in order */
     int64_t bytes_out, bytes_back;
     sim_time read_ends; /* of device memory that is read while it is sent */
     sim_time served;
@@ -46,7 +46,7 @@ struct operation {
     bool held : 1;       /* it has arrived, and waits for that one */
     bool sent : 1, applied : 1, dropped : 1;
 
-    struct operation *newer, *older;
+    struct rma_operation *newer, *older;
     struct rma_request *request;
     struct watched *check;
     sim_time started;
@@ -67,60 +67,60 @@ struct rma_request {
     struct watched *check;
 };
 
-static inline bool operation_is_atomic(const struct operation *operation)
+static inline bool operation_is_atomic(const struct rma_operation *operation)
 {
     return operation->kind >= RMA_ACCUMULATE && operation->kind <= RMA_COMPARE_AND_SWAP;
 }
 
-static inline int64_t operation_bytes(const struct operation *operation)
+static inline int64_t operation_bytes(const struct rma_operation *operation)
 {
     return MAX(operation->bytes_out, operation->bytes_back);
 }
 
 /* Counts as under way from now on, but does nothing until operation_send. */
-struct operation *operation_new(enum rma_kind kind, struct window *origin, int target);
+struct rma_operation *operation_new(enum rma_kind kind, struct rma_window *origin, int target);
 
 /* Chooses its path, spends the origin's time and sends it. Blocks. It may be gone afterwards. */
-void operation_send(struct operation *operation);
+void operation_send(struct rma_operation *operation);
 
 /* The same in two steps, for an operation that has no data. Planning returns the origin's time. */
-sim_time operation_plan(struct operation *operation);
-void operation_start(struct operation *operation);
+sim_time operation_plan(struct rma_operation *operation);
+void operation_start(struct rma_operation *operation);
 
 /* Its source may be reused from now on, in simulated time. */
-void operation_sent(struct operation *operation);
+void operation_sent(struct rma_operation *operation);
 
 /* The target has served it. */
-void operation_reply(struct operation *operation);
+void operation_reply(struct rma_operation *operation);
 
 /* Delivers what it fetched, tells whoever waits, and frees it. */
-void operation_finish(struct operation *operation);
+void operation_finish(struct rma_operation *operation);
 
 /* Block until the window has no more than `most` under way, or until those to a target, or to
  * ALL_TARGETS, are complete. */
-void operations_drain(struct window *window, int most);
-void operations_complete(struct window *window, int target, enum completion completion);
+void operations_drain(struct rma_window *window, int most);
+void operations_complete(struct rma_window *window, int target, enum completion completion);
 
 /* As in struct process_wait, for a window whose rank waits for its operations. */
 int operations_describe(const void *window, GString *text);
 
 /* operation_send, and then blocks until this one is finished. */
-void operation_perform(struct operation *operation);
+void operation_perform(struct rma_operation *operation);
 
 /* It has reached its target. */
-void target_receive(struct operation *operation);
+void target_receive(struct rma_operation *operation);
 
 /* Its lock has been granted. */
-void target_admit(struct operation *operation);
+void target_admit(struct rma_operation *operation);
 
 /* Runs `next` on the operation once the target attends to it. */
-void target_attend(struct operation *operation, void (*next)(struct operation *));
+void target_attend(struct rma_operation *operation, void (*next)(struct rma_operation *));
 
 /* Reports a wait that began at `since` and ends at `until`. */
-void target_report_wait(const struct operation *operation, enum rma_wait reason, sim_time since,
+void target_report_wait(const struct rma_operation *operation, enum rma_wait reason, sim_time since,
                         sim_time until);
 
 /* The three moments at which data moves. Keeping copies the source, unless it has been used. */
-void payload_keep(struct operation *operation);
-void payload_apply(struct operation *operation);
-void payload_deliver(struct operation *operation);
+void payload_keep(struct rma_operation *operation);
+void payload_apply(struct rma_operation *operation);
+void payload_deliver(struct rma_operation *operation);

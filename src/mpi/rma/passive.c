@@ -7,18 +7,18 @@
 #include "mpi/rma/registration.h"
 #include "mpi/rma/watch.h"
 
-static void take_lock(struct window *window, int target, bool exclusive)
+static void take_lock(struct rma_window *window, int target, bool exclusive)
 {
     struct peer *peer = peers_get(&window->peers, target);
     peer->lock = PEER_WANTED;
     peer->exclusive = exclusive;
-    struct operation *request = operation_new(RMA_LOCK, window, target);
+    struct rma_operation *request = operation_new(RMA_LOCK, window, target);
     request->needs_lock = true;
     request->exclusive = exclusive;
     operation_perform(request);
 }
 
-static int check_lockable(const struct window *window, int target, int assertion)
+static int check_lockable(const struct rma_window *window, int target, int assertion)
 {
     static bool warned;
     if (!window_member(window, target)->no_locks)
@@ -31,7 +31,7 @@ static int check_lockable(const struct window *window, int target, int assertion
     return MPI_SUCCESS;
 }
 
-int passive_lock(struct window *window, int type, int target, int assertion)
+int passive_lock(struct rma_window *window, int type, int target, int assertion)
 {
     if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
         return mpi_error(MPI_ERR_LOCKTYPE,
@@ -64,13 +64,13 @@ int passive_lock(struct window *window, int type, int target, int assertion)
     return MPI_SUCCESS;
 }
 
-static void poll_window(struct window *window)
+static void poll_window(struct rma_window *window)
 {
     window->polls = true;
     process_poll((struct process_wait){idle_describe, window});
 }
 
-int passive_unlock(struct window *window, int target)
+int passive_unlock(struct rma_window *window, int target)
 {
     MPI_TRY(window_check_rank(window, target));
     if (target == MPI_PROC_NULL)
@@ -99,14 +99,14 @@ int passive_unlock(struct window *window, int target)
     return epoch_take_failure(window);
 }
 
-static void lock_everyone(struct window *window)
+static void lock_everyone(struct rma_window *window)
 {
     batch_message_everyone(window, RMA_LOCK);
     for (int rank = 0; mpi.check && rank < window->shared->size; rank++)
         watch_lock(window_member(window, rank), false);
 }
 
-int passive_lock_all(struct window *window, int assertion)
+int passive_lock_all(struct rma_window *window, int assertion)
 {
     MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK));
     MPI_TRY(epoch_require_no_access(window));
@@ -129,7 +129,7 @@ int passive_lock_all(struct window *window, int assertion)
     return MPI_SUCCESS;
 }
 
-int passive_unlock_all(struct window *window)
+int passive_unlock_all(struct rma_window *window)
 {
     if (window->epoch != EPOCH_LOCK_ALL)
         return mpi_error(MPI_ERR_RMA_SYNC, "has no MPI_Win_lock_all to end");
@@ -147,7 +147,7 @@ int passive_unlock_all(struct window *window)
     return epoch_take_failure(window);
 }
 
-static int flush(struct window *window, int target, enum completion completion)
+static int flush(struct rma_window *window, int target, enum completion completion)
 {
     MPI_TRY(epoch_require_access(window, target, true));
     sim_time start = engine_now();
@@ -171,18 +171,18 @@ static int flush(struct window *window, int target, enum completion completion)
     return epoch_take_failure(window);
 }
 
-int passive_flush(struct window *window, int target, enum completion completion)
+int passive_flush(struct rma_window *window, int target, enum completion completion)
 {
     MPI_TRY(window_check_rank(window, target));
     return target == MPI_PROC_NULL ? MPI_SUCCESS : flush(window, target, completion);
 }
 
-int passive_flush_all(struct window *window, enum completion completion)
+int passive_flush_all(struct rma_window *window, enum completion completion)
 {
     return flush(window, ALL_TARGETS, completion);
 }
 
-int passive_sync(struct window *window)
+int passive_sync(struct rma_window *window)
 {
     MPI_TRY(epoch_require_access(window, ALL_TARGETS, true));
     poll_window(window);

@@ -32,13 +32,13 @@ static void discard(void *packed, int64_t bytes)
         g_free(packed);
 }
 
-void payload_keep(struct operation *operation)
+void payload_keep(struct rma_operation *operation)
 {
     if (mpi.payload && operation->bytes_out && !operation->operand && !operation->applied)
         operation->operand = pack(&operation->source, operation->bytes_out, operation->small);
 }
 
-static void accumulate(struct operation *operation)
+static void accumulate(struct rma_operation *operation)
 {
     const struct buffer *source = &operation->source;
     const void *packed = operation->operand;
@@ -54,7 +54,7 @@ static void accumulate(struct operation *operation)
     op_accumulate(operation->op, &operation->remote, packed, operation->bytes_out);
 }
 
-static void compare_and_swap(struct operation *operation)
+static void compare_and_swap(struct rma_operation *operation)
 {
     struct range data = {0, operation->bytes_back};
     char old[SMALL_BYTES], *compared = operation->small + SMALL_BYTES;
@@ -64,7 +64,7 @@ static void compare_and_swap(struct operation *operation)
     operation->fetched = memcpy(compared, old, (size_t)data.end);
 }
 
-static void move_at_target(struct operation *operation)
+static void move_at_target(struct rma_operation *operation)
 {
     if (operation->kind == RMA_COMPARE_AND_SWAP) {
         compare_and_swap(operation);
@@ -84,7 +84,7 @@ static void move_at_target(struct operation *operation)
 }
 
 /* Memory may be detached from a dynamic window while an operation is on its way. */
-static bool may_touch_target(struct operation *operation)
+static bool may_touch_target(struct rma_operation *operation)
 {
     if (!mpi.payload || operation->dropped)
         return false;
@@ -98,7 +98,7 @@ static bool may_touch_target(struct operation *operation)
     return !failure;
 }
 
-void payload_apply(struct operation *operation)
+void payload_apply(struct rma_operation *operation)
 {
     if (may_touch_target(operation))
         move_at_target(operation);
@@ -115,7 +115,7 @@ static void release_type(const struct buffer *buffer)
         datatype_release(buffer->type);
 }
 
-void payload_deliver(struct operation *operation)
+void payload_deliver(struct rma_operation *operation)
 {
     int64_t bytes = operation->bytes_back;
     if (operation->check && bytes)

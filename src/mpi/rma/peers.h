@@ -15,8 +15,8 @@ struct peer {
     int key; /* the rank plus 1; 0 in a free slot */
     uint8_t lock;
     uint8_t exclusive;
-    uint8_t posts, completes;          /* notices that have arrived and not been used */
-    struct operation *last_accumulate; /* until the target has taken it in */
+    uint8_t posts, completes;              /* notices that have arrived and not been used */
+    struct rma_operation *last_accumulate; /* until the target has taken it in */
 };
 
 /* A hash table with open addressing. Adding or dropping a peer moves the others. */

@@ -17,7 +17,8 @@ bool rma_init(GError **error)
 
 static int by_age(const void *a, const void *b)
 {
-    return (*(struct window *const *)a)->shared->id - (*(struct window *const *)b)->shared->id;
+    return (*(struct rma_window *const *)a)->shared->id -
+           (*(struct rma_window *const *)b)->shared->id;
 }
 
 /* Other ranks may still be using a window that was never freed, so its memory must outlast them. */
@@ -32,7 +33,7 @@ void rma_finalize(void)
             g_ptr_array_add(windows, process->handles[i].object);
     g_ptr_array_sort(windows, by_age);
     for (unsigned i = 0; i < windows->len; i++) {
-        struct window *window = windows->pdata[i];
+        struct rma_window *window = windows->pdata[i];
         cache_release(window, ALL_TARGETS);
         operations_drain(window, 0);
         coll_wait(window->comm, (struct coll_cost){.pattern = COLL_BARRIER});

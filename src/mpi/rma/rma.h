@@ -3,7 +3,7 @@
 
 #include "mpi/core/handle.h"
 
-struct window;
+struct rma_window;
 
 /* Checks the settings. Called once, before any rank starts. */
 bool rma_init(GError **error);
@@ -12,4 +12,4 @@ bool rma_init(GError **error);
 void rma_finalize(void);
 
 /* For MPI_WIN_BASE, _SIZE, _DISP_UNIT, _CREATE_FLAVOR and _MODEL: the value as C gets it. */
-void *rma_window_attribute(struct window *window, int keyval);
+void *rma_window_attribute(struct rma_window *window, int keyval);

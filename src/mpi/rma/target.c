@@ -4,18 +4,18 @@
 
 #include "mpi/rma/cache.h"
 #include "mpi/rma/cost.h"
-#include "mpi/rma/foresight.h"
 #include "mpi/rma/lock_queue.h"
+#include "mpi/rma/prefetch.h"
 
 struct attention {
-    struct operation *operation;
-    void (*next)(struct operation *);
+    struct rma_operation *operation;
+    void (*next)(struct rma_operation *);
     sim_time since;
 };
 
 static struct pool attentions = POOL_OF(struct attention);
 
-void target_report_wait(const struct operation *operation, enum rma_wait reason, sim_time since,
+void target_report_wait(const struct rma_operation *operation, enum rma_wait reason, sim_time since,
                         sim_time until)
 {
     if (until == since)
@@ -36,7 +36,7 @@ static void on_attention(void *arg)
     attention.next(attention.operation);
 }
 
-void target_attend(struct operation *operation, void (*next)(struct operation *))
+void target_attend(struct rma_operation *operation, void (*next)(struct rma_operation *))
 {
     if (!operation->software) {
         next(operation);
@@ -53,7 +53,7 @@ void target_attend(struct operation *operation, void (*next)(struct operation *)
 
 static void take_effect(void *arg)
 {
-    struct operation *operation = arg;
+    struct rma_operation *operation = arg;
     if (operation->kind == RMA_UNLOCK)
         lock_queue_release(operation->target);
     else if (operation->carrier)
@@ -63,13 +63,13 @@ static void take_effect(void *arg)
     operation_reply(operation);
 }
 
-static void serve(struct operation *operation)
+static void serve(struct rma_operation *operation)
 {
     if (!operation->software && !operation_is_atomic(operation)) {
         take_effect(operation);
         return;
     }
-    struct window *target = operation->target;
+    struct rma_window *target = operation->target;
     sim_time now = engine_now(), start = MAX(now, target->busy_until);
     sim_time service = cost_of_service(operation);
     target_report_wait(operation, RMA_WAIT_QUEUE, now, start);
@@ -80,9 +80,9 @@ static void serve(struct operation *operation)
 }
 
 /* Returns the next accumulate of the same origin, if it has arrived and waits for this one. */
-static struct operation *pass_turn(struct operation *operation)
+static struct rma_operation *pass_turn(struct rma_operation *operation)
 {
-    struct operation *follower = operation->follower;
+    struct rma_operation *follower = operation->follower;
     if (follower) {
         follower->behind = false;
         return follower->held ? follower : NULL;
@@ -94,7 +94,7 @@ static struct operation *pass_turn(struct operation *operation)
     return NULL;
 }
 
-void target_admit(struct operation *operation)
+void target_admit(struct rma_operation *operation)
 {
     operation->needs_lock = false;
     if (operation->behind) {
@@ -102,13 +102,13 @@ void target_admit(struct operation *operation)
         return;
     }
     while (operation) {
-        struct operation *next = operation->ordered ? pass_turn(operation) : NULL;
+        struct rma_operation *next = operation->ordered ? pass_turn(operation) : NULL;
         serve(operation);
         operation = next;
     }
 }
 
-static void pass_lock(struct operation *operation)
+static void pass_lock(struct rma_operation *operation)
 {
     if (operation->needs_lock)
         lock_queue_enter(operation);
@@ -116,7 +116,7 @@ static void pass_lock(struct operation *operation)
         target_admit(operation);
 }
 
-void target_receive(struct operation *operation)
+void target_receive(struct rma_operation *operation)
 {
     target_attend(operation, pass_lock);
 }

@@ -9,7 +9,7 @@ struct watched {
     GList link; /* in one of a window's queues */
     int references;
     struct deed *deed;
-    struct window *origin, *target;
+    struct rma_window *origin, *target;
     bool fetches, locks_lazily;
     struct moment moment; /* at which an atomic that writes was started */
     struct token learned; /* by an atomic that fetches */
@@ -38,14 +38,14 @@ static int self(void)
     return rank_current->place.rank;
 }
 
-static struct watched_window *state_of(struct window *window)
+static struct watched_window *state_of(struct rma_window *window)
 {
     if (!window->check)
         window->check = g_new0(struct watched_window, 1);
     return window->check;
 }
 
-void watch_expose(struct window *window, struct range memory)
+void watch_expose(struct rma_window *window, struct range memory)
 {
     space_expose(&(struct exposure){{.range = memory},
                                     self(),
@@ -55,12 +55,12 @@ void watch_expose(struct window *window, struct range memory)
                  window->shared->flavor == MPI_WIN_FLAVOR_SHARED);
 }
 
-void watch_conceal(struct window *window, struct range memory)
+void watch_conceal(struct rma_window *window, struct range memory)
 {
     space_conceal(self(), memory, &state_of(window)->lock);
 }
 
-void watch_free(struct window *window)
+void watch_free(struct rma_window *window)
 {
     struct watched_window *state = state_of(window);
     struct token *tokens[] = {&state->unlocks, &state->exclusive_unlocks, &state->posts,
@@ -70,7 +70,7 @@ void watch_free(struct window *window)
     g_clear_pointer(&window->check, g_free);
 }
 
-static enum hold hold_on(const struct window *origin, const struct window *target)
+static enum hold hold_on(const struct rma_window *origin, const struct rma_window *target)
 {
     if (origin->epoch == EPOCH_LOCK_ALL)
         return origin->all_unchecked ? HOLD_NONE : HOLD_SHARED;
@@ -109,14 +109,14 @@ static void touch(const struct watched *watched, enum role role, const struct bu
                       &(struct touch){watched, role, (int64_t)buffer->base});
 }
 
-static enum role role_at_target(const struct operation *operation)
+static enum role role_at_target(const struct rma_operation *operation)
 {
     if (operation_is_atomic(operation))
         return operation->bytes_out ? ROLE_ATOMIC_WRITE : ROLE_ATOMIC_READ;
     return operation->kind == RMA_PUT ? ROLE_PUT : ROLE_GET;
 }
 
-static struct deed *deed_for(const struct operation *operation)
+static struct deed *deed_for(const struct rma_operation *operation)
 {
     struct deed deed = {.rank = self(),
                         .site = operation->site,
@@ -132,7 +132,7 @@ static struct deed *deed_for(const struct operation *operation)
     return deed_new(&deed);
 }
 
-void watch_start_operation(struct operation *operation, const struct buffer *compare)
+void watch_start_operation(struct rma_operation *operation, const struct buffer *compare)
 {
     struct watched *watched = operation->check = pool_take(&watched_pool);
     *watched = (struct watched){.link.data = watched,
@@ -169,7 +169,7 @@ static void let_go(struct watched *watched)
     pool_give(&watched_pool, watched);
 }
 
-void watch_applied(const struct operation *operation)
+void watch_applied(const struct rma_operation *operation)
 {
     if (!operation_is_atomic(operation))
         return;
@@ -184,12 +184,12 @@ void watch_applied(const struct operation *operation)
     }
 }
 
-void watch_before_delivery(const struct operation *operation)
+void watch_before_delivery(const struct rma_operation *operation)
 {
     audit_verify(&operation->check->result, operation->check->deed);
 }
 
-void watch_finished(const struct operation *operation)
+void watch_finished(const struct rma_operation *operation)
 {
     audit_reseal(&operation->check->result);
     let_go(operation->check);
@@ -244,7 +244,7 @@ static bool goes_to(const struct watched *watched, int target)
     return target == ALL_TARGETS || window_rank(watched->target) == target;
 }
 
-void watch_complete(struct window *window, int target, enum completion completion)
+void watch_complete(struct rma_window *window, int target, enum completion completion)
 {
     struct watched_window *state = state_of(window);
     for (GList *link = state->open.head, *next; link; link = next) {
@@ -269,7 +269,7 @@ void watch_complete(struct window *window, int target, enum completion completio
     }
 }
 
-void watch_lock(struct window *target, bool exclusive)
+void watch_lock(struct rma_window *target, bool exclusive)
 {
     struct watched_window *state = state_of(target);
     order_acquire(self(), exclusive ? &state->unlocks : &state->exclusive_unlocks);
@@ -277,7 +277,7 @@ void watch_lock(struct window *target, bool exclusive)
         state->lock.own = exclusive ? HOLD_EXCLUSIVE : HOLD_SHARED;
 }
 
-void watch_unlock(const struct window *origin, struct window *target, bool exclusive)
+void watch_unlock(const struct rma_window *origin, struct rma_window *target, bool exclusive)
 {
     struct watched_window *state = state_of(target);
     order_release(origin->place.rank, &state->unlocks);
@@ -288,27 +288,27 @@ void watch_unlock(const struct window *origin, struct window *target, bool exclu
 }
 
 /* A rank that polls its own window may have seen any atomic that has landed there. */
-void watch_sync(struct window *window)
+void watch_sync(struct rma_window *window)
 {
     order_acquire(self(), &state_of(window)->atomics);
 }
 
-void watch_post(struct window *window)
+void watch_post(struct rma_window *window)
 {
     order_release(self(), &state_of(window)->posts);
 }
 
-void watch_start_access(struct window *target)
+void watch_start_access(struct rma_window *target)
 {
     order_acquire(self(), &state_of(target)->posts);
 }
 
-void watch_end_access(struct window *target)
+void watch_end_access(struct rma_window *target)
 {
     order_release(self(), &state_of(target)->completes);
 }
 
-void watch_wait(struct window *window)
+void watch_wait(struct rma_window *window)
 {
     struct watched_window *state = state_of(window);
     order_acquire(self(), &state->completes);

@@ -20,7 +20,7 @@ struct joining {
     struct place place;
     site_id site;
     int64_t alignment, offset;
-    struct window *window;
+    struct rma_window *window;
     int failure;
 };
 
@@ -90,7 +90,7 @@ static void assemble(void **contributions, int count)
     static int windows_made;
     struct joining **all = (struct joining **)contributions;
     struct window_shared *shared =
-        g_aligned_alloc0(1, sizeof *shared + (size_t)count * sizeof(struct window), CACHE_LINE);
+        g_aligned_alloc0(1, sizeof *shared + (size_t)count * sizeof(struct rma_window), CACHE_LINE);
     shared->size = shared->references = count;
     shared->flavor = all[0]->request->flavor;
     shared->model = MPI_WIN_UNIFIED;
@@ -107,8 +107,8 @@ static void assemble(void **contributions, int count)
     shared->id = windows_made++;
     for (int i = 0; i < count; i++) {
         const struct window_request *request = all[i]->request;
-        struct window *window = all[i]->window = &shared->members[i];
-        *window = (struct window){
+        struct rma_window *window = all[i]->window = &shared->members[i];
+        *window = (struct rma_window){
             .shared = shared,
             .base = base_of(shared, all[i]),
             .size = request->size,
@@ -139,7 +139,7 @@ static int check_request(const struct window_request *request)
     return MPI_SUCCESS;
 }
 
-int window_create(const struct window_request *request, struct window **created)
+int window_create(const struct window_request *request, struct rma_window **created)
 {
     MPI_TRY(check_request(request));
     struct comm *comm = comm_dup_private(request->comm);
@@ -152,7 +152,7 @@ int window_create(const struct window_request *request, struct window **created)
         comm_release(comm);
         return mine.failure;
     }
-    struct window *window = *created = mine.window;
+    struct rma_window *window = *created = mine.window;
     window->comm = comm;
     if (request->flavor == MPI_WIN_FLAVOR_SHARED)
         ranks_note_shared_memory();
@@ -162,7 +162,7 @@ int window_create(const struct window_request *request, struct window **created)
     return MPI_SUCCESS;
 }
 
-int window_free(struct window *window)
+int window_free(struct rma_window *window)
 {
     MPI_TRY(epoch_require_closed(window));
     MPI_TRY(object_delete_attributes(window->handle));
@@ -192,7 +192,7 @@ void window_shared_release(struct window_shared *shared)
     g_aligned_free(shared);
 }
 
-int window_check_rank(const struct window *window, int rank)
+int window_check_rank(const struct rma_window *window, int rank)
 {
     if ((rank >= 0 && rank < window->shared->size) || rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
@@ -200,7 +200,7 @@ int window_check_rank(const struct window *window, int rank)
                      window->shared->size - 1);
 }
 
-int window_query(const struct window *window, int rank, const struct window **member)
+int window_query(const struct rma_window *window, int rank, const struct rma_window **member)
 {
     if (window->shared->flavor != MPI_WIN_FLAVOR_SHARED)
         return mpi_error(MPI_ERR_RMA_FLAVOR,
@@ -216,7 +216,7 @@ int window_query(const struct window *window, int rank, const struct window **me
     return MPI_SUCCESS;
 }
 
-void *rma_window_attribute(struct window *window, int keyval)
+void *rma_window_attribute(struct rma_window *window, int keyval)
 {
     switch (keyval) {
     case MPI_WIN_BASE:

@@ -29,7 +29,7 @@ struct batch {
 };
 
 /* An operation reads one cache line of its target's record, and two or three of its origin's. */
-struct window {
+struct rma_window {
     /* As a target. */
     _Alignas(CACHE_LINE) struct window_shared *shared;
     char *base;
@@ -44,11 +44,11 @@ struct window {
 
     /* As an origin. */
     struct peers peers;
-    struct operation *operations; /* under way, newest first */
-    int pending;                  /* how many */
-    int riding;                   /* how many of them wait in the cache, and not in the NIC */
-    int wake_at;                  /* the rank waits until no more than this many are; or -1 */
-    int awaited;                  /* or for this many particular ones */
+    struct rma_operation *operations; /* under way, newest first */
+    int pending;                      /* how many */
+    int riding;                       /* how many of them wait in the cache, and not in the NIC */
+    int wake_at;                      /* the rank waits until no more than this many are; or -1 */
+    int awaited;                      /* or for this many particular ones */
     int64_t unflushed;
     enum epoch epoch;
     int failure;     /* of an operation, for the call that completes it */
@@ -57,7 +57,7 @@ struct window {
     bool locks_lazily;
     bool all_unchecked; /* MPI_Win_lock_all had MPI_MODE_NOCHECK */
 
-    struct operation *planned; /* it starts when the origin has spent its time */
+    struct rma_operation *planned; /* it starts when the origin has spent its time */
     struct batch batch;
     int locks;          /* that MPI_Win_lock has taken */
     sim_time last_used; /* by an operation of a rank that does not poll */
@@ -83,25 +83,25 @@ struct window_shared {
     site_id site;
     void *memory; /* of all ranks, if MPI allocated it */
     int64_t memory_size;
-    struct window members[];
+    struct rma_window members[];
 };
 
-static inline int window_rank(const struct window *window)
+static inline int window_rank(const struct rma_window *window)
 {
     return window->rank;
 }
 
-static inline struct window *window_member(const struct window *window, int rank)
+static inline struct rma_window *window_member(const struct rma_window *window, int rank)
 {
     return &window->shared->members[rank];
 }
 
-static inline struct process *window_process(const struct window *window)
+static inline struct process *window_process(const struct rma_window *window)
 {
     return process_at(window->place.rank);
 }
 
-static inline bool window_is_dynamic(const struct window *window)
+static inline bool window_is_dynamic(const struct rma_window *window)
 {
     return window->shared->flavor == MPI_WIN_FLAVOR_DYNAMIC;
 }
@@ -115,18 +115,18 @@ struct window_request {
 };
 
 /* They are collective, and block. */
-int window_create(const struct window_request *request, struct window **created);
-int window_free(struct window *window);
+int window_create(const struct window_request *request, struct rma_window **created);
+int window_free(struct rma_window *window);
 
 void window_shared_release(struct window_shared *shared);
 
 /* Fails with MPI_ERR_RANK unless it is a rank of the window or MPI_PROC_NULL. */
-int window_check_rank(const struct window *window, int rank);
+int window_check_rank(const struct rma_window *window, int rank);
 
 /* The member whose memory MPI_Win_shared_query gives for that rank. */
-int window_query(const struct window *window, int rank, const struct window **member);
+int window_query(const struct rma_window *window, int rank, const struct rma_window **member);
 
 /* Takes the keys that Farside knows from `info`. */
-void window_set_hints(struct window *window, const struct info *info, bool creating);
-struct info *window_get_hints(const struct window *window);
+void window_set_hints(struct rma_window *window, const struct info *info, bool creating);
+struct info *window_get_hints(const struct rma_window *window);
 bool window_hint_is_true(const struct info *info, const char *key);

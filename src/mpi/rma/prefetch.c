@@ -1,43 +1,43 @@
-#include "mpi/rma/foresight.h"
+#include "mpi/rma/prefetch.h"
 
 #include "mpi/rma/operation.h"
 
-enum { ORIGIN_BYTES = offsetof(struct window, planned) };
-enum { RESUMED_BYTES = offsetof(struct window, lock_queue) };
+enum { ORIGIN_BYTES = offsetof(struct rma_window, planned) };
+enum { RESUMED_BYTES = offsetof(struct rma_window, lock_queue) };
 
 static void fetch_windows(const void *arg)
 {
-    const struct operation *operation = arg;
+    const struct rma_operation *operation = arg;
     fetch_line(operation->target);
     fetch_bytes(operation->origin, ORIGIN_BYTES);
 }
 
 static void fetch_peer(const void *arg)
 {
-    const struct operation *operation = arg;
+    const struct rma_operation *operation = arg;
     if (operation->ordered || operation->needs_lock)
         fetch_line(peers_home(&operation->origin->peers, operation->target->rank));
     if (operation->kind == RMA_PUT || operation->kind == RMA_GET)
-        fetch_bytes(&operation->newer, sizeof *operation - offsetof(struct operation, newer));
+        fetch_bytes(&operation->newer, sizeof *operation - offsetof(struct rma_operation, newer));
 }
 
-const struct foresight operation_at_target = {CACHE_LINE, fetch_windows, fetch_peer};
+const struct prefetch operation_at_target = {CACHE_LINE, fetch_windows, fetch_peer};
 
 static void fetch_remote(const void *arg)
 {
-    const struct operation *operation = arg;
+    const struct rma_operation *operation = arg;
     fetch_line(operation->target);
     fetch_line(operation->origin);
     if (mpi.payload)
         fetch_line(operation->remote.base);
 }
 
-const struct foresight operation_in_effect = {offsetof(struct operation, source), fetch_remote,
-                                              NULL};
+const struct prefetch operation_in_effect = {offsetof(struct rma_operation, source), fetch_remote,
+                                             NULL};
 
 static void fetch_for_resumed(const void *arg)
 {
-    const struct window *window = arg;
+    const struct rma_window *window = arg;
     if (!window->planned && !window->batch.count) {
         fetch_line(window->comm);
         return;
@@ -51,11 +51,11 @@ static void fetch_for_resumed(const void *arg)
         fetch_line(peers_home(&window->peers, window->next_target));
 }
 
-const struct foresight window_resumed = {RESUMED_BYTES, fetch_for_resumed, NULL};
+const struct prefetch window_resumed = {RESUMED_BYTES, fetch_for_resumed, NULL};
 
 static void fetch_neighbours(const void *arg)
 {
-    const struct operation *operation = arg;
+    const struct rma_operation *operation = arg;
     fetch_line(operation->target);
     fetch_bytes(operation->origin, RESUMED_BYTES);
     if (operation->newer)
@@ -69,8 +69,8 @@ static void fetch_neighbours(const void *arg)
 /* A rank that an event wakes may be the very next to run. */
 static void fetch_for_waking(const void *arg)
 {
-    const struct operation *operation = arg;
-    const struct window *origin = operation->origin;
+    const struct rma_operation *operation = arg;
+    const struct rma_window *origin = operation->origin;
     if (origin->pending - 1 != origin->wake_at && !operation->awaited)
         return;
     fetch_line(window_process(origin));
@@ -78,5 +78,5 @@ static void fetch_for_waking(const void *arg)
     fetch_for_resumed(origin);
 }
 
-const struct foresight operation_at_origin = {sizeof(struct operation), fetch_neighbours,
-                                              fetch_for_waking};
+const struct prefetch operation_at_origin = {sizeof(struct rma_operation), fetch_neighbours,
+                                             fetch_for_waking};
