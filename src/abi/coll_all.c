@@ -1,7 +1,7 @@
 /* Barrier, allgather and alltoall. A blocking call is its nonblocking twin with no request. */
 #include "abi/coll_side.h"
 
-static int prepare_allgather(struct collective *collective, struct agenda *agenda,
+static int prepare_allgather(struct coll_request *collective, struct agenda *agenda,
                              const struct side *send, const struct side *receive)
 {
     const struct comm *comm = collective->comm;
@@ -16,10 +16,10 @@ static int prepare_allgather(struct collective *collective, struct agenda *agend
         return MPI_SUCCESS;
     }
     MPI_TRY(side_as_one(send, &collective->send));
-    return collective_check_aliasing(collective, comm->rank);
+    return coll_check_aliasing(collective, comm->rank);
 }
 
-static int prepare_alltoall(struct collective *collective, struct agenda *agenda,
+static int prepare_alltoall(struct coll_request *collective, struct agenda *agenda,
                             const struct side *send, const struct side *receive)
 {
     const struct comm *comm = collective->comm;
@@ -28,11 +28,11 @@ static int prepare_alltoall(struct collective *collective, struct agenda *agenda
     MPI_TRY(side_as_many(in_place ? receive : send, comm->remote->size, &collective->send));
     agenda->cost.bytes = blocks_size_at(&collective->send, 0);
     if (comm_is_inter(comm))
-        agenda->script = collective_script_direct;
+        agenda->script = coll_script_direct;
     else if (receive->listed)
-        agenda->script = collective_script_scattered;
+        agenda->script = coll_script_scattered;
     if (!in_place)
-        return collective_check_aliasing(collective, comm->rank);
+        return coll_check_aliasing(collective, comm->rank);
     blocks_snapshot(&collective->send);
     return MPI_SUCCESS;
 }
@@ -40,14 +40,14 @@ static int prepare_alltoall(struct collective *collective, struct agenda *agenda
 static int among_all(struct agenda agenda, const struct side *send, const struct side *receive,
                      struct comm *comm, MPI_Request *request)
 {
-    struct collective *collective = collective_new(comm);
-    collective->sources = collective->targets = collective_peers(comm);
+    struct coll_request *collective = coll_request_new(comm);
+    collective->sources = collective->targets = coll_peers(comm);
     int error = MPI_SUCCESS;
     if (agenda.cost.pattern == COLL_ALLGATHER)
         error = prepare_allgather(collective, &agenda, send, receive);
     else if (agenda.cost.pattern == COLL_ALLTOALL)
         error = prepare_alltoall(collective, &agenda, send, receive);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_ibarrier(struct comm *comm, MPI_Request *request)

@@ -17,12 +17,12 @@ static int side_for_neighbours(struct side side, const int *peers, int count, bo
     return one_for_all ? side_as_one(&side, blocks) : side_as_many(&side, count, blocks);
 }
 
-static int prepare_among_neighbours(struct collective *collective, struct agenda *agenda,
+static int prepare_among_neighbours(struct coll_request *collective, struct agenda *agenda,
                                     const struct side *send, const struct side *receive)
 {
     const struct neighbours *neighbours = &collective->neighbours;
     collective->flow = FLOW_NEIGHBOURS;
-    agenda->script = collective_script_neighbours;
+    agenda->script = coll_script_neighbours;
     MPI_TRY(comm_neighbours(collective->comm, &collective->neighbours));
     MPI_TRY(side_for_neighbours(*receive, neighbours->sources, neighbours->source_count, false,
                                 &collective->receive));
@@ -33,9 +33,9 @@ static int prepare_among_neighbours(struct collective *collective, struct agenda
 static int among_neighbours(struct agenda agenda, const struct side *send,
                             const struct side *receive, struct comm *comm, MPI_Request *request)
 {
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_among_neighbours(collective, &agenda, send, receive);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_ineighbor_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,

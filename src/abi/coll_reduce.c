@@ -12,7 +12,7 @@ struct operands {
 enum { NO_RESULT = -1 };
 
 /* For a rank that gives all the operands, or none, and gets `result_count` elements back. */
-static int prepare_data(struct collective *collective, struct agenda *agenda,
+static int prepare_data(struct coll_request *collective, struct agenda *agenda,
                         const struct operands *operands, bool gives, int64_t result_count)
 {
     bool gets = result_count != NO_RESULT;
@@ -28,7 +28,7 @@ static int prepare_data(struct collective *collective, struct agenda *agenda,
     agenda->cost.count = operands->count;
     agenda->traits.user_op = !collective->op.predefined;
     agenda->traits.ordered = !collective->op.commutative;
-    return in_place ? MPI_SUCCESS : collective_check_aliasing(collective, 0);
+    return in_place ? MPI_SUCCESS : coll_check_aliasing(collective, 0);
 }
 
 static int check_count(int64_t count)
@@ -37,7 +37,7 @@ static int check_count(int64_t count)
                       : mpi_error(MPI_ERR_COUNT, "was given the negative count %ld", (long)count);
 }
 
-static int prepare_reduce(struct collective *collective, struct agenda *agenda,
+static int prepare_reduce(struct coll_request *collective, struct agenda *agenda,
                           const struct operands *operands, int root)
 {
     struct root_role role;
@@ -46,22 +46,22 @@ static int prepare_reduce(struct collective *collective, struct agenda *agenda,
         return MPI_SUCCESS;
     MPI_TRY(check_count(operands->count));
     if (role.is_root)
-        collective->sources = collective_peers(collective->comm);
+        collective->sources = coll_peers(collective->comm);
     if (role.is_leaf)
         collective->targets = role.root;
     return prepare_data(collective, agenda, operands, role.is_leaf,
                         role.is_root ? operands->count : NO_RESULT);
 }
 
-static int prepare_allreduce(struct collective *collective, struct agenda *agenda,
+static int prepare_allreduce(struct coll_request *collective, struct agenda *agenda,
                              const struct operands *operands)
 {
-    collective->sources = collective->targets = collective_peers(collective->comm);
+    collective->sources = collective->targets = coll_peers(collective->comm);
     return prepare_data(collective, agenda, operands, true, operands->count);
 }
 
 /* `operands->count` is each rank's share, unless `shares` lists them. */
-static int prepare_reduce_scatter(struct collective *collective, struct agenda *agenda,
+static int prepare_reduce_scatter(struct coll_request *collective, struct agenda *agenda,
                                   struct operands *operands, const struct numbers *shares)
 {
     const struct comm *comm = collective->comm;
@@ -78,7 +78,7 @@ static int prepare_reduce_scatter(struct collective *collective, struct agenda *
         total += share;
     }
     operands->count = total;
-    collective->sources = collective->targets = collective_peers(comm);
+    collective->sources = collective->targets = coll_peers(comm);
     MPI_TRY(prepare_data(collective, agenda, operands, true, mine));
     int64_t unit = collective->send.first.type->size;
     collective->result_offset = before * unit;
@@ -87,7 +87,7 @@ static int prepare_reduce_scatter(struct collective *collective, struct agenda *
     return MPI_SUCCESS;
 }
 
-static int prepare_scan(struct collective *collective, struct agenda *agenda,
+static int prepare_scan(struct coll_request *collective, struct agenda *agenda,
                         const struct operands *operands, bool inclusive)
 {
     const struct comm *comm = collective->comm;
@@ -106,10 +106,10 @@ int abi_ireduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatyp
                 MPI_Op op, int root, struct comm *comm, MPI_Request *request)
 {
     struct agenda agenda = agenda_of_call(COLL_REDUCE, CALL_Reduce, CALL_Ireduce, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_reduce(collective, &agenda,
                                &(struct operands){sendbuf, recvbuf, count, datatype, op}, root);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
@@ -122,10 +122,10 @@ int abi_iallreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Data
                    MPI_Op op, struct comm *comm, MPI_Request *request)
 {
     struct agenda agenda = agenda_of_call(COLL_ALLREDUCE, CALL_Allreduce, CALL_Iallreduce, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_allreduce(collective, &agenda,
                                   &(struct operands){sendbuf, recvbuf, count, datatype, op});
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
@@ -139,10 +139,10 @@ int abi_ireduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvc
 {
     struct agenda agenda =
         agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter, CALL_Ireduce_scatter, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_reduce_scatter(
         collective, &agenda, &(struct operands){sendbuf, recvbuf, 0, datatype, op}, &recvcounts);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvcounts,
@@ -157,10 +157,10 @@ int abi_ireduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recv
 {
     struct agenda agenda = agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter_block,
                                           CALL_Ireduce_scatter_block, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_reduce_scatter(
         collective, &agenda, &(struct operands){sendbuf, recvbuf, recvcount, datatype, op}, NULL);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
@@ -173,10 +173,10 @@ int abi_iscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype 
               struct comm *comm, MPI_Request *request)
 {
     struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Scan, CALL_Iscan, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_scan(collective, &agenda,
                              &(struct operands){sendbuf, recvbuf, count, datatype, op}, true);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_scan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
@@ -189,10 +189,10 @@ int abi_iexscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatyp
                 MPI_Op op, struct comm *comm, MPI_Request *request)
 {
     struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Exscan, CALL_Iexscan, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_scan(collective, &agenda,
                              &(struct operands){sendbuf, recvbuf, count, datatype, op}, false);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_exscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,

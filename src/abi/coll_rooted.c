@@ -1,7 +1,7 @@
 /* Broadcast, gather and scatter. A blocking call is its nonblocking twin with no request. */
 #include "abi/coll_side.h"
 
-static int prepare_bcast(struct collective *collective, struct agenda *agenda,
+static int prepare_bcast(struct coll_request *collective, struct agenda *agenda,
                          const struct side *data, int root)
 {
     struct root_role role;
@@ -12,7 +12,7 @@ static int prepare_bcast(struct collective *collective, struct agenda *agenda,
     MPI_TRY(side_as_one(data, blocks));
     agenda->cost.bytes = blocks_total_size(blocks);
     if (role.is_root)
-        collective->targets = collective_peers(collective->comm);
+        collective->targets = coll_peers(collective->comm);
     else
         collective->sources = role.root;
     return MPI_SUCCESS;
@@ -26,16 +26,16 @@ struct end {
 };
 
 /* The root has `many` blocks, and each leaf `one`. */
-static int prepare_fan(struct collective *collective, struct agenda *agenda, struct end many,
+static int prepare_fan(struct coll_request *collective, struct agenda *agenda, struct end many,
                        struct end one, int root)
 {
     const struct comm *comm = collective->comm;
     struct root_role role;
     MPI_TRY(root_role_of(comm, root, agenda, &role));
     if (many.side->listed)
-        agenda->script = collective_script_direct;
+        agenda->script = coll_script_direct;
     if (role.is_root) {
-        *many.peers = collective_peers(comm);
+        *many.peers = coll_peers(comm);
         MPI_TRY(side_as_many(many.side, many.peers->count, many.blocks));
     }
     if (!role.is_leaf)
@@ -47,27 +47,27 @@ static int prepare_fan(struct collective *collective, struct agenda *agenda, str
     else
         MPI_TRY(side_as_one(one.side, one.blocks));
     agenda->cost.bytes = blocks_total_size(one.blocks);
-    return in_place ? MPI_SUCCESS : collective_check_aliasing(collective, comm->rank);
+    return in_place ? MPI_SUCCESS : coll_check_aliasing(collective, comm->rank);
 }
 
 static int fan(struct agenda agenda, const struct side *send, const struct side *receive, int root,
                struct comm *comm, MPI_Request *request)
 {
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     struct end out = {send, &collective->send, &collective->targets};
     struct end in = {receive, &collective->receive, &collective->sources};
     bool gathers = agenda.cost.pattern == COLL_GATHER;
     int error = prepare_fan(collective, &agenda, gathers ? in : out, gathers ? out : in, root);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_ibcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, struct comm *comm,
                MPI_Request *request)
 {
     struct agenda agenda = agenda_of_call(COLL_BCAST, CALL_Bcast, CALL_Ibcast, request);
-    struct collective *collective = collective_new(comm);
+    struct coll_request *collective = coll_request_new(comm);
     int error = prepare_bcast(collective, &agenda, SIDE(buffer, count, datatype), root);
-    return collective_run(collective, error, &agenda, request);
+    return coll_request_run(collective, error, &agenda, request);
 }
 
 int abi_bcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, struct comm *comm)

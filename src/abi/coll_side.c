@@ -15,7 +15,7 @@ int side_as_many(const struct side *side, int peers, struct blocks *blocks)
                          side->types);
 }
 
-int collective_check_aliasing(const struct collective *collective, int own_block)
+int coll_check_aliasing(const struct coll_request *collective, int own_block)
 {
     if (comm_is_inter(collective->comm) || blocks_size_at(&collective->send, own_block) == 0 ||
         blocks_size_at(&collective->receive, own_block) == 0)
@@ -30,7 +30,7 @@ int collective_check_aliasing(const struct collective *collective, int own_block
 
 int root_role_of(const struct comm *comm, int root, struct agenda *agenda, struct root_role *role)
 {
-    struct members peers = collective_peers(comm);
+    struct members peers = coll_peers(comm);
     bool inter = comm_is_inter(comm);
     bool beside_root = inter && (root == MPI_ROOT || root == MPI_PROC_NULL);
     if (!beside_root && (root < 0 || root >= peers.count))
@@ -40,7 +40,7 @@ int root_role_of(const struct comm *comm, int root, struct agenda *agenda, struc
                                .is_leaf = !beside_root,
                                .root = {peers.first + root, 1}};
     if (inter)
-        agenda->script = collective_script_direct;
+        agenda->script = coll_script_direct;
     else
         agenda->cost.root = root;
     return MPI_SUCCESS;

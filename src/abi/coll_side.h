@@ -41,7 +41,7 @@ static inline bool side_is_in_place(const struct side *side, const struct comm *
 }
 
 /* Fails if the rank's own data is to go from a buffer into the same one. */
-int collective_check_aliasing(const struct collective *collective, int own_block);
+int coll_check_aliasing(const struct coll_request *collective, int own_block);
 
 /* What a rank is to a collective that has a root. */
 struct root_role {

@@ -118,9 +118,9 @@ int abi_file_seek_shared(struct file *fh, MPI_Offset offset, int whence)
 int abi_file_get_position_shared(struct file *fh, MPI_Offset *offset)
 {
     MPI_TRY(file_check_not_sequential(fh));
-    struct upkeep upkeep = {fh->shared->path, engine_now()};
+    struct io_timer timer = {fh->shared->path, engine_now()};
     *offset = pointer_advance(fh, 0);
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return io_timer_stop(timer, MPI_SUCCESS);
 }
 
 int abi_file_get_type_extent(struct file *fh, MPI_Datatype datatype, struct numbers extent)

@@ -43,13 +43,13 @@ struct io_request_event {
 EVENT_CHANNEL(io_request);
 
 /* A rank has spent time on a file outside reads and writes, as to open, resize, sync or close. */
-struct io_upkeep_event {
+struct io_control_event {
     int rank;
     const char *path;
     sim_time start, end;
     struct io_times times;
 };
-EVENT_CHANNEL(io_upkeep);
+EVENT_CHANNEL(io_control);
 
 /* What one aggregator has to do in a collective call. */
 struct io_aggregator_load {

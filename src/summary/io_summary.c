@@ -66,7 +66,7 @@ static void on_request(const struct io_request_event *event, G_GNUC_UNUSED void 
           totals->collective_requests += event->collective; add_times(totals, event->times))
 }
 
-static void on_upkeep(const struct io_upkeep_event *event, G_GNUC_UNUSED void *context)
+static void on_control(const struct io_control_event *event, G_GNUC_UNUSED void *context)
 {
     TALLY(event->path, add_times(totals, event->times))
 }
@@ -110,7 +110,7 @@ static bool start(G_GNUC_UNUSED const struct run_description *run, G_GNUC_UNUSED
     seen.hints_text = g_string_new(NULL);
     io_open_event_observe(on_open, NULL);
     io_request_event_observe(on_request, NULL);
-    io_upkeep_event_observe(on_upkeep, NULL);
+    io_control_event_observe(on_control, NULL);
     io_plan_event_observe(on_plan, NULL);
     io_window_event_observe(on_window, NULL);
     io_ignored_hint_event_observe(on_hint, NULL);

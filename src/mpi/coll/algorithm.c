@@ -20,7 +20,7 @@ static int64_t share(const struct team_view *team, int parts)
     return (team->bytes + parts - 1) / parts;
 }
 
-static bool exchange(struct round *round, int to, int64_t bytes, bool combined)
+static bool exchange(struct coll_round *round, int to, int64_t bytes, bool combined)
 {
     round->send(round, to, bytes, combined);
     round->receives++;
@@ -28,7 +28,7 @@ static bool exchange(struct round *round, int to, int64_t bytes, bool combined)
 }
 
 /* Either may be empty, and is then left out. */
-static bool exchange_unless_empty(struct round *round, int to, int64_t out, int64_t in,
+static bool exchange_unless_empty(struct coll_round *round, int to, int64_t out, int64_t in,
                                   bool combined)
 {
     if (out > 0)
@@ -48,7 +48,7 @@ static int64_t shares_from(const struct team_view *team, int first, int count)
     return blocks_from(team, first, count, share(team, team->size));
 }
 
-static bool pass_on(const struct team_view *team, struct round *round, int from, int to)
+static bool pass_on(const struct team_view *team, struct coll_round *round, int from, int to)
 {
     if (round->number > 0)
         return false;
@@ -58,19 +58,19 @@ static bool pass_on(const struct team_view *team, struct round *round, int from,
     return true;
 }
 
-static bool root_to_first(const struct team_view *team, struct round *round)
+static bool root_to_first(const struct team_view *team, struct coll_round *round)
 {
     return pass_on(team, round, team->root, 0);
 }
 
-static bool first_to_root(const struct team_view *team, struct round *round)
+static bool first_to_root(const struct team_view *team, struct coll_round *round)
 {
     return pass_on(team, round, 0, team->root);
 }
 
 /* Binomial trees. A message holds `whole` bytes, plus `each` for every rank below the child. */
 
-static bool tree_down(const struct team_view *team, struct round *round, int64_t whole,
+static bool tree_down(const struct team_view *team, struct coll_round *round, int64_t whole,
                       int64_t each)
 {
     int level = rounds_to_cover(team->size) - 1 - round->number;
@@ -84,7 +84,8 @@ static bool tree_down(const struct team_view *team, struct round *round, int64_t
     return true;
 }
 
-static bool tree_up(const struct team_view *team, struct round *round, int64_t whole, int64_t each)
+static bool tree_up(const struct team_view *team, struct coll_round *round, int64_t whole,
+                    int64_t each)
 {
     if (round->number >= rounds_to_cover(team->size))
         return false;
@@ -96,32 +97,32 @@ static bool tree_up(const struct team_view *team, struct round *round, int64_t w
     return true;
 }
 
-static bool tree_bcast(const struct team_view *team, struct round *round)
+static bool tree_bcast(const struct team_view *team, struct coll_round *round)
 {
     return tree_down(team, round, team->bytes, 0);
 }
 
-static bool tree_scatter_blocks(const struct team_view *team, struct round *round)
+static bool tree_scatter_blocks(const struct team_view *team, struct coll_round *round)
 {
     return tree_down(team, round, 0, team->bytes);
 }
 
-static bool tree_scatter_shares(const struct team_view *team, struct round *round)
+static bool tree_scatter_shares(const struct team_view *team, struct coll_round *round)
 {
     return tree_down(team, round, 0, share(team, team->size));
 }
 
-static bool tree_reduce(const struct team_view *team, struct round *round)
+static bool tree_reduce(const struct team_view *team, struct coll_round *round)
 {
     return tree_up(team, round, team->bytes, 0);
 }
 
-static bool tree_gather_blocks(const struct team_view *team, struct round *round)
+static bool tree_gather_blocks(const struct team_view *team, struct coll_round *round)
 {
     return tree_up(team, round, 0, team->bytes);
 }
 
-static bool tree_gather_shares(const struct team_view *team, struct round *round)
+static bool tree_gather_shares(const struct team_view *team, struct coll_round *round)
 {
     return tree_up(team, round, 0, share(team, team->size));
 }
@@ -134,7 +135,8 @@ static int spare_ranks(const struct team_view *team)
     return team->size - power_of_two_within(team->size);
 }
 
-static bool pair_up(const struct team_view *team, struct round *round, int64_t bytes, bool inward)
+static bool pair_up(const struct team_view *team, struct coll_round *round, int64_t bytes,
+                    bool inward)
 {
     if (round->number > 0 || team->me >= 2 * spare_ranks(team))
         return false;
@@ -145,23 +147,23 @@ static bool pair_up(const struct team_view *team, struct round *round, int64_t b
     return true;
 }
 
-static bool fold(const struct team_view *team, struct round *round)
+static bool fold(const struct team_view *team, struct coll_round *round)
 {
     return pair_up(team, round, team->bytes, true);
 }
 
-static bool unfold(const struct team_view *team, struct round *round)
+static bool unfold(const struct team_view *team, struct coll_round *round)
 {
     return pair_up(team, round, team->bytes, false);
 }
 
-static bool unfold_share(const struct team_view *team, struct round *round)
+static bool unfold_share(const struct team_view *team, struct coll_round *round)
 {
     return pair_up(team, round, shares_from(team, team->me & ~1, 1), false);
 }
 
 /* The rank's number among those that run a butterfly, or -1 if it has no part in this round. */
-static int number_in_butterfly(const struct team_view *team, const struct round *round)
+static int number_in_butterfly(const struct team_view *team, const struct coll_round *round)
 {
     int spare = spare_ranks(team);
     bool folded_out = team->me < 2 * spare && team->me % 2 == 0;
@@ -177,7 +179,7 @@ static int first_rank_of(const struct team_view *team, int number)
 }
 
 /* `bytes` is for this round, and the partner's distance doubles from round to round. */
-static bool butterfly(const struct team_view *team, struct round *round, int64_t bytes,
+static bool butterfly(const struct team_view *team, struct coll_round *round, int64_t bytes,
                       bool combined)
 {
     int me = number_in_butterfly(team, round);
@@ -193,7 +195,7 @@ static int64_t shares_around(const struct team_view *team, int number, int span)
 }
 
 /* Each rank keeps the half that holds its own share, so the farthest partner comes first. */
-static bool halving_to_owners(const struct team_view *team, struct round *round)
+static bool halving_to_owners(const struct team_view *team, struct coll_round *round)
 {
     int me = number_in_butterfly(team, round);
     if (me < 0)
@@ -204,30 +206,30 @@ static bool halving_to_owners(const struct team_view *team, struct round *round)
                                  true);
 }
 
-static bool doubling_reduce(const struct team_view *team, struct round *round)
+static bool doubling_reduce(const struct team_view *team, struct coll_round *round)
 {
     return butterfly(team, round, team->bytes, true);
 }
 
-static bool halving_reduce(const struct team_view *team, struct round *round)
+static bool halving_reduce(const struct team_view *team, struct coll_round *round)
 {
     return butterfly(team, round, share(team, 2 << round->number), true);
 }
 
-static bool doubling_gather_blocks(const struct team_view *team, struct round *round)
+static bool doubling_gather_blocks(const struct team_view *team, struct coll_round *round)
 {
     int span = 1 << round->number;
     return span < team->size &&
            butterfly(team, round, blocks_from(team, team->me & -span, span, team->bytes), false);
 }
 
-static bool doubling_gather_shares(const struct team_view *team, struct round *round)
+static bool doubling_gather_shares(const struct team_view *team, struct coll_round *round)
 {
     int64_t first = share(team, power_of_two_within(team->size));
     return butterfly(team, round, first << round->number, false);
 }
 
-static bool doubling_scan(const struct team_view *team, struct round *round)
+static bool doubling_scan(const struct team_view *team, struct coll_round *round)
 {
     if (round->number >= rounds_to_cover(team->size))
         return false;
@@ -237,13 +239,13 @@ static bool doubling_scan(const struct team_view *team, struct round *round)
 
 /* Shifts: in each round every rank sends the same distance around the team. */
 
-static bool dissemination(const struct team_view *team, struct round *round)
+static bool dissemination(const struct team_view *team, struct coll_round *round)
 {
     int span = 1 << round->number;
     return span < team->size && exchange(round, wrap(team, team->me + span), 0, false);
 }
 
-static bool bruck_gather(const struct team_view *team, struct round *round)
+static bool bruck_gather(const struct team_view *team, struct coll_round *round)
 {
     int span = 1 << round->number;
     return span < team->size &&
@@ -252,7 +254,7 @@ static bool bruck_gather(const struct team_view *team, struct round *round)
 }
 
 /* It forwards every block whose distance has this round's bit set. */
-static bool bruck_alltoall(const struct team_view *team, struct round *round)
+static bool bruck_alltoall(const struct team_view *team, struct coll_round *round)
 {
     int span = 1 << round->number;
     int blocks = team->size / (2 * span) * span + MAX(team->size % (2 * span) - span, 0);
@@ -260,7 +262,7 @@ static bool bruck_alltoall(const struct team_view *team, struct round *round)
            exchange(round, wrap(team, team->me + span), team->bytes * blocks, false);
 }
 
-static bool ring_pieces(const struct team_view *team, struct round *round)
+static bool ring_pieces(const struct team_view *team, struct coll_round *round)
 {
     int next = wrap(team, team->me + 1), previous = wrap(team, team->me - 1);
     int64_t out = uneven_ring_piece(team->blocks, team->me, round->number);
@@ -268,13 +270,13 @@ static bool ring_pieces(const struct team_view *team, struct round *round)
     return MAX(out, in) >= 0 && exchange_unless_empty(round, next, out, in, false);
 }
 
-static bool ring_blocks(const struct team_view *team, struct round *round)
+static bool ring_blocks(const struct team_view *team, struct coll_round *round)
 {
     return round->number < team->size - 1 &&
            exchange(round, wrap(team, team->me + 1), team->bytes, false);
 }
 
-static bool ring_shares(const struct team_view *team, struct round *round)
+static bool ring_shares(const struct team_view *team, struct coll_round *round)
 {
     return round->number < team->size - 1 &&
            exchange(round, wrap(team, team->me + 1), share(team, team->size), false);
@@ -282,7 +284,7 @@ static bool ring_shares(const struct team_view *team, struct round *round)
 
 /* Each round covers half of the hops that are left. Some of them add up to any distance, so every
  * rank still waits for every other. */
-static bool ring_by_relays(const struct team_view *team, struct round *round)
+static bool ring_by_relays(const struct team_view *team, struct coll_round *round)
 {
     int left = (team->size - 1) >> round->number, hops = left - left / 2;
     if (hops == 0)
@@ -300,7 +302,7 @@ struct ring_load coll_ring_load(const struct team_view *team, enum coll_pattern 
     return (struct ring_load){.largest = bytes, .bytes = (double)bytes, .messages = 1, .rounds = 1};
 }
 
-static bool scattered(const struct team_view *team, struct round *round)
+static bool scattered(const struct team_view *team, struct coll_round *round)
 {
     int first = round->number * SCATTERED_BATCH;
     for (int span = MAX(first, 1); span < MIN(first + SCATTERED_BATCH, team->size); span++)
@@ -308,14 +310,14 @@ static bool scattered(const struct team_view *team, struct round *round)
     return first < team->size;
 }
 
-static bool pairwise(const struct team_view *team, struct round *round)
+static bool pairwise(const struct team_view *team, struct coll_round *round)
 {
     int span = round->number + 1;
     int partner = spare_ranks(team) == 0 ? team->me ^ span : wrap(team, team->me + span);
     return span < team->size && exchange(round, partner, team->bytes, false);
 }
 
-static bool pairwise_reduce(const struct team_view *team, struct round *round)
+static bool pairwise_reduce(const struct team_view *team, struct coll_round *round)
 {
     int span = round->number + 1;
     int to = wrap(team, team->me + span);

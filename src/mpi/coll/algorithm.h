@@ -13,15 +13,15 @@ struct team_view {
 };
 
 /* What a rank does in one round. The algorithm calls `send`, and counts its receives. */
-struct round {
+struct coll_round {
     int number;
-    void (*send)(struct round *round, int to, int64_t bytes, bool combined);
-    void (*relay)(struct round *round, int to, int hops); /* see ring.h */
+    void (*send)(struct coll_round *round, int to, int64_t bytes, bool combined);
+    void (*relay)(struct coll_round *round, int to, int hops); /* see ring.h */
     int receives;
 };
 
 /* Returns false, having done nothing, if the round is past its last. */
-typedef bool coll_algorithm(const struct team_view *team, struct round *round);
+typedef bool coll_algorithm(const struct team_view *team, struct coll_round *round);
 
 /* How many peers an all-to-all has messages under way with. */
 enum { SCATTERED_BATCH = 32 };

@@ -72,7 +72,7 @@ void coll_wait(struct comm *comm, struct coll_cost cost)
     coll_meet(comm, cost, NULL, NULL);
 }
 
-static bool script_exchange(const struct seat *seat, struct round *round)
+static bool script_exchange(const struct seat *seat, struct coll_round *round)
 {
     const struct coll_exchange *exchange = seat->contribution;
     if (round->number > 0)

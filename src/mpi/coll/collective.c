@@ -2,24 +2,24 @@
 
 #include "mpi/coll/persistent.h"
 
-static struct pool collectives = POOL_OF(struct collective);
+static struct pool collectives = POOL_OF(struct coll_request);
 
 static int describe(const void *request, GString *text)
 {
-    const struct collective *collective = request;
+    const struct coll_request *collective = request;
     return meeting_describe(collective->seat->meeting, text);
 }
 
 static int finish(struct request *request)
 {
-    struct collective *collective = (struct collective *)request;
+    struct coll_request *collective = (struct coll_request *)request;
     coll_order_apply(g_steal_pointer(&collective->order));
     return collective->error;
 }
 
 static void destroy(struct request *request)
 {
-    struct collective *collective = (struct collective *)request;
+    struct coll_request *collective = (struct coll_request *)request;
     coll_order_free(collective->order);
     blocks_clear(&collective->send);
     blocks_clear(&collective->receive);
@@ -31,24 +31,24 @@ static void destroy(struct request *request)
 static const struct request_type collective_type = {
     .class = CALL_CLASS_COLL, .describe = describe, .finish = finish, .destroy = destroy};
 
-struct collective *collective_new(struct comm *comm)
+struct coll_request *coll_request_new(struct comm *comm)
 {
-    struct collective *collective = pool_take(&collectives);
-    *collective = (struct collective){.comm = comm_hold(comm), .slot = comm->rank};
+    struct coll_request *collective = pool_take(&collectives);
+    *collective = (struct coll_request){.comm = comm_hold(comm), .slot = comm->rank};
     request_init(&collective->request, &collective_type, comm->handle);
     return collective;
 }
 
-struct members collective_peers(const struct comm *comm)
+struct members coll_peers(const struct comm *comm)
 {
     int first_side = comm->shared->first_side_size;
     return (struct members){comm->member < first_side ? first_side : 0, comm->remote->size};
 }
 
 /* Stands in for a member that is done, with a copy of its data. */
-static struct collective *leave_copy(struct collective *collective)
+static struct coll_request *leave_copy(struct coll_request *collective)
 {
-    struct collective *copy = pool_take(&collectives);
+    struct coll_request *copy = pool_take(&collectives);
     *copy = *collective;
     comm_hold(copy->comm);
     copy->seat = NULL;
@@ -61,9 +61,9 @@ static struct collective *leave_copy(struct collective *collective)
 static void deliver_to_all(struct meeting *meeting)
 {
     for (int member = 0; member < meeting->group->size; member++)
-        collective_deliver(meeting, meeting->seats[member]->contribution);
+        coll_deliver(meeting, meeting->seats[member]->contribution);
     for (int member = 0; member < meeting->group->size; member++) {
-        struct collective *collective = meeting->seats[member]->contribution;
+        struct coll_request *collective = meeting->seats[member]->contribution;
         if (collective->request.complete)
             destroy(&collective->request);
     }
@@ -71,10 +71,10 @@ static void deliver_to_all(struct meeting *meeting)
 
 static void end(void *arg)
 {
-    struct collective *collective = arg;
+    struct coll_request *collective = arg;
     struct meeting *meeting = collective->seat->meeting;
     if (!meeting_is_full(meeting)) {
-        collective_deliver(meeting, collective);
+        coll_deliver(meeting, collective);
         collective->seat->contribution = leave_copy(collective);
     }
     collective->request.peers_ready = meeting->last_join;
@@ -84,9 +84,9 @@ static void end(void *arg)
     request_complete(&collective->request);
 }
 
-void collective_join(struct collective *collective, struct agenda *agenda)
+void coll_request_join(struct coll_request *collective, struct agenda *agenda)
 {
-    agenda->one_joined = collective_note_size;
+    agenda->one_joined = coll_note_size;
     agenda->all_joined = deliver_to_all;
     agenda->speaks = collective->targets.count > 0 || collective->neighbours.destination_count > 0;
     agenda->blocks = g_steal_pointer(&collective->uneven);
@@ -95,8 +95,8 @@ void collective_join(struct collective *collective, struct agenda *agenda)
     uneven_release(agenda->blocks);
 }
 
-int collective_run(struct collective *collective, int error, struct agenda *agenda,
-                   MPI_Request *request)
+int coll_request_run(struct coll_request *collective, int error, struct agenda *agenda,
+                     MPI_Request *request)
 {
     if (error != MPI_SUCCESS) {
         destroy(&collective->request);
@@ -104,6 +104,6 @@ int collective_run(struct collective *collective, int error, struct agenda *agen
     }
     if (persistent_caught(collective, agenda, request))
         return MPI_SUCCESS;
-    collective_join(collective, agenda);
+    coll_request_join(collective, agenda);
     return request_publish_or_wait(&collective->request, request, MPI_STATUS_IGNORE);
 }

@@ -15,7 +15,7 @@ struct members {
     int first, count;
 };
 
-struct collective {
+struct coll_request {
     struct request request;
     struct comm *comm;
     struct seat *seat; /* NULL once it is done */
@@ -40,37 +40,37 @@ struct collective {
 };
 
 /* An empty collective of the running rank, for the caller to fill in. */
-struct collective *collective_new(struct comm *comm);
+struct coll_request *coll_request_new(struct comm *comm);
 
-void collective_join(struct collective *collective, struct agenda *agenda);
+void coll_request_join(struct coll_request *collective, struct agenda *agenda);
 
 /* Joins, and then waits or gives the program a request. If `error`, the outcome of filling it in,
  * is not MPI_SUCCESS, it frees the collective and returns that. */
-int collective_run(struct collective *collective, int error, struct agenda *agenda,
-                   MPI_Request *request);
+int coll_request_run(struct coll_request *collective, int error, struct agenda *agenda,
+                     MPI_Request *request);
 
 /* The members that a rank's peers are: all, or the other side of an intercommunicator. */
-struct members collective_peers(const struct comm *comm);
+struct members coll_peers(const struct comm *comm);
 
 /* NULL if it has not joined. */
-static inline struct collective *collective_of_member(const struct meeting *meeting, int member)
+static inline struct coll_request *coll_request_of(const struct meeting *meeting, int member)
 {
     return meeting->seats[member] ? meeting->seats[member]->contribution : NULL;
 }
 
 /* Visits each block that the receiver gets as it is, from a source that has joined. */
-typedef void block_visitor(struct collective *receiver, int block, const struct collective *source,
-                           int source_block);
-void collective_each_block(const struct meeting *meeting, struct collective *receiver,
-                           block_visitor *visit);
+typedef void block_visitor(struct coll_request *receiver, int block,
+                           const struct coll_request *source, int source_block);
+void coll_each_block(const struct meeting *meeting, struct coll_request *receiver,
+                     block_visitor *visit);
 
 /* Note each member as it joins. The check sets a receiver's error if the sizes do not fit. */
-void collective_note_size(struct meeting *meeting, void *contribution);
-void collective_check_sizes(struct meeting *meeting, struct collective *receiver);
+void coll_note_size(struct meeting *meeting, void *contribution);
+void coll_check_sizes(struct meeting *meeting, struct coll_request *receiver);
 
 /* Checks the sizes and fills the receive buffer, once. */
-void collective_deliver(struct meeting *meeting, struct collective *collective);
+void coll_deliver(struct meeting *meeting, struct coll_request *collective);
 
 /* Scripts. Direct: one message for each block that is not empty, all at once. Scattered: the same
  * among all members, a batch of peers at a time. */
-coll_script collective_script_direct, collective_script_scattered, collective_script_neighbours;
+coll_script coll_script_direct, coll_script_scattered, coll_script_neighbours;

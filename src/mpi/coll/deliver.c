@@ -1,7 +1,7 @@
 /* The data of collectives: each result is worked out once, and copied to those who get it. */
 #include "mpi/coll/collective.h"
 
-static void copy_block(struct collective *receiver, int block, const struct collective *source,
+static void copy_block(struct coll_request *receiver, int block, const struct coll_request *source,
                        int source_block)
 {
     struct buffer to = blocks_at(&receiver->receive, block);
@@ -14,8 +14,8 @@ static void copy_block(struct collective *receiver, int block, const struct coll
 
 /* Which of the source's blocks is the receiver's `block`: edges between two ranks pair up in order.
  */
-static int matching_edge(const struct collective *receiver, int block,
-                         const struct collective *source)
+static int matching_edge(const struct coll_request *receiver, int block,
+                         const struct coll_request *source)
 {
     const struct neighbours *mine = &receiver->neighbours, *theirs = &source->neighbours;
     if (mine->cartesian)
@@ -29,15 +29,15 @@ static int matching_edge(const struct collective *receiver, int block,
     return -1;
 }
 
-void collective_each_block(const struct meeting *meeting, struct collective *receiver,
-                           block_visitor *visit)
+void coll_each_block(const struct meeting *meeting, struct coll_request *receiver,
+                     block_visitor *visit)
 {
     bool neighbours = receiver->flow == FLOW_NEIGHBOURS;
     int count = neighbours ? receiver->neighbours.source_count : receiver->sources.count;
     for (int i = 0; i < count; i++) {
         int member = neighbours ? receiver->neighbours.sources[i] : receiver->sources.first + i;
-        const struct collective *source =
-            member == MPI_PROC_NULL ? NULL : collective_of_member(meeting, member);
+        const struct coll_request *source =
+            member == MPI_PROC_NULL ? NULL : coll_request_of(meeting, member);
         if (!source)
             continue;
         int source_block = neighbours ? matching_edge(receiver, i, source) : receiver->slot;
@@ -48,14 +48,14 @@ void collective_each_block(const struct meeting *meeting, struct collective *rec
 
 struct reduction {
     const struct meeting *meeting;
-    struct collective *receiver;
+    struct coll_request *receiver;
     int64_t bytes;
 };
 
 /* The member's data, packed into new memory. If its size is wrong, zeros stand in. */
 static void *operand(const struct reduction *reduction, int member)
 {
-    const struct collective *source = collective_of_member(reduction->meeting, member);
+    const struct coll_request *source = coll_request_of(reduction->meeting, member);
     int64_t given = source ? blocks_size_at(&source->send, 0) : 0;
     if (given == reduction->bytes)
         return buffer_snapshot(&source->send.first);
@@ -65,7 +65,7 @@ static void *operand(const struct reduction *reduction, int member)
 /* Frees `left`, and returns `right` with the result in it. */
 static void *combine(const struct reduction *reduction, void *left, void *right)
 {
-    const struct collective *receiver = reduction->receiver;
+    const struct coll_request *receiver = reduction->receiver;
     const struct datatype *type = receiver->receive.first.type;
     op_combine(&receiver->op, type, reduction->bytes / type->size, left, right);
     g_free(left);
@@ -82,7 +82,7 @@ static void *reduce_members(const struct reduction *reduction, int first, int co
     return combine(reduction, left, reduce_members(reduction, first + half, count - half));
 }
 
-static void deliver_reduction(struct meeting *meeting, struct collective *receiver)
+static void deliver_reduction(struct meeting *meeting, struct coll_request *receiver)
 {
     int64_t wanted = buffer_size(&receiver->receive.first);
     if (wanted == 0)
@@ -100,7 +100,7 @@ static void deliver_reduction(struct meeting *meeting, struct collective *receiv
                       result->bytes + receiver->result_offset);
 }
 
-static void give_prefix(const struct result *prefix, struct collective *receiver)
+static void give_prefix(const struct result *prefix, struct coll_request *receiver)
 {
     if (blocks_size_at(&receiver->receive, 0) == prefix->size)
         buffer_unpack(&receiver->receive.first, (struct range){0, prefix->size}, prefix->bytes);
@@ -108,12 +108,12 @@ static void give_prefix(const struct result *prefix, struct collective *receiver
 
 /* Members get their results in rank order, from one running prefix. All before the receiver have
  * joined, as its messages depend on theirs. */
-static void deliver_scan(struct meeting *meeting, struct collective *receiver)
+static void deliver_scan(struct meeting *meeting, struct coll_request *receiver)
 {
     struct result *prefix = &meeting->results[0];
     while (meeting->scanned <= receiver->comm->member) {
         int member = meeting->scanned++;
-        struct collective *next = collective_of_member(meeting, member);
+        struct coll_request *next = coll_request_of(meeting, member);
         if (member == 0)
             prefix->size = blocks_size_at(&next->send, 0);
         if (prefix->size == 0)
@@ -131,12 +131,12 @@ static void deliver_scan(struct meeting *meeting, struct collective *receiver)
     }
 }
 
-void collective_deliver(struct meeting *meeting, struct collective *collective)
+void coll_deliver(struct meeting *meeting, struct coll_request *collective)
 {
     if (collective->delivered)
         return;
     collective->delivered = true;
-    collective_check_sizes(meeting, collective);
+    coll_check_sizes(meeting, collective);
     if (!mpi.payload)
         return;
     if (collective->flow == FLOW_SCAN)
@@ -146,5 +146,5 @@ void collective_deliver(struct meeting *meeting, struct collective *collective)
     else if (collective->flow == FLOW_REDUCE)
         deliver_reduction(meeting, collective);
     else
-        collective_each_block(meeting, collective, copy_block);
+        coll_each_block(meeting, collective, copy_block);
 }

@@ -9,7 +9,7 @@ struct seat;
 
 /* Messages that do not follow from a cost alone, as with a count for each peer. Peers are members.
  * It returns false past its last round. */
-typedef bool coll_script(const struct seat *seat, struct round *round);
+typedef bool coll_script(const struct seat *seat, struct coll_round *round);
 
 /* What members must agree on. The first to arrive sets it for all. */
 struct agenda {

@@ -32,14 +32,14 @@ void coll_order_listen(const struct seat *seat)
         emit(SYNC_ACQUIRE, seat, seat->meeting);
 }
 
-static void add_source(GPtrArray *tokens, const struct collective *collective, int member,
+static void add_source(GPtrArray *tokens, const struct coll_request *collective, int member,
                        int block)
 {
     if (member != MPI_PROC_NULL && blocks_size_at(&collective->receive, block) > 0)
         g_ptr_array_add(tokens, meeting_seat(collective->seat->meeting, member));
 }
 
-struct coll_order *coll_order_of(const struct collective *collective)
+struct coll_order *coll_order_of(const struct coll_request *collective)
 {
     if (!sync_event_wanted())
         return NULL;

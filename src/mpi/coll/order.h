@@ -4,7 +4,7 @@
 
 #include "mpi/coll/meeting.h"
 
-struct collective;
+struct coll_request;
 
 /* Whom a rank will come after, once it has seen its collective complete. */
 struct coll_order;
@@ -16,7 +16,7 @@ void coll_order_speak(const struct seat *seat);
 void coll_order_listen(const struct seat *seat);
 
 /* For a member that is done with a collective of the program. NULL if nobody is interested. */
-struct coll_order *coll_order_of(const struct collective *collective);
+struct coll_order *coll_order_of(const struct coll_request *collective);
 
 /* Both free the order, which may be NULL. Only the first gives it effect. */
 void coll_order_apply(struct coll_order *order);

@@ -4,7 +4,7 @@ struct persistent {
     struct request request;
     struct persistent_plan plan;
     struct comm *comm; /* its own, since ranks may start their requests in any order */
-    struct collective *running;
+    struct coll_request *running;
     struct coll_order *order;
     int error;
 };
@@ -18,7 +18,7 @@ MPI_Request *persistent_catch(struct persistent_plan *plan)
     return &catcher;
 }
 
-bool persistent_caught(struct collective *collective, const struct agenda *agenda,
+bool persistent_caught(struct coll_request *collective, const struct agenda *agenda,
                        const MPI_Request *request)
 {
     if (request != &catcher)
@@ -44,7 +44,7 @@ static struct blocks copy_blocks(const struct blocks *blocks)
 
 static int describe(const void *request, GString *text)
 {
-    const struct collective *running = ((const struct persistent *)request)->running;
+    const struct coll_request *running = ((const struct persistent *)request)->running;
     return running->request.type->describe(running, text);
 }
 
@@ -60,9 +60,9 @@ static void end(void *arg)
 static int start(struct request *request)
 {
     struct persistent *persistent = (struct persistent *)request;
-    const struct collective *model = persistent->plan.model;
+    const struct coll_request *model = persistent->plan.model;
     struct agenda agenda = persistent->plan.agenda;
-    struct collective *running = persistent->running = collective_new(persistent->comm);
+    struct coll_request *running = persistent->running = coll_request_new(persistent->comm);
     *running = *model;
     running->comm = persistent->comm;
     running->request.released = true;
@@ -74,7 +74,7 @@ static int start(struct request *request)
     running->send = copy_blocks(exchanges_in_place ? &model->receive : &model->send);
     if (exchanges_in_place)
         blocks_snapshot(&running->send);
-    collective_join(running, &agenda);
+    coll_request_join(running, &agenda);
     return MPI_SUCCESS;
 }
 

@@ -5,7 +5,7 @@
 
 struct persistent_plan {
     const char *name; /* of the call */
-    struct collective *model;
+    struct coll_request *model;
     struct agenda agenda;
 };
 
@@ -13,8 +13,8 @@ struct persistent_plan {
  * run. It never blocks then. */
 MPI_Request *persistent_catch(struct persistent_plan *plan);
 
-/* For collective_run: takes the collective if `request` came from persistent_catch. */
-bool persistent_caught(struct collective *collective, const struct agenda *agenda,
+/* For coll_request_run: takes the collective if `request` came from persistent_catch. */
+bool persistent_caught(struct coll_request *collective, const struct agenda *agenda,
                        const MPI_Request *request);
 
 /* An inactive request. It takes over `own`, a duplicate of the plan's communicator. */

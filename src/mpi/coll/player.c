@@ -26,7 +26,7 @@ struct early_messages {
 };
 
 struct seat_round {
-    struct round round;
+    struct coll_round round;
     struct seat *seat;
 };
 
@@ -187,7 +187,7 @@ static inline struct message *message_new(struct seat *seat, int to, int64_t byt
     return message;
 }
 
-static void send_message(struct round *round, int to, int64_t bytes, bool combined)
+static void send_message(struct coll_round *round, int to, int64_t bytes, bool combined)
 {
     struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
     struct message *message = message_new(seat, to, bytes, combined);
@@ -197,7 +197,7 @@ static void send_message(struct round *round, int to, int64_t bytes, bool combin
     engine_expect(&departure);
 }
 
-static void send_relay(struct round *round, int to, int hops)
+static void send_relay(struct coll_round *round, int to, int hops)
 {
     struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
     struct message *last = message_new(seat, to, ring_message_size(seat), false);

@@ -2,25 +2,25 @@
  */
 #include "mpi/coll/collective.h"
 
-static void send_block(const struct seat *seat, struct round *round, int to, int block)
+static void send_block(const struct seat *seat, struct coll_round *round, int to, int block)
 {
-    const struct collective *collective = seat->contribution;
+    const struct coll_request *collective = seat->contribution;
     int64_t bytes = blocks_size_at(&collective->send, block);
     if (bytes > 0 && to != seat->member && to != MPI_PROC_NULL)
         round->send(round, to, bytes, collective->flow == FLOW_REDUCE);
 }
 
-static void expect_block(const struct seat *seat, struct round *round, int from, int block)
+static void expect_block(const struct seat *seat, struct coll_round *round, int from, int block)
 {
-    const struct collective *collective = seat->contribution;
+    const struct coll_request *collective = seat->contribution;
     if (blocks_size_at(&collective->receive, block) > 0 && from != seat->member &&
         from != MPI_PROC_NULL)
         round->receives++;
 }
 
-bool collective_script_direct(const struct seat *seat, struct round *round)
+bool coll_script_direct(const struct seat *seat, struct coll_round *round)
 {
-    const struct collective *collective = seat->contribution;
+    const struct coll_request *collective = seat->contribution;
     if (round->number > 0)
         return false;
     for (int i = 0; i < collective->targets.count; i++)
@@ -30,7 +30,7 @@ bool collective_script_direct(const struct seat *seat, struct round *round)
     return true;
 }
 
-bool collective_script_scattered(const struct seat *seat, struct round *round)
+bool coll_script_scattered(const struct seat *seat, struct coll_round *round)
 {
     int size = seat->meeting->group->size, first = round->number * SCATTERED_BATCH;
     for (int span = first; span < MIN(first + SCATTERED_BATCH, size); span++) {
@@ -41,9 +41,9 @@ bool collective_script_scattered(const struct seat *seat, struct round *round)
     return first < size;
 }
 
-bool collective_script_neighbours(const struct seat *seat, struct round *round)
+bool coll_script_neighbours(const struct seat *seat, struct coll_round *round)
 {
-    const struct neighbours *neighbours = &((struct collective *)seat->contribution)->neighbours;
+    const struct neighbours *neighbours = &((struct coll_request *)seat->contribution)->neighbours;
     if (round->number > 0)
         return false;
     for (int i = 0; i < neighbours->destination_count; i++)

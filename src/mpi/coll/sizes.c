@@ -9,9 +9,9 @@ static struct givers *givers_beside(struct meeting *meeting, int member)
     return &meeting->givers[member >= meeting->comm->shared->first_side_size];
 }
 
-void collective_note_size(struct meeting *meeting, void *contribution)
+void coll_note_size(struct meeting *meeting, void *contribution)
 {
-    const struct collective *collective = contribution;
+    const struct coll_request *collective = contribution;
     if (collective->send.form != BLOCKS_ONE && collective->send.form != BLOCKS_EVEN)
         return;
     struct givers *givers = givers_beside(meeting, collective->comm->member);
@@ -23,7 +23,7 @@ void collective_note_size(struct meeting *meeting, void *contribution)
     givers->any = true;
 }
 
-static void refuse(struct collective *receiver, struct gift gift, int64_t expected)
+static void refuse(struct coll_request *receiver, struct gift gift, int64_t expected)
 {
     if (receiver->error == MPI_SUCCESS)
         receiver->error = mpi_error(gift.bytes > expected ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER,
@@ -31,30 +31,30 @@ static void refuse(struct collective *receiver, struct gift gift, int64_t expect
                                     expected, gift.rank, gift.bytes);
 }
 
-static void require_room(struct collective *receiver, int block, const struct collective *source,
-                         int source_block)
+static void require_room(struct coll_request *receiver, int block,
+                         const struct coll_request *source, int source_block)
 {
     struct gift gift = {source->comm->rank, blocks_size_at(&source->send, source_block)};
     if (gift.bytes > blocks_size_at(&receiver->receive, block))
         refuse(receiver, gift, blocks_size_at(&receiver->receive, block));
 }
 
-static void require_equal(struct collective *receiver, struct gift gift, int64_t expected)
+static void require_equal(struct coll_request *receiver, struct gift gift, int64_t expected)
 {
     if (gift.bytes != expected)
         refuse(receiver, gift, expected);
 }
 
 /* A member's result comes from all before it, so each is held to the first. */
-static void check_scan(const struct meeting *meeting, struct collective *receiver)
+static void check_scan(const struct meeting *meeting, struct coll_request *receiver)
 {
-    const struct collective *first = collective_of_member(meeting, 0);
+    const struct coll_request *first = coll_request_of(meeting, 0);
     if (first)
         require_equal(receiver, (struct gift){0, blocks_size_at(&first->send, 0)},
                       blocks_size_at(&receiver->send, 0));
 }
 
-static void check_all_equal(const struct givers *givers, struct collective *receiver)
+static void check_all_equal(const struct givers *givers, struct coll_request *receiver)
 {
     int64_t expected =
         MAX(blocks_size_at(&receiver->send, 0), blocks_size_at(&receiver->receive, 0));
@@ -65,7 +65,7 @@ static void check_all_equal(const struct givers *givers, struct collective *rece
 }
 
 /* As in MPICH, only reductions and broadcasts are errors when they give too little. */
-void collective_check_sizes(struct meeting *meeting, struct collective *receiver)
+void coll_check_sizes(struct meeting *meeting, struct coll_request *receiver)
 {
     const struct givers *givers = givers_beside(meeting, receiver->sources.first);
     bool broadcast = meeting->agenda.cost.pattern == COLL_BCAST && !comm_is_inter(receiver->comm);
@@ -76,7 +76,7 @@ void collective_check_sizes(struct meeting *meeting, struct collective *receiver
     else if (receiver->flow == FLOW_REDUCE || broadcast)
         check_all_equal(givers, receiver);
     else if (receiver->flow == FLOW_NEIGHBOURS || receiver->receive.form != BLOCKS_EVEN)
-        collective_each_block(meeting, receiver, require_room);
+        coll_each_block(meeting, receiver, require_room);
     else if (givers->most.bytes > blocks_size_at(&receiver->receive, 0))
         refuse(receiver, givers->most, blocks_size_at(&receiver->receive, 0));
 }

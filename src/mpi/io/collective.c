@@ -12,26 +12,26 @@ static struct coll_cost small(enum coll_pattern pattern, int64_t bytes)
 
 static void count_down(void *arg)
 {
-    struct collective *collective = arg;
+    struct io_collective *collective = arg;
     if (--collective->pending == 0)
         collective->next(collective);
 }
 
 /* Starts a stage, which ends when count_down has run once, and once more for each `awaited`. */
-static void begin_stage(struct collective *collective, void (*next)(struct collective *))
+static void begin_stage(struct io_collective *collective, void (*next)(struct io_collective *))
 {
     collective->pending = 1;
     collective->next = next;
 }
 
-static struct callback awaited(struct collective *collective)
+static struct callback awaited(struct io_collective *collective)
 {
     collective->pending++;
     return CALLBACK(count_down, collective);
 }
 
-static void play_for_all(struct collective *collective, struct coll_cost cost,
-                         void (*next)(struct collective *))
+static void play_for_all(struct io_collective *collective, struct coll_cost cost,
+                         void (*next)(struct io_collective *))
 {
     begin_stage(collective, next);
     for (int member = 0; member < collective->size; member++)
@@ -39,7 +39,7 @@ static void play_for_all(struct collective *collective, struct coll_cost cost,
     count_down(collective);
 }
 
-static void send_between(struct collective *collective, int from, int to, int64_t bytes)
+static void send_between(struct io_collective *collective, int from, int to, int64_t bytes)
 {
     network_send(&(struct transfer){.from = file_place(collective->shared->members[from]),
                                     .to = file_place(collective->shared->members[to]),
@@ -50,21 +50,21 @@ static void send_between(struct collective *collective, int from, int to, int64_
 
 static void complete_member(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     struct io_times *times = &operation->times;
     times->exchange =
         engine_now() - operation->start - times->waiting - times->planning - times->storage;
-    operation_conclude(operation);
+    io_operation_conclude(operation);
 }
 
-static void finish(struct collective *collective)
+static void finish(struct io_collective *collective)
 {
     const struct plan *plan = &collective->plan;
     struct coll_cost error_code =
         small(plan->aggregator_count == 1 ? COLL_BCAST : COLL_ALLREDUCE, sizeof(int));
     error_code.root = plan->aggregator_count == 1 ? plan->aggregators[0] : 0;
     for (int member = 0; member < collective->size; member++) {
-        struct operation *operation = collective->operations[member];
+        struct io_operation *operation = collective->operations[member];
         operation->error = collective->error;
         operation->times.planning = collective->exchange_start - operation->request.peers_ready;
         operation->times.storage = collective->storage_time;
@@ -81,7 +81,7 @@ static void finish(struct collective *collective)
 }
 
 /* Moves each member's data to or from its proxy, which merges the pieces meanwhile. */
-static void visit_proxies(struct collective *collective, void (*next)(struct collective *))
+static void visit_proxies(struct io_collective *collective, void (*next)(struct io_collective *))
 {
     const int *proxies = collective->plan.proxies;
     g_autofree struct local_load {
@@ -90,7 +90,7 @@ static void visit_proxies(struct collective *collective, void (*next)(struct col
     } *loads = proxies ? g_new0(struct local_load, collective->size) : NULL;
     begin_stage(collective, next);
     for (int member = 0; proxies && member < collective->size; member++) {
-        const struct operation *operation = collective->operations[member];
+        const struct io_operation *operation = collective->operations[member];
         int64_t bytes = range_length(operation->footprint.data);
         int proxy = proxies[member];
         loads[proxy].bytes += bytes;
@@ -111,19 +111,19 @@ static void visit_proxies(struct collective *collective, void (*next)(struct col
 
 static void after_rounds(void *arg)
 {
-    struct collective *collective = arg;
+    struct io_collective *collective = arg;
     if (collective->write)
         finish(collective);
     else
         visit_proxies(collective, finish);
 }
 
-static void run_rounds(struct collective *collective)
+static void run_rounds(struct io_collective *collective)
 {
     rounds_run(collective, CALLBACK(after_rounds, collective));
 }
 
-static void begin_exchange(struct collective *collective)
+static void begin_exchange(struct io_collective *collective)
 {
     collective->exchange_start = engine_now();
     if (collective->write)
@@ -132,12 +132,12 @@ static void begin_exchange(struct collective *collective)
         run_rounds(collective);
 }
 
-static void agree_on_rounds(struct collective *collective)
+static void agree_on_rounds(struct io_collective *collective)
 {
     play_for_all(collective, small(COLL_ALLREDUCE, sizeof(int)), begin_exchange);
 }
 
-static void send_lists(struct collective *collective)
+static void send_lists(struct io_collective *collective)
 {
     const GArray *lists = schedule_lists(collective->schedule);
     collective->alltoall_time += engine_now();
@@ -158,13 +158,13 @@ static void send_lists(struct collective *collective)
 }
 
 /* This alltoall is played in full, and its time then stands for the one in each round. */
-static void share_counts(struct collective *collective)
+static void share_counts(struct io_collective *collective)
 {
     collective->alltoall_time = -engine_now();
     play_for_all(collective, small(COLL_ALLTOALL, sizeof(int)), send_lists);
 }
 
-static void emit_plan(const struct collective *collective)
+static void emit_plan(const struct io_collective *collective)
 {
     const struct plan *plan = &collective->plan;
     const struct file_shared *shared = collective->shared;
@@ -180,11 +180,11 @@ static void emit_plan(const struct collective *collective)
         engine_now()});
 }
 
-static bool make_plan(struct collective *collective)
+static bool make_plan(struct io_collective *collective)
 {
     const struct file_shared *shared = collective->shared;
     for (int member = 0; member < collective->size; member++) {
-        const struct operation *operation = collective->operations[member];
+        const struct io_operation *operation = collective->operations[member];
         if (!operation->footprint.ordered || operation->write != collective->write)
             return false;
         collective->footprints[member] = operation->footprint;
@@ -206,18 +206,18 @@ static bool make_plan(struct collective *collective)
 static void plan_together(void **all, int count)
 {
     static int64_t plans;
-    struct operation *first = all[0];
-    struct collective trial = {.shared = first->file->shared,
-                               .write = first->write,
-                               .size = count,
-                               .operations = (struct operation **)all,
-                               .footprints = g_new(struct footprint, count),
-                               .pending = count,
-                               .next = share_counts};
+    struct io_operation *first = all[0];
+    struct io_collective trial = {.shared = first->file->shared,
+                                  .write = first->write,
+                                  .size = count,
+                                  .operations = (struct io_operation **)all,
+                                  .footprints = g_new(struct footprint, count),
+                                  .pending = count,
+                                  .next = share_counts};
     sim_time last_start = 0;
     for (int member = 0; member < count; member++)
         last_start = MAX(last_start, trial.operations[member]->start);
-    struct collective *collective = NULL;
+    struct io_collective *collective = NULL;
     if (make_plan(&trial)) {
         collective = g_memdup2(&trial, sizeof trial);
         collective->id = ++plans;
@@ -228,7 +228,7 @@ static void plan_together(void **all, int count)
         g_free(trial.footprints);
     }
     for (int member = 0; member < count; member++) {
-        struct operation *operation = all[member];
+        struct io_operation *operation = all[member];
         operation->collective = collective;
         operation->plan_id = collective ? collective->id : 0;
         operation->request.peers_ready = last_start;
@@ -238,36 +238,36 @@ static void plan_together(void **all, int count)
 
 static void follow_plan(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     if (operation->collective) {
         count_down(operation->collective);
         return;
     }
     operation->times.planning = engine_now() - operation->request.peers_ready;
     operation->times.exchange = 0;
-    independent_start(operation);
+    io_independent_start(operation);
 }
 
 static void share_ends(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     coll_play(operation->file->comm, small(COLL_ALLGATHER, sizeof(int64_t)),
               CALLBACK(follow_plan, operation));
 }
 
 static void share_starts(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     coll_meet_async(operation->file->comm, small(COLL_ALLGATHER, sizeof(int64_t)), operation,
                     plan_together, CALLBACK(share_ends, operation));
 }
 
-void collective_start(struct operation *operation)
+void io_collective_start(struct io_operation *operation)
 {
     const struct file_shared *shared = operation->file->shared;
     int64_t buffering = operation->write ? shared->hints.cb_write : shared->hints.cb_read;
     if (!shared->strategy->plan || buffering == HINT_DISABLE)
-        independent_start(operation);
+        io_independent_start(operation);
     else
         engine_after(mpi.settings->io_call_time + operation->pieces * mpi.settings->io_flatten_time,
                      CAUSE_EXCHANGE, CALLBACK(share_starts, operation));

@@ -4,19 +4,19 @@
 #include "mpi/io/operation.h"
 #include "mpi/io/schedule.h"
 
-struct collective {
+struct io_collective {
     int64_t id;
     struct file_shared *shared;
     bool write;
     int size;
-    struct operation **operations; /* one for each member */
+    struct io_operation **operations; /* one for each member */
     struct footprint *footprints;
     struct plan plan;
     struct schedule *schedule;
 
-    int pending;                       /* callbacks until the next stage */
-    void (*next)(struct collective *); /* that stage */
-    sim_time alltoall_time;            /* of an alltoall of one count, when all start together */
+    int pending;                          /* callbacks until the next stage */
+    void (*next)(struct io_collective *); /* that stage */
+    sim_time alltoall_time;               /* of an alltoall of one count, when all start together */
     sim_time exchange_start;
     sim_time storage_time; /* of the aggregator that spent longest in the file system */
     int error;             /* an errno */
@@ -24,7 +24,7 @@ struct collective {
 
 /* The executor: runs the rounds of any plan, for reads and writes alike, and then `done`, perhaps
  * at once. It never blocks. */
-void rounds_run(struct collective *collective, struct callback done);
+void rounds_run(struct io_collective *collective, struct callback done);
 
 /* The time to merge the sorted lists of `senders` ranks. */
 sim_time rounds_sort_time(int64_t pieces, int senders);

@@ -50,9 +50,9 @@ struct file {
     bool pointer_is_open;
     int turns; /* in ordered calls, that have been passed to it and not yet taken */
 
-    int under_way;           /* reads and writes */
-    GQueue collectives;      /* those of them that are collective; only the first is running */
-    struct operation *split; /* between its _begin and its _end */
+    int under_way;              /* reads and writes */
+    GQueue collectives;         /* those of them that are collective; only the first is running */
+    struct io_operation *split; /* between its _begin and its _end */
 };
 
 struct io_process {
@@ -88,15 +88,16 @@ int file_delete(const char *name);
 /* Opens the file for a rank that had put that off. It never blocks. */
 void file_open_late(struct file *file, struct callback done);
 
-/* upkeep.c */
+/* control.c */
 
-/* Times a call other than a read or write. Begin also lets the rank's reads and writes finish. */
-struct upkeep {
+/* Times a call other than a read or write, for the summary. Start first lets the rank's reads and
+ * writes finish. Stop returns `code`. */
+struct io_timer {
     const char *path;
     sim_time start;
 };
-struct upkeep upkeep_begin(struct file *file);
-int upkeep_end(struct upkeep upkeep, int code);
+struct io_timer io_timer_start(struct file *file);
+int io_timer_stop(struct io_timer timer, int code);
 
 /* A small collective on the file's ranks. */
 void file_synchronise(struct file *file, enum coll_pattern pattern);

@@ -2,12 +2,12 @@
 #include "mpi/io/operation.h"
 #include "mpi/io/payload.h"
 
-static void move_payload(struct operation *operation)
+static void move_payload(struct io_operation *operation)
 {
     struct host_file *host = operation->file->shared->host->file;
     struct payload_part part = {&operation->buffer, &operation->footprint,
                                 operation->write ? operation->footprint.data
-                                                 : operation_readable(operation)};
+                                                 : io_operation_readable(operation)};
     if (host && !range_is_empty(part.data))
         operation->error =
             operation->write ? payload_write(host, &part, 1, false) : payload_read(host, &part, 1);
@@ -15,12 +15,12 @@ static void move_payload(struct operation *operation)
 
 static void complete(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     operation->times.storage += engine_now() - operation->lock_asked + operation->call.time;
-    operation_conclude(operation);
+    io_operation_conclude(operation);
 }
 
-static void finish(struct operation *operation)
+static void finish(struct io_operation *operation)
 {
     if (!operation->write)
         move_payload(operation);
@@ -32,7 +32,7 @@ static void finish(struct operation *operation)
         complete(operation);
 }
 
-static void call_file_system(struct operation *operation, bool write, void (*then)(void *))
+static void call_file_system(struct io_operation *operation, bool write, void (*then)(void *))
 {
     operation->call.write = write;
     operation->call.done = CALLBACK(then, operation);
@@ -48,10 +48,10 @@ static void write_window(void *arg)
 
 static void copy_window(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     int64_t bytes = range_length(operation->step.data);
     int64_t pieces = footprint_pieces(&operation->footprint, operation->step.data);
-    sim_time time = io_copy_time(bytes, MAX(pieces, operation_memory_runs(operation, bytes)));
+    sim_time time = io_copy_time(bytes, MAX(pieces, io_operation_memory_runs(operation, bytes)));
     operation->times.exchange += time;
     engine_after(time, CAUSE_SOFTWARE,
                  CALLBACK(operation->write ? write_window : next_step, operation));
@@ -59,7 +59,7 @@ static void copy_window(void *arg)
 
 static void next_step(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     struct sieve *sieve = &operation->sieve;
     if (!operation->error)
         operation->error = operation->call.error;
@@ -83,7 +83,7 @@ static void next_step(void *arg)
 /* The real bytes move all at once, while the lock is held, so they are as atomic as it is. */
 static void begin(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     operation->times.storage += engine_now() - operation->lock_asked;
     if (operation->write && operation->footprint.contiguous &&
         !storage_fits(operation->file->shared->storage, operation->footprint.span))
@@ -95,10 +95,10 @@ static void begin(void *arg)
 
 static void lock(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     struct file *file = operation->file;
     if (range_is_empty(operation->footprint.data)) {
-        operation_conclude(operation);
+        io_operation_conclude(operation);
         return;
     }
     operation->lock_asked = engine_now();
@@ -111,7 +111,7 @@ static void lock(void *arg)
         begin(operation);
 }
 
-void independent_start(struct operation *operation)
+void io_independent_start(struct io_operation *operation)
 {
     operation->sieve = sieve_make(&operation->footprint, operation->buffer.type, operation->write,
                                   &operation->file->shared->hints);

@@ -261,7 +261,7 @@ int file_open(struct comm *comm, const char *name, int amode, const struct info 
     file->handle = handle_create(HANDLE_FILE, file);
     object_inherit_errhandler(file->handle, HANDLE_FILE_NULL);
     *handle = handle_to_file(file->handle);
-    return upkeep_end((struct upkeep){file->shared->path, start}, MPI_SUCCESS);
+    return io_timer_stop((struct io_timer){file->shared->path, start}, MPI_SUCCESS);
 }
 
 /* Rank 0 lets go of the host's file. Returns an errno. */
@@ -280,7 +280,7 @@ static int close_first(struct file *file)
 
 int file_close(struct file *file)
 {
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     file_synchronise(file, COLL_BARRIER);
     pointer_close(file);
     if (file->is_open) {
@@ -294,7 +294,7 @@ int file_close(struct file *file)
     file->process->error_handle = HANDLE_FILE_NULL;
     object_free_handle(file->handle);
     file_free(file);
-    return upkeep_end(upkeep, host_error(error, "close", upkeep.path));
+    return io_timer_stop(timer, host_error(error, "close", timer.path));
 }
 
 int file_delete(const char *name)

@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "models/node/node.h"
 
-static struct pool operations = POOL_OF(struct operation);
+static struct pool operations = POOL_OF(struct io_operation);
 
 sim_time io_copy_time(int64_t bytes, int64_t pieces)
 {
@@ -11,7 +11,7 @@ sim_time io_copy_time(int64_t bytes, int64_t pieces)
                time_for_bytes(bytes, mpi.settings->io_pack_bandwidth));
 }
 
-int64_t operation_memory_runs(const struct operation *operation, int64_t bytes)
+int64_t io_operation_memory_runs(const struct io_operation *operation, int64_t bytes)
 {
     const struct datatype *type = operation->buffer.type;
     if (type->dense)
@@ -21,14 +21,14 @@ int64_t operation_memory_runs(const struct operation *operation, int64_t bytes)
 
 static int describe(const void *subject, GString *text)
 {
-    const struct operation *operation = subject;
+    const struct io_operation *operation = subject;
     if (operation->flags & ACCESS_ALL)
         return coll_describe_wait(operation->file->comm, text);
     g_string_append_printf(text, "a lock on %s", operation->path);
     return -1;
 }
 
-static void convert_from_file(struct operation *operation)
+static void convert_from_file(struct io_operation *operation)
 {
     const struct datatype *type = operation->memory.type;
     int64_t bytes = status_bytes(&operation->request.status), count = bytes / type->size;
@@ -39,7 +39,7 @@ static void convert_from_file(struct operation *operation)
 
 static int finish(struct request *request)
 {
-    struct operation *operation = (struct operation *)request;
+    struct io_operation *operation = (struct io_operation *)request;
     if (operation->converted && !operation->write && operation->buffer.base)
         convert_from_file(operation);
     return host_error(operation->error, operation->write ? "write" : "read", operation->path);
@@ -47,7 +47,7 @@ static int finish(struct request *request)
 
 static void destroy(struct request *request)
 {
-    struct operation *operation = (struct operation *)request;
+    struct io_operation *operation = (struct io_operation *)request;
     if (operation->converted)
         g_free(operation->buffer.base);
     datatype_release(operation->memory.type);
@@ -72,7 +72,7 @@ static bool count_readable(struct strided runs, void *context)
     return true;
 }
 
-struct range operation_readable(const struct operation *operation)
+struct range io_operation_readable(const struct io_operation *operation)
 {
     const struct footprint *footprint = &operation->footprint;
     int64_t size = file_size(operation->file), begin = footprint->data.begin;
@@ -85,12 +85,12 @@ struct range operation_readable(const struct operation *operation)
 
 static void start_collective(void *arg)
 {
-    struct operation *operation = arg;
+    struct io_operation *operation = arg;
     engine_set_site(operation->request.site);
-    collective_start(operation);
+    io_collective_start(operation);
 }
 
-static void emit_request(const struct operation *operation, int64_t bytes)
+static void emit_request(const struct io_operation *operation, int64_t bytes)
 {
     io_request_event_emit(&(struct io_request_event){
         file_place(operation->file).rank, operation->path, operation->write,
@@ -99,12 +99,12 @@ static void emit_request(const struct operation *operation, int64_t bytes)
         operation->times});
 }
 
-void operation_conclude(struct operation *operation)
+void io_operation_conclude(struct io_operation *operation)
 {
     struct file *file = operation->file;
     const struct datatype *type = operation->memory.type;
-    int64_t bytes =
-        range_length(operation->write ? operation->footprint.data : operation_readable(operation));
+    int64_t bytes = range_length(operation->write ? operation->footprint.data
+                                                  : io_operation_readable(operation));
     if (operation->error)
         bytes = 0;
     if (operation->write)
@@ -152,15 +152,15 @@ static int64_t find_offset(struct file *file, const struct access_call *call, in
     bool ordered = call->flags & ACCESS_ALL;
     if (!ordered && etypes == 0)
         return 0;
-    struct upkeep upkeep =
-        ordered ? upkeep_begin(file) : (struct upkeep){file->shared->path, engine_now()};
+    struct io_timer timer =
+        ordered ? io_timer_start(file) : (struct io_timer){file->shared->path, engine_now()};
     int64_t offset =
         ordered ? pointer_advance_in_order(file, etypes) : pointer_advance(file, etypes);
-    upkeep_end(upkeep, MPI_SUCCESS);
+    io_timer_stop(timer, MPI_SUCCESS);
     return offset;
 }
 
-static void convert_for_file(struct operation *operation, int64_t bytes)
+static void convert_for_file(struct io_operation *operation, int64_t bytes)
 {
     const struct buffer *memory = &operation->memory;
     operation->converted = true;
@@ -173,20 +173,20 @@ static void convert_for_file(struct operation *operation, int64_t bytes)
     rank_delay(operation->times.exchange, CAUSE_SOFTWARE);
 }
 
-static struct operation *start(struct file *file, const struct access_call *call,
-                               const struct footprint *footprint)
+static struct io_operation *start(struct file *file, const struct access_call *call,
+                                  const struct footprint *footprint)
 {
-    struct operation *operation = pool_take(&operations);
-    *operation = (struct operation){.in_queue.data = operation,
-                                    .file = file,
-                                    .path = file->shared->path,
-                                    .flags = call->flags,
-                                    .write = call->flags & ACCESS_WRITE,
-                                    .memory = call->buffer,
-                                    .buffer = call->buffer,
-                                    .footprint = *footprint,
-                                    .pieces = footprint_pieces(footprint, footprint->data),
-                                    .start = engine_now()};
+    struct io_operation *operation = pool_take(&operations);
+    *operation = (struct io_operation){.in_queue.data = operation,
+                                       .file = file,
+                                       .path = file->shared->path,
+                                       .flags = call->flags,
+                                       .write = call->flags & ACCESS_WRITE,
+                                       .memory = call->buffer,
+                                       .buffer = call->buffer,
+                                       .footprint = *footprint,
+                                       .pieces = footprint_pieces(footprint, footprint->data),
+                                       .start = engine_now()};
     request_init(&operation->request, &operation_type, file->handle);
     datatype_hold(call->buffer.type);
     if (operation->pieces && file->view.external)
@@ -197,12 +197,12 @@ static struct operation *start(struct file *file, const struct access_call *call
     if (operation->write)
         host_count_writes(file->shared->host, 1);
     if (!(call->flags & ACCESS_ALL)) {
-        independent_start(operation);
+        io_independent_start(operation);
         return operation;
     }
     g_queue_push_tail_link(&file->collectives, &operation->in_queue);
     if (file->collectives.length == 1)
-        collective_start(operation);
+        io_collective_start(operation);
     return operation;
 }
 
@@ -219,7 +219,7 @@ int file_access(struct file *file, const struct access_call *call)
     if (individual)
         file->pointer += range_length(footprint.data) / file->view.unit;
 
-    struct operation *operation = start(file, call, &footprint);
+    struct io_operation *operation = start(file, call, &footprint);
     if (call->flags & ACCESS_SPLIT) {
         file->split = operation;
         return MPI_SUCCESS;
@@ -228,7 +228,7 @@ int file_access(struct file *file, const struct access_call *call)
         /* As with read(2), the pointer stops at the end of the file. */
         request_await(&operation->request);
         file->pointer =
-            offset + divide_up(range_length(operation_readable(operation)), file->view.unit);
+            offset + divide_up(range_length(io_operation_readable(operation)), file->view.unit);
     }
     return request_publish_or_wait(&operation->request, call->request, call->status);
 }
@@ -237,6 +237,6 @@ int file_access_end(struct file *file, unsigned flags, MPI_Status *status)
 {
     if (!file->split || (file->split->flags ^ flags) & ACCESS_WRITE)
         return mpi_error(MPI_ERR_IO, "has no matching _begin call on %s", file->shared->path);
-    struct operation *operation = g_steal_pointer(&file->split);
+    struct io_operation *operation = g_steal_pointer(&file->split);
     return request_wait(&operation->request, status);
 }

@@ -31,7 +31,7 @@ int file_access(struct file *file, const struct access_call *call);
 /* Ends the split call that has those flags. Blocks. */
 int file_access_end(struct file *file, unsigned flags, MPI_Status *status);
 
-struct operation {
+struct io_operation {
     struct request request;
     GList in_queue;
     struct file *file; /* until it is complete */
@@ -48,7 +48,7 @@ struct operation {
     sim_time start;
     struct io_times times;
     int64_t plan_id;
-    struct collective *collective;
+    struct io_collective *collective;
 
     /* When it is carried out independently. */
     struct sieve sieve;
@@ -57,17 +57,17 @@ struct operation {
     sim_time lock_asked;
 };
 
-/* These never block. Each ends in operation_conclude, in a later event. */
-void independent_start(struct operation *operation);
-void collective_start(struct operation *operation);
+/* These never block. Each ends in io_operation_conclude, in a later event. */
+void io_independent_start(struct io_operation *operation);
+void io_collective_start(struct io_operation *operation);
 
-void operation_conclude(struct operation *operation);
+void io_operation_conclude(struct io_operation *operation);
 
 /* Its positions that lie inside the file. */
-struct range operation_readable(const struct operation *operation);
+struct range io_operation_readable(const struct io_operation *operation);
 
 /* The time that the library takes to pack or unpack. */
 sim_time io_copy_time(int64_t bytes, int64_t pieces);
 
 /* How many runs of memory hold `bytes` of its data, on average; 0 if its memory is contiguous. */
-int64_t operation_memory_runs(const struct operation *operation, int64_t bytes);
+int64_t io_operation_memory_runs(const struct io_operation *operation, int64_t bytes);

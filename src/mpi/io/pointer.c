@@ -141,7 +141,7 @@ int file_seek(struct file *file, int64_t offset, int whence)
 int file_seek_shared(struct file *file, int64_t offset, int whence)
 {
     MPI_TRY(file_check_not_sequential(file));
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     MPI_TRY(file_agree(file, offset, "offset"));
     MPI_TRY(find_target(file, file->shared->pointer, &offset, whence));
     MPI_TRY(file_agree(file, whence, "whence"));
@@ -151,5 +151,5 @@ int file_seek_shared(struct file *file, int64_t offset, int whence)
         pointer_set(file, offset);
     }
     file_synchronise(file, COLL_BARRIER);
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return io_timer_stop(timer, MPI_SUCCESS);
 }

@@ -20,12 +20,12 @@ enum {
 struct message {
     struct message *next; /* of its step */
     struct step *step;    /* of the rank whose data it is */
-    struct window *window;
+    struct io_window *window;
     int64_t bytes;
     int ends_missing;
 };
 
-struct window {
+struct io_window {
     struct window_plan plan;
     struct step *step; /* of its aggregator */
     struct message *messages;
@@ -33,24 +33,24 @@ struct window {
     GArray *runs; /* what to access, if that is not the whole range */
     unsigned runs_done;
     struct syscall call;
-    void (*accessed)(struct window *window);
+    void (*accessed)(struct io_window *window);
 };
 
 struct step {
     struct step *next;
     struct party *party;
-    struct round *round;
+    struct io_round *round;
     struct message *messages;
-    struct window *window;  /* or NULL */
-    int pending;            /* messages, at either end */
-    sim_time before, after; /* processor time around them */
+    struct io_window *window; /* or NULL */
+    int pending;              /* messages, at either end */
+    sim_time before, after;   /* processor time around them */
 };
 
-struct round {
+struct io_round {
     struct executor *executor;
     int64_t index;
     struct share *shares;
-    struct window *windows;
+    struct io_window *windows;
     struct message *messages;
     int window_count, message_count;
     int unfinished; /* steps and overlapped writes */
@@ -69,7 +69,7 @@ struct party {
 };
 
 struct executor {
-    struct collective *collective;
+    struct io_collective *collective;
     const struct plan *plan;
     struct party *parties;
     GPtrArray *idle; /* parties of the newest round that have yet to be started */
@@ -115,10 +115,10 @@ static void feed(struct executor *executor, struct party *party, int windows, in
 
 /* The file system. */
 
-static void move_payload(const struct window *window)
+static void move_payload(const struct io_window *window)
 {
-    const struct round *round = window->step->round;
-    struct collective *collective = round->executor->collective;
+    const struct io_round *round = window->step->round;
+    struct io_collective *collective = round->executor->collective;
     struct host_file *host = collective->shared->host->file;
     if (!host || collective->error)
         return;
@@ -126,10 +126,10 @@ static void move_payload(const struct window *window)
     g_autofree struct payload_part *parts = g_new(struct payload_part, count);
     for (int i = 0; i < count; i++) {
         const struct share *share = &round->shares[window->plan.first_share + i];
-        const struct operation *operation = collective->operations[share->member];
+        const struct io_operation *operation = collective->operations[share->member];
         parts[i] = (struct payload_part){&operation->buffer, &operation->footprint, share->data};
         if (!collective->write)
-            parts[i].data = range_intersect(share->data, operation_readable(operation));
+            parts[i].data = range_intersect(share->data, io_operation_readable(operation));
     }
     collective->error = collective->write ? payload_write(host, parts, count, window->plan.tiled)
                                           : payload_read(host, parts, count);
@@ -137,8 +137,8 @@ static void move_payload(const struct window *window)
 
 static void access_next_run(void *arg)
 {
-    struct window *window = arg;
-    struct collective *collective = window->step->round->executor->collective;
+    struct io_window *window = arg;
+    struct io_collective *collective = window->step->round->executor->collective;
     if (!collective->error)
         collective->error = window->call.error;
     unsigned run = window->runs_done++;
@@ -153,7 +153,7 @@ static void access_next_run(void *arg)
     }
 }
 
-static void access_window(struct window *window, bool write, void (*then)(struct window *))
+static void access_window(struct io_window *window, bool write, void (*then)(struct io_window *))
 {
     window->call = (struct syscall){.file = window->step->party->file,
                                     .write = write,
@@ -165,7 +165,7 @@ static void access_window(struct window *window, bool write, void (*then)(struct
 
 /* A step, from its end to its start. */
 
-static void leave_round(struct round *round)
+static void leave_round(struct io_round *round)
 {
     struct executor *executor = round->executor;
     if (--round->unfinished == 0) {
@@ -186,7 +186,7 @@ static void leave_round(struct round *round)
 static void finish_step(struct step *step)
 {
     struct party *party = step->party;
-    struct round *round = step->round;
+    struct io_round *round = step->round;
     party->first = step->next;
     if (step->window)
         feed(round->executor, party, -1, 0);
@@ -197,14 +197,14 @@ static void finish_step(struct step *step)
     leave_round(round);
 }
 
-static void finish_write(struct window *window)
+static void finish_write(struct io_window *window)
 {
     finish_step(window->step);
 }
 
 static void write_out(void *arg);
 
-static void finish_overlapped_write(struct window *window)
+static void finish_overlapped_write(struct io_window *window)
 {
     struct party *party = window->step->party;
     party->writing = false;
@@ -262,7 +262,7 @@ static void reach(struct message *message, bool write)
                                     .arrived = CALLBACK(arrive, message)});
 }
 
-static void reach_window(struct window *window)
+static void reach_window(struct io_window *window)
 {
     bool write = is_write(window->step);
     for (int i = 0; i < window->message_count; i++)
@@ -279,7 +279,7 @@ static void exchange(void *arg)
         reach(message, write);
 }
 
-static void pack(struct window *window)
+static void pack(struct io_window *window)
 {
     if (is_write(window->step))
         reach_window(window);
@@ -288,13 +288,13 @@ static void pack(struct window *window)
 
 static void pack_all(void *arg)
 {
-    struct round *round = arg;
+    struct io_round *round = arg;
     for (int i = 0; i < round->window_count; i++)
         pack(&round->windows[i]);
 }
 
 /* The time of the alltoalls up to this round's. Rounds with no data have theirs too. */
-static sim_time take_alltoalls(struct round *round)
+static sim_time take_alltoalls(struct io_round *round)
 {
     struct executor *executor = round->executor;
     double rounds = (double)(round->index - executor->last_index);
@@ -302,9 +302,9 @@ static sim_time take_alltoalls(struct round *round)
     return time_from_seconds(rounds * time_to_seconds(executor->collective->alltoall_time));
 }
 
-static void finish_read(struct window *window)
+static void finish_read(struct io_window *window)
 {
-    struct round *round = window->step->round;
+    struct io_round *round = window->step->round;
     move_payload(window);
     if (!round->executor->plan->lockstep)
         pack(window);
@@ -314,9 +314,9 @@ static void finish_read(struct window *window)
 
 static void prepare_window(void *arg)
 {
-    struct window *window = arg;
-    const struct round *round = window->step->round;
-    const struct collective *collective = round->executor->collective;
+    struct io_window *window = arg;
+    const struct io_round *round = window->step->round;
+    const struct io_collective *collective = round->executor->collective;
     bool read_first = collective->write && window->plan.has_holes && !window->runs;
     if (io_window_event_wanted())
         io_window_event_emit(&(struct io_window_event){
@@ -332,7 +332,7 @@ static void prepare_window(void *arg)
 
 static void start_step(struct step *step)
 {
-    struct window *window = step->window;
+    struct io_window *window = step->window;
     if (!window) {
         spend(step->before, exchange, step);
         return;
@@ -346,7 +346,7 @@ static void start_step(struct step *step)
 
 /* Unfolding. */
 
-static struct step *step_of(struct round *round, int member)
+static struct step *step_of(struct io_round *round, int member)
 {
     struct party *party = &round->executor->parties[member];
     if (party->first && party->last->round == round)
@@ -368,7 +368,8 @@ static void charge_message(const struct message *message, int member)
 {
     const struct executor *executor = message->step->round->executor;
     struct step *owner = message->step, *aggregator = message->window->step;
-    int64_t runs = operation_memory_runs(executor->collective->operations[member], message->bytes);
+    int64_t runs =
+        io_operation_memory_runs(executor->collective->operations[member], message->bytes);
     sim_time copy =
         runs || executor->plan->always_packs ? io_copy_time(message->bytes, MAX(runs, 1)) : 0;
     bool write = executor->collective->write;
@@ -377,13 +378,14 @@ static void charge_message(const struct message *message, int member)
     (write ? aggregator : owner)->after += network_receive_overhead(message->bytes);
 }
 
-static void unfold_window(struct round *round, const struct window_plan *plan)
+static void unfold_window(struct io_round *round, const struct window_plan *plan)
 {
     struct executor *executor = round->executor;
-    struct window *window = &round->windows[round->window_count++];
-    *window = (struct window){.plan = *plan,
-                              .step = step_of(round, executor->plan->aggregators[plan->aggregator]),
-                              .messages = &round->messages[round->message_count]};
+    struct io_window *window = &round->windows[round->window_count++];
+    *window =
+        (struct io_window){.plan = *plan,
+                           .step = step_of(round, executor->plan->aggregators[plan->aggregator]),
+                           .messages = &round->messages[round->message_count]};
     window->step->window = window;
     feed(executor, window->step->party, 1, -plan->bytes);
     *(is_write(window->step) ? &window->step->after : &window->step->before) +=
@@ -420,12 +422,12 @@ static bool unfold_round(struct executor *executor)
     struct round_plan plan;
     if (!schedule_next(executor->collective->schedule, &plan))
         return false;
-    struct round *round = g_new(struct round, 1);
-    *round = (struct round){
+    struct io_round *round = g_new(struct io_round, 1);
+    *round = (struct io_round){
         .executor = executor,
         .index = plan.index,
         .shares = g_memdup2(plan.shares, (size_t)plan.share_count * sizeof *plan.shares),
-        .windows = g_new(struct window, plan.window_count),
+        .windows = g_new(struct io_window, plan.window_count),
         .messages = g_new(struct message, plan.share_count),
         .unread = plan.window_count};
     for (int i = 0; i < plan.window_count; i++)
@@ -447,7 +449,7 @@ static bool wants_round(const struct executor *executor)
 
 static void unfold(struct executor *executor)
 {
-    struct collective *collective = executor->collective;
+    struct io_collective *collective = executor->collective;
     while (!collective->error && wants_round(executor) && unfold_round(executor))
         continue;
     if (executor->open_rounds > 0)
@@ -462,7 +464,7 @@ static void unfold(struct executor *executor)
     callback_run(done);
 }
 
-void rounds_run(struct collective *collective, struct callback done)
+void rounds_run(struct io_collective *collective, struct callback done)
 {
     struct executor *executor = g_new(struct executor, 1);
     *executor = (struct executor){.collective = collective,

@@ -76,7 +76,7 @@ int file_set_view(struct file *file, int64_t displacement, struct datatype *etyp
     MPI_TRY(check_view(file, &view));
     MPI_TRY(find_representation(representation, &view.representation));
     MPI_TRY(file_set_info(file, info));
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     if (displacement == MPI_DISPLACEMENT_CURRENT) {
         struct footprint current;
         MPI_TRY(view_footprint(&file->view, pointer_advance(file, 0), 0, &current));
@@ -96,7 +96,7 @@ int file_set_view(struct file *file, int64_t displacement, struct datatype *etyp
     else if (file->comm->rank == 0)
         file->shared->pointer = 0;
     file_synchronise(file, COLL_BARRIER);
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return io_timer_stop(timer, MPI_SUCCESS);
 }
 
 int view_footprint(const struct view *view, int64_t offset, int64_t bytes,

@@ -73,15 +73,16 @@ void match_remove_message(struct message *message)
             lines_remove(&messages, &message->by_shape[shape]);
 }
 
-struct operation *match_take_receive(struct envelope envelope)
+struct p2p_operation *match_take_receive(struct envelope envelope)
 {
     const struct p2p_process *state = receiver_of(envelope);
-    struct operation *oldest = NULL;
+    struct p2p_operation *oldest = NULL;
     for (int shape = 0; shape < SHAPE_COUNT; shape++) {
         if (!uses(state, shape))
             continue;
         struct link *link = lines_first(&receives, in_shape(envelope, shape));
-        struct operation *receive = link ? CONTAINER_OF(link, struct operation, posted) : NULL;
+        struct p2p_operation *receive =
+            link ? CONTAINER_OF(link, struct p2p_operation, posted) : NULL;
         if (receive && (!oldest || receive->post_order < oldest->post_order))
             oldest = receive;
     }
@@ -91,14 +92,14 @@ struct operation *match_take_receive(struct envelope envelope)
 }
 
 /* match_find_message has been asked first, so the shape is in use. */
-void match_add_receive(struct operation *receive, struct envelope wanted)
+void match_add_receive(struct p2p_operation *receive, struct envelope wanted)
 {
     static uint64_t posts;
     receive->post_order = posts++;
     lines_append(&receives, wanted, &receive->posted);
 }
 
-void match_remove_receive(struct operation *receive)
+void match_remove_receive(struct p2p_operation *receive)
 {
     lines_remove(&receives, &receive->posted);
 }

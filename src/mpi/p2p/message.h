@@ -23,7 +23,7 @@ struct p2p_process {
 };
 
 /* A send or a receive, which holds its communicator and datatype. */
-struct operation {
+struct p2p_operation {
     struct request request;
     struct p2p_part part;
     struct message *message;   /* held; NULL until a receive is matched */
@@ -48,9 +48,9 @@ struct message {
     int64_t bytes;
     sim_time send_time, arrival_time;
     sim_time receiver_ready;
-    struct operation *send;    /* while that waits for it */
-    struct operation *receive; /* from the match until the data is there */
-    struct comm *claimed_in;   /* held from a matched probe to its receive */
+    struct p2p_operation *send;    /* while that waits for it */
+    struct p2p_operation *receive; /* from the match until the data is there */
+    struct comm *claimed_in;       /* held from a matched probe to its receive */
     struct link held;
     struct link by_shape[SHAPE_COUNT];
 };
@@ -75,22 +75,22 @@ void match_add_message(struct message *message);
 void match_remove_message(struct message *message);
 
 /* The oldest posted receive that fits, which is no longer posted after this; or NULL. */
-struct operation *match_take_receive(struct envelope envelope);
-void match_add_receive(struct operation *receive, struct envelope wanted);
-void match_remove_receive(struct operation *receive);
+struct p2p_operation *match_take_receive(struct envelope envelope);
+void match_add_receive(struct p2p_operation *receive, struct envelope wanted);
+void match_remove_receive(struct p2p_operation *receive);
 
 /* Sends the running rank's message, or fails for want of room in the attached buffer. It blocks
  * for the overhead. */
-int protocol_send(struct operation *send, bool blocking);
+int protocol_send(struct p2p_operation *send, bool blocking);
 
 /* Gives a message, which is in no queue, to a receive. */
-void protocol_accept(struct message *message, struct operation *receive);
+void protocol_accept(struct message *message, struct p2p_operation *receive);
 
 /* Whether the send's message could still be withdrawn, and so was. */
-bool protocol_withdraw(struct operation *send);
+bool protocol_withdraw(struct p2p_operation *send);
 
 /* The processor time that a complete receive's message takes. */
-sim_time protocol_receive_cost(const struct operation *receive);
+sim_time protocol_receive_cost(const struct p2p_operation *receive);
 
 /* The running rank has learnt of the message, and so comes after its send. */
 void protocol_observe(const struct message *message);
@@ -98,7 +98,7 @@ void protocol_observe(const struct message *message);
 void message_release(struct message *message);
 
 /* The operation may be gone afterwards. */
-void operation_complete(struct operation *operation);
+void p2p_operation_complete(struct p2p_operation *operation);
 
 /* Phrases for the deadlock report, as in struct process_wait. */
 int describe_wanted(const struct process *receiver, struct p2p_peer source, GString *text);
@@ -106,6 +106,6 @@ int describe_unreceived(const struct message *message, GString *text);
 
 /* A synchronous send ends after its receive has started. A receive cannot know which kind it will
  * match, so each leaves a receipt when it starts. The sender takes it when it sees its send end. */
-void protocol_leave_receipt(struct operation *receive);
+void protocol_leave_receipt(struct p2p_operation *receive);
 void protocol_take_receipt(const struct message *message);
 void protocol_drop_receipt(void **receipt);

@@ -6,13 +6,13 @@
 /* A send and a receive that complete as one. */
 struct exchange {
     struct request request;
-    struct operation *send, *receive;
+    struct p2p_operation *send, *receive;
 };
 
-static struct pool operations = POOL_OF(struct operation);
+static struct pool operations = POOL_OF(struct p2p_operation);
 static struct pool exchanges = POOL_OF(struct exchange);
 
-void operation_complete(struct operation *operation)
+void p2p_operation_complete(struct p2p_operation *operation)
 {
     struct exchange *exchange = operation->exchange;
     if (!exchange) {
@@ -26,7 +26,7 @@ void operation_complete(struct operation *operation)
 
 static int describe_operation(const void *subject, GString *text)
 {
-    const struct operation *operation = subject;
+    const struct p2p_operation *operation = subject;
     const struct process *owner = operation->request.owner;
     int holder = operation->part.mode == P2P_RECEIVE
                      ? describe_wanted(owner, operation->part.peer, text)
@@ -38,7 +38,7 @@ static int describe_operation(const void *subject, GString *text)
 
 static sim_time cost_of_operation(const struct request *request)
 {
-    const struct operation *operation = (const struct operation *)request;
+    const struct p2p_operation *operation = (const struct p2p_operation *)request;
     bool received = operation->part.mode == P2P_RECEIVE && operation->message;
     return received ? protocol_receive_cost(operation) : 0;
 }
@@ -57,7 +57,7 @@ static int check_whole_elements(const struct datatype *type, int64_t bytes)
 
 static int finish_operation(struct request *request)
 {
-    struct operation *receive = (struct operation *)request;
+    struct p2p_operation *receive = (struct p2p_operation *)request;
     const struct message *message = receive->message;
     if (receive->part.mode != P2P_RECEIVE && message)
         protocol_take_receipt(message);
@@ -77,7 +77,7 @@ static int finish_operation(struct request *request)
                      message->envelope.tag, room);
 }
 
-static void post_receive(struct operation *receive)
+static void post_receive(struct p2p_operation *receive)
 {
     struct envelope wanted = envelope_wanted(receive->part.peer);
     struct message *message = match_find_message(wanted);
@@ -90,12 +90,12 @@ static void post_receive(struct operation *receive)
     }
 }
 
-static int begin(struct operation *operation, bool blocking)
+static int begin(struct p2p_operation *operation, bool blocking)
 {
     operation->post_time = engine_now();
     if (operation->part.peer.rank == MPI_PROC_NULL) {
         operation->request.status = STATUS_OF_NOBODY;
-        operation_complete(operation);
+        p2p_operation_complete(operation);
     } else if (operation->part.mode == P2P_RECEIVE) {
         post_receive(operation);
     } else {
@@ -106,28 +106,28 @@ static int begin(struct operation *operation, bool blocking)
 
 static int restart_operation(struct request *request)
 {
-    struct operation *operation = (struct operation *)request;
+    struct p2p_operation *operation = (struct p2p_operation *)request;
     g_clear_pointer(&operation->message, message_release);
     return begin(operation, false);
 }
 
 static int cancel_operation(struct request *request)
 {
-    struct operation *operation = (struct operation *)request;
+    struct p2p_operation *operation = (struct p2p_operation *)request;
     if (operation->part.mode != P2P_RECEIVE) {
         if (protocol_withdraw(operation))
             status_set_cancelled(&request->status, true);
     } else if (!operation->message && !request->complete) {
         match_remove_receive(operation);
         status_set_cancelled(&request->status, true);
-        operation_complete(operation);
+        p2p_operation_complete(operation);
     }
     return MPI_SUCCESS;
 }
 
 static void destroy_operation(struct request *request)
 {
-    struct operation *operation = (struct operation *)request;
+    struct p2p_operation *operation = (struct p2p_operation *)request;
     if (operation->message)
         message_release(operation->message);
     protocol_drop_receipt(&operation->receipt);
@@ -143,9 +143,10 @@ static void destroy_operation(struct request *request)
 static const struct request_type single = {OPERATION_TYPE};
 static const struct request_type persistent = {OPERATION_TYPE, .start = restart_operation};
 
-static struct operation *operation_new(const struct p2p_part *part, const struct request_type *type)
+static struct p2p_operation *operation_new(const struct p2p_part *part,
+                                           const struct request_type *type)
 {
-    struct operation *operation = pool_take(&operations);
+    struct p2p_operation *operation = pool_take(&operations);
     request_init(&operation->request, type, part->peer.comm->handle);
     operation->part = *part;
     operation->message = NULL;
@@ -158,7 +159,7 @@ static struct operation *operation_new(const struct p2p_part *part, const struct
 
 int p2p_start(const struct p2p_part *part, MPI_Request *request, MPI_Status *status)
 {
-    struct operation *operation = operation_new(part, &single);
+    struct p2p_operation *operation = operation_new(part, &single);
     int code = begin(operation, !request);
     if (code == MPI_SUCCESS)
         return request_publish_or_wait(&operation->request, request, status);
@@ -168,7 +169,7 @@ int p2p_start(const struct p2p_part *part, MPI_Request *request, MPI_Status *sta
 
 MPI_Request p2p_prepare(const struct p2p_part *part)
 {
-    struct operation *operation = operation_new(part, &persistent);
+    struct p2p_operation *operation = operation_new(part, &persistent);
     operation->request.active = false;
     return request_publish(&operation->request);
 }
@@ -189,7 +190,7 @@ int p2p_receive_claimed(const struct buffer *buffer, MPI_Message *claimed, MPI_R
     *claimed = MPI_MESSAGE_NULL;
     part.peer =
         (struct p2p_peer){message->claimed_in, message->envelope.source, message->envelope.tag};
-    struct operation *receive = operation_new(&part, &single);
+    struct p2p_operation *receive = operation_new(&part, &single);
     comm_release(message->claimed_in);
     receive->post_time = engine_now();
     protocol_leave_receipt(receive);

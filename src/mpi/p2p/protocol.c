@@ -40,7 +40,7 @@ void protocol_drop_receipt(void **receipt)
     g_clear_pointer(receipt, g_free);
 }
 
-void protocol_leave_receipt(struct operation *receive)
+void protocol_leave_receipt(struct p2p_operation *receive)
 {
     if (!sync_event_wanted())
         return;
@@ -85,11 +85,11 @@ static void transmit(struct process *from, struct process *to, int64_t bytes, st
 static void complete_send(void *arg)
 {
     struct message *message = arg;
-    struct operation *send = g_steal_pointer(&message->send);
+    struct p2p_operation *send = g_steal_pointer(&message->send);
     if (!send)
         return;
     send->request.peers_ready = message->receiver_ready;
-    operation_complete(send);
+    p2p_operation_complete(send);
 }
 
 static int64_t buffer_room_for(int64_t bytes)
@@ -124,7 +124,7 @@ static void copy_data(struct message *message)
 static void complete_receive(void *arg)
 {
     struct message *message = arg;
-    operation_complete(g_steal_pointer(&message->receive));
+    p2p_operation_complete(g_steal_pointer(&message->receive));
 }
 
 /* The receiver may not look before the data arrives, so it is copied now, and only once. */
@@ -164,7 +164,7 @@ static void answer_when_possible(struct message *message)
         process_on_progress(receiver_of(message), CALLBACK(answer, message));
 }
 
-void protocol_accept(struct message *message, struct operation *receive)
+void protocol_accept(struct message *message, struct p2p_operation *receive)
 {
     message->stage = MESSAGE_MATCHED;
     message->receive = receive;
@@ -188,7 +188,7 @@ static void deliver(struct message *message)
         return;
     }
     message->arrival_time = engine_now();
-    struct operation *receive = match_take_receive(message->envelope);
+    struct p2p_operation *receive = match_take_receive(message->envelope);
     if (receive) {
         protocol_accept(message, receive);
         return;
@@ -263,7 +263,7 @@ static sim_time copy_time(const struct buffer *buffer, int64_t bytes, bool copie
     return bytes > 0 && (copies || runs > 1) ? node_copy_time(bytes, runs) : 0;
 }
 
-int protocol_send(struct operation *send, bool blocking)
+int protocol_send(struct p2p_operation *send, bool blocking)
 {
     const struct p2p_part *part = &send->part;
     const struct comm *comm = part->peer.comm;
@@ -300,7 +300,7 @@ int protocol_send(struct operation *send, bool blocking)
     return MPI_SUCCESS;
 }
 
-bool protocol_withdraw(struct operation *send)
+bool protocol_withdraw(struct p2p_operation *send)
 {
     struct message *message = send->message;
     if (!message || message->stage == MESSAGE_MATCHED || message->cancelled)
@@ -321,7 +321,7 @@ void protocol_observe(const struct message *message)
     emit_sync(SYNC_ACQUIRE, process_current(), message);
 }
 
-sim_time protocol_receive_cost(const struct operation *receive)
+sim_time protocol_receive_cost(const struct p2p_operation *receive)
 {
     int64_t bytes = MIN(receive->message->bytes, buffer_size(&receive->part.buffer));
     return network_receive_overhead(bytes) + copy_time(&receive->part.buffer, bytes, false);

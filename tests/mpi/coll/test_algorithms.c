@@ -15,7 +15,7 @@ static struct {
 
 static struct uneven *blocks;
 
-static void note_send(struct round *round, int to, int64_t bytes, bool combined)
+static void note_send(struct coll_round *round, int to, int64_t bytes, bool combined)
 {
     (void)round, (void)combined;
     g_assert_true(to >= 0 && to < MOST_RANKS && to != play.me);
@@ -25,7 +25,7 @@ static void note_send(struct round *round, int to, int64_t bytes, bool combined)
     play.received[to] += bytes;
 }
 
-static void note_relay(struct round *round, int to, int hops)
+static void note_relay(struct coll_round *round, int to, int hops)
 {
     (void)hops;
     note_send(round, to, 0, false);
@@ -36,7 +36,7 @@ static void run_algorithm(coll_algorithm *algorithm, struct coll_cost cost, int 
     bool ended[MOST_RANKS] = {false};
     for (int number = 0, running = size; running > 0; number++) {
         for (play.me = 0; play.me < size; play.me++) {
-            struct round round = {number, note_send, note_relay, 0};
+            struct coll_round round = {number, note_send, note_relay, 0};
             struct team_view team = {size, play.me, cost.root, cost.bytes, blocks};
             if (!ended[play.me] && !algorithm(&team, &round)) {
                 ended[play.me] = true;

@@ -7,27 +7,27 @@
 
 enum { PREALLOCATE_CHUNK = 16 << 20, LISTED_AGGREGATORS_LIMIT = MPI_MAX_INFO_VAL - 12 };
 
-struct upkeep upkeep_begin(struct file *file)
+struct io_timer io_timer_start(struct file *file)
 {
-    struct upkeep upkeep = {file->shared->path, engine_now()};
+    struct io_timer timer = {file->shared->path, engine_now()};
     if (file->under_way) {
         while (file->under_way)
             process_block((struct process_wait){coll_describe_wait, file->comm});
-        upkeep.start = engine_now();
+        timer.start = engine_now();
     }
-    return upkeep;
+    return timer;
 }
 
-int upkeep_end(struct upkeep upkeep, int code)
+int io_timer_stop(struct io_timer timer, int code)
 {
     sim_time now = engine_now();
-    sim_time until = CLAMP(process_current()->waited_until, upkeep.start, now);
-    io_upkeep_event_emit(&(struct io_upkeep_event){
+    sim_time until = CLAMP(process_current()->waited_until, timer.start, now);
+    io_control_event_emit(&(struct io_control_event){
         rank_current->place.rank,
-        upkeep.path,
-        upkeep.start,
+        timer.path,
+        timer.start,
         now,
-        {.waiting = until - upkeep.start, .storage = now - until},
+        {.waiting = until - timer.start, .storage = now - until},
     });
     return code;
 }
@@ -126,12 +126,12 @@ static int change_size(struct file *file, int64_t size, int (*work)(struct file 
         return mpi_error(MPI_ERR_ARG, "was given the size %lld", (long long)size);
     MPI_TRY(file_check_not_sequential(file));
     MPI_TRY(file_check_writable(file));
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     MPI_TRY(file_agree(file, size, "size"));
     if (file->comm->rank == 0)
         file->shared->error = work(file, size);
     file_synchronise(file, COLL_BCAST);
-    return upkeep_end(upkeep, host_error(file->shared->error, "resize", upkeep.path));
+    return io_timer_stop(timer, host_error(file->shared->error, "resize", timer.path));
 }
 
 int file_truncate(struct file *file, int64_t size)
@@ -146,22 +146,22 @@ int file_preallocate(struct file *file, int64_t size)
 
 int64_t file_stat_size(struct file *file)
 {
-    struct upkeep upkeep = {file->shared->path, engine_now()};
+    struct io_timer timer = {file->shared->path, engine_now()};
     file_settle_size(file);
     struct rank_wait wait = rank_wait_begin();
     if (file->is_open)
-        storage_stat(file_place(file), upkeep.path, rank_wait_callback(&wait));
+        storage_stat(file_place(file), timer.path, rank_wait_callback(&wait));
     else
         file_open_late(file, rank_wait_callback(&wait));
     rank_wait_end(&wait);
-    upkeep_end(upkeep, MPI_SUCCESS);
+    io_timer_stop(timer, MPI_SUCCESS);
     return file_size(file);
 }
 
 int file_sync(struct file *file)
 {
     MPI_TRY(file_check_writable(file));
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     if (file->dirty || file->comm->rank == 0)
         file_settle_size(file);
     if (file->dirty) {
@@ -172,15 +172,15 @@ int file_sync(struct file *file)
     }
     if (file->shared->hints.synchronized_flush == HINT_ENABLE)
         file_synchronise(file, COLL_BARRIER);
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return io_timer_stop(timer, MPI_SUCCESS);
 }
 
 int file_set_atomicity(struct file *file, bool atomic)
 {
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     MPI_TRY(file_agree(file, atomic, "flag"));
     file->atomic = atomic;
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return io_timer_stop(timer, MPI_SUCCESS);
 }
 
 struct proposal {
@@ -216,13 +216,13 @@ static void adopt_hints(void **all, int count)
 
 int file_set_info(struct file *file, const struct info *info)
 {
-    struct upkeep upkeep = upkeep_begin(file);
+    struct io_timer timer = io_timer_start(file);
     struct proposal proposal = {file->shared, info, NULL};
     coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 4}, &proposal,
               adopt_hints);
     if (proposal.mismatch)
         return mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", proposal.mismatch);
-    return upkeep_end(upkeep, MPI_SUCCESS);
+    return io_timer_stop(timer, MPI_SUCCESS);
 }
 
 struct info *file_get_info(const struct file *file)
