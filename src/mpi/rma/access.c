@@ -4,9 +4,9 @@
 #include "mpi/datatype/predefined.h"
 #include "mpi/rma/bounds.h"
 #include "mpi/rma/cache.h"
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/epoch.h"
-#include "mpi/rma/idle.h"
-#include "mpi/rma/watch.h"
+#include "mpi/rma/poll_loop.h"
 
 /* An access whose arguments have been checked. */
 struct resolved {
@@ -27,14 +27,14 @@ static int describe_request(const void *request, GString *text)
 static int finish_request(struct request *request)
 {
     if (((struct rma_request *)request)->check)
-        watch_request_finished((struct rma_request *)request);
+        check_on_request_finished((struct rma_request *)request);
     return MPI_SUCCESS;
 }
 
 static void destroy_request(struct request *request)
 {
     if (((struct rma_request *)request)->check)
-        watch_request_dropped((struct rma_request *)request);
+        check_on_request_dropped((struct rma_request *)request);
     pool_give(&requests, request);
 }
 
@@ -176,9 +176,9 @@ static void launch(struct rma_window *window, const struct access *access,
         operation->request->target = operation->target->place.rank;
     }
     window->unflushed++;
-    idle_note_operation(operation);
+    poll_loop_note_operation(operation);
     if (mpi.check)
-        watch_start_operation(operation, &resolved->compare);
+        check_on_operation(operation, &resolved->compare);
     if (!mpi.settings->rma_cache || !cache_take(operation))
         operation_send(operation);
 }

@@ -5,10 +5,10 @@
 #include "mpi/coll/coll.h"
 #include "mpi/core/describe.h"
 #include "mpi/rma/cache.h"
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/cost.h"
 #include "mpi/rma/prefetch.h"
 #include "mpi/rma/registration.h"
-#include "mpi/rma/watch.h"
 
 /* The message of MPI_Win_post or MPI_Win_complete. It has no reply. */
 struct notice {
@@ -137,7 +137,7 @@ int active_post(struct rma_window *window, struct group *origins, int assertion)
     if (assertion & MPI_MODE_NOCHECK)
         return MPI_SUCCESS;
     if (mpi.check)
-        watch_post(window);
+        check_on_post(window);
     send_notices(window, origins, NOTICE_POST);
     return MPI_SUCCESS;
 }
@@ -152,7 +152,7 @@ int active_start(struct rma_window *window, struct group *targets, int assertion
     if (!(assertion & MPI_MODE_NOCHECK)) {
         take_notices(window, targets, NOTICE_POST);
         for (int i = 0; mpi.check && i < targets->size; i++)
-            watch_start_access(window_member(window, rank_in_window(window, targets, i)));
+            check_on_start_access(window_member(window, rank_in_window(window, targets, i)));
     }
     cache_acquire(window->place.rank);
     return MPI_SUCCESS;
@@ -165,7 +165,7 @@ int active_complete(struct rma_window *window)
     struct group *targets = window->targets;
     epoch_complete_operations(window, ALL_TARGETS, COMPLETION_REMOTE);
     for (int i = 0; mpi.check && i < targets->size; i++)
-        watch_end_access(window_member(window, rank_in_window(window, targets, i)));
+        check_on_end_access(window_member(window, rank_in_window(window, targets, i)));
     send_notices(window, targets, NOTICE_COMPLETE);
     group_release(targets);
     window->targets = NULL;
@@ -179,7 +179,7 @@ int active_wait(struct rma_window *window)
         return mpi_error(MPI_ERR_RMA_SYNC, "has no MPI_Win_post to wait for");
     take_notices(window, window->origins, NOTICE_COMPLETE);
     if (mpi.check)
-        watch_wait(window);
+        check_on_wait(window);
     cache_acquire(window->place.rank);
     group_release(window->origins);
     window->origins = NULL;

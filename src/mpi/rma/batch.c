@@ -1,8 +1,8 @@
 #include "mpi/rma/batch.h"
 
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/operation.h"
 #include "mpi/rma/prefetch.h"
-#include "mpi/rma/watch.h"
 
 static int next_target(const struct batch *batch)
 {
@@ -18,7 +18,7 @@ static struct rma_operation *next_message(struct rma_window *window)
     message->needs_lock = batch->kind == RMA_LOCK;
     message->for_all = !batch->targets;
     if (mpi.check && batch->kind == RMA_UNLOCK)
-        watch_unlock(window, message->target, false);
+        check_on_unlock(window, message->target, false);
     if (batch->targets)
         peers_forget_lock(&window->peers, target);
     return message;

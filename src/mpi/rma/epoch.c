@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "mpi/core/describe.h"
 #include "mpi/rma/cache.h"
-#include "mpi/rma/watch.h"
+#include "mpi/rma/check_hooks.h"
 
 static const char *const still_open[] = {
     [EPOCH_FENCE] = "operations since the last fence have not been completed by MPI_Win_fence",
@@ -103,7 +103,7 @@ void epoch_complete_operations(struct rma_window *window, int target, enum compl
         operations_complete(window, target, completion);
     window->unflushed = 0;
     if (mpi.check)
-        watch_complete(window, target, completion);
+        check_on_complete(window, target, completion);
 }
 
 int epoch_take_failure(struct rma_window *window)

@@ -1,8 +1,8 @@
 #include "mpi/rma/memory.h"
 
 #include "event/rma.h"
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/registration.h"
-#include "mpi/rma/watch.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -127,7 +127,7 @@ struct region *memory_expose(struct rma_window *window, void *base, int64_t size
         return NULL;
     rma_memory_event_emit(&(struct rma_memory_event){RMA_MEMORY_WINDOW, window->place.rank, size});
     if (mpi.check)
-        watch_expose(window, address_range(base, size));
+        check_on_expose(window, address_range(base, size));
     return add_region(REGION_WINDOW, base, size, window->device);
 }
 
@@ -138,7 +138,7 @@ void memory_conceal(struct rma_window *window, struct region *region)
     rma_memory_event_emit(
         &(struct rma_memory_event){RMA_MEMORY_WINDOW, window->place.rank, -region->size});
     if (mpi.check)
-        watch_conceal(window, region->node.range);
+        check_on_conceal(window, region->node.range);
     remove_region(region);
 }
 

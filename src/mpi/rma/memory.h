@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mpi/datatype/buffer.h"
-#include "mpi/rma/idle.h"
+#include "mpi/rma/poll_loop.h"
 
 struct region {
     struct range_node node;
@@ -24,7 +24,7 @@ struct rma_process {
     int device_regions;
     struct registration_cache *registrations;
     struct remote_cache *cache;
-    struct idling idling;
+    struct poll_loop poll_loop;
 };
 
 /* The running rank's. */

@@ -48,7 +48,7 @@ struct rma_operation {
 
     struct rma_operation *newer, *older;
     struct rma_request *request;
-    struct watched *check;
+    struct checked_operation *check;
     sim_time started;
     void *operand, *fetched; /* packed; NULL while they are read in place */
     MPI_Op op;
@@ -64,7 +64,7 @@ struct rma_operation {
 struct rma_request {
     struct request request;
     int target; /* a rank index */
-    struct watched *check;
+    struct checked_operation *check;
 };
 
 static inline bool operation_is_atomic(const struct rma_operation *operation)

@@ -3,9 +3,9 @@
 
 #include "mpi/rma/batch.h"
 #include "mpi/rma/cache.h"
-#include "mpi/rma/idle.h"
+#include "mpi/rma/check_hooks.h"
+#include "mpi/rma/poll_loop.h"
 #include "mpi/rma/registration.h"
-#include "mpi/rma/watch.h"
 
 static void take_lock(struct rma_window *window, int target, bool exclusive)
 {
@@ -52,13 +52,13 @@ int passive_lock(struct rma_window *window, int type, int target, int assertion)
                          target);
     window->epoch = EPOCH_LOCK;
     window->locks++;
-    idle_note_synchronisation();
+    poll_loop_note_synchronisation();
     if (assertion & MPI_MODE_NOCHECK) {
         peer->lock = PEER_UNCHECKED;
     } else {
         take_lock(window, target, type == MPI_LOCK_EXCLUSIVE);
         if (mpi.check)
-            watch_lock(window_member(window, target), type == MPI_LOCK_EXCLUSIVE);
+            check_on_lock(window_member(window, target), type == MPI_LOCK_EXCLUSIVE);
     }
     cache_acquire(window->place.rank);
     return MPI_SUCCESS;
@@ -67,7 +67,7 @@ int passive_lock(struct rma_window *window, int type, int target, int assertion)
 static void poll_window(struct rma_window *window)
 {
     window->polls = true;
-    process_poll((struct process_wait){idle_describe, window});
+    process_poll((struct process_wait){poll_loop_describe, window});
 }
 
 int passive_unlock(struct rma_window *window, int target)
@@ -87,7 +87,7 @@ int passive_unlock(struct rma_window *window, int target)
     if (window->locks == 1 && window->pending)
         operations_drain(window, 0); /* what the cache reads ahead */
     if (checked && mpi.check)
-        watch_unlock(window, window_member(window, target), exclusive);
+        check_on_unlock(window, window_member(window, target), exclusive);
     peers_forget_lock(&window->peers, target);
     if (checked)
         operation_perform(operation_new(RMA_UNLOCK, window, target));
@@ -95,7 +95,7 @@ int passive_unlock(struct rma_window *window, int target)
         spend(mpi.settings->mpi_poll_time);
     if (--window->locks == 0)
         window->epoch = EPOCH_NONE;
-    idle_end_round(window, target);
+    poll_loop_end_round(window, target);
     return epoch_take_failure(window);
 }
 
@@ -103,7 +103,7 @@ static void lock_everyone(struct rma_window *window)
 {
     batch_message_everyone(window, RMA_LOCK);
     for (int rank = 0; mpi.check && rank < window->shared->size; rank++)
-        watch_lock(window_member(window, rank), false);
+        check_on_lock(window_member(window, rank), false);
 }
 
 int passive_lock_all(struct rma_window *window, int assertion)
@@ -119,12 +119,12 @@ int passive_lock_all(struct rma_window *window, int assertion)
     if (window->locks_lazily) {
         take_lock(window, window_rank(window), false);
         if (mpi.check)
-            watch_lock(window, false);
+            check_on_lock(window, false);
     } else if (!window->all_unchecked) {
         lock_everyone(window);
     }
     window->epoch = EPOCH_LOCK_ALL;
-    idle_note_synchronisation();
+    poll_loop_note_synchronisation();
     cache_acquire(window->place.rank);
     return MPI_SUCCESS;
 }
@@ -143,7 +143,7 @@ int passive_unlock_all(struct rma_window *window)
         spend(mpi.settings->mpi_poll_time);
     window->locks_lazily = false;
     window->epoch = EPOCH_NONE;
-    idle_end_round(window, ALL_TARGETS);
+    poll_loop_end_round(window, ALL_TARGETS);
     return epoch_take_failure(window);
 }
 
@@ -160,10 +160,10 @@ static int flush(struct rma_window *window, int target, enum completion completi
     else
         spend(MAX(mpi.settings->rma_flush_overhead,
                   !operations && engine_now() == start ? mpi.settings->mpi_poll_time : 0));
-    idle_note_synchronisation();
+    poll_loop_note_synchronisation();
     window->idle_flush = idle ? target + 2 : 0;
     if (!idle)
-        idle_end_round(window, target);
+        poll_loop_end_round(window, target);
     rma_flush_event_emit(&(struct rma_flush_event){
         window->place.rank, window->shared->id,
         target == ALL_TARGETS ? -1 : window_member(window, target)->place.rank,
@@ -187,7 +187,7 @@ int passive_sync(struct rma_window *window)
     MPI_TRY(epoch_require_access(window, ALL_TARGETS, true));
     poll_window(window);
     if (mpi.check)
-        watch_sync(window);
+        check_on_sync(window);
     cache_acquire(window->place.rank);
     return MPI_SUCCESS;
 }

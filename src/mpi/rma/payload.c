@@ -3,9 +3,9 @@
 #include "mpi/rma/operation.h"
 
 #include "mpi/rma/bounds.h"
-#include "mpi/rma/idle.h"
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/memory.h"
-#include "mpi/rma/watch.h"
+#include "mpi/rma/poll_loop.h"
 
 #include <string.h>
 
@@ -104,9 +104,9 @@ void payload_apply(struct rma_operation *operation)
         move_at_target(operation);
     operation->applied = true;
     if (operation->check)
-        watch_applied(operation);
+        check_on_applied(operation);
     if (operation->bytes_out)
-        idle_note_landing(operation->target);
+        poll_loop_note_landing(operation->target);
 }
 
 static void release_type(const struct buffer *buffer)
@@ -119,13 +119,13 @@ void payload_deliver(struct rma_operation *operation)
 {
     int64_t bytes = operation->bytes_back;
     if (operation->check && bytes)
-        watch_before_delivery(operation);
+        check_before_delivery(operation);
     if (operation->fetched)
         buffer_unpack(&operation->result, (struct range){0, bytes}, operation->fetched);
     else if (bytes && may_touch_target(operation))
         buffer_copy(&operation->result, &operation->remote, bytes);
     if (operation->check)
-        watch_finished(operation);
+        check_on_finished(operation);
     discard(operation->operand, operation->bytes_out);
     discard(operation->fetched, bytes);
     release_type(&operation->source);

@@ -1,17 +1,17 @@
 #include "mpi/rma/rma.h"
 
 #include "mpi/coll/coll.h"
-#include "mpi/rma/audit.h"
 #include "mpi/rma/cache.h"
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/cost.h"
-#include "mpi/rma/idle.h"
-#include "mpi/rma/watch.h"
+#include "mpi/rma/misuse.h"
+#include "mpi/rma/poll_loop.h"
 
 bool rma_init(GError **error)
 {
     if (mpi.check)
-        watch_init();
-    idle_init();
+        check_hooks_init();
+    poll_loop_init();
     return cost_init(error) && cache_init(error);
 }
 
@@ -25,7 +25,7 @@ static int by_age(const void *a, const void *b)
 void rma_finalize(void)
 {
     if (mpi.check)
-        audit_leaks();
+        misuse_report_leaks();
     const struct process *process = process_current();
     g_autoptr(GPtrArray) windows = g_ptr_array_new();
     for (int i = 0; i < process->handle_count; i++)

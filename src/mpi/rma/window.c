@@ -5,10 +5,10 @@
 #include "mpi/core/describe.h"
 #include "mpi/newcomm/create.h"
 #include "mpi/object/object.h"
+#include "mpi/rma/check_hooks.h"
 #include "mpi/rma/epoch.h"
 #include "mpi/rma/memory.h"
 #include "mpi/rma/registration.h"
-#include "mpi/rma/watch.h"
 
 enum { PAGE = 4096, MOST_DENSE_SHARE = 1 << 20 };
 
@@ -167,11 +167,11 @@ int window_free(struct rma_window *window)
     MPI_TRY(epoch_require_closed(window));
     MPI_TRY(object_delete_attributes(window->handle));
     coll_wait(window->comm, barrier);
-    rma_process()->idling = (struct idling){0};
+    rma_process()->poll_loop = (struct poll_loop){0};
     memory_detach_all(window);
     memory_conceal(window, window->region);
     if (mpi.check)
-        watch_free(window);
+        check_on_free(window);
     object_free_handle(window->handle);
     comm_release(window->comm);
     if (window->hints)

@@ -73,7 +73,7 @@ struct rma_window {
     int unit_attribute;
     struct region *region;
     struct info *hints; /* those that the program has set, or NULL */
-    struct watched_window *check;
+    struct checked_window *check;
 };
 
 struct window_shared {

@@ -1,4 +1,4 @@
-#include "mpi/rma/idle.h"
+#include "mpi/rma/poll_loop.h"
 
 #include "event/network.h"
 #include "event/rank.h"
@@ -11,15 +11,15 @@ static sim_time work_ends;       /* the latest end of a burst of a rank that doe
 static int64_t fruitless_rounds; /* of all ranks, since anything else happened */
 static int64_t endless_rounds;   /* the latest of those, in loops that only another rank can end */
 
-static bool is_polling(const struct idling *idling)
+static bool is_polling(const struct poll_loop *loop)
 {
-    return idling->rounds > mpi.settings->rma_poll_after;
+    return loop->rounds > mpi.settings->rma_poll_after;
 }
 
 static void on_burst(const struct burst_event *event, G_GNUC_UNUSED void *context)
 {
     struct rma_process *rma = process_at(event->rank)->rma;
-    if (rma && is_polling(&rma->idling) && event->duration < TIME_MILLISECOND)
+    if (rma && is_polling(&rma->poll_loop) && event->duration < TIME_MILLISECOND)
         return;
     work_ends = MAX(work_ends, event->start + event->duration);
     fruitless_rounds = 0;
@@ -31,37 +31,37 @@ static void on_transfer(const struct transfer_event *event, G_GNUC_UNUSED void *
         fruitless_rounds = 0;
 }
 
-void idle_init(void)
+void poll_loop_init(void)
 {
     burst_event_observe(on_burst, NULL);
 }
 
-void idle_note_operation(const struct rma_operation *operation)
+void poll_loop_note_operation(const struct rma_operation *operation)
 {
-    struct idling *idling = &rma_process()->idling;
+    struct poll_loop *loop = &rma_process()->poll_loop;
     /* Whether a compare-and-swap succeeds depends on data, which a replay does not have. */
     bool reads = operation->bytes_back <= SMALL_BYTES &&
                  (operation->bytes_out == 0 || operation->kind == RMA_COMPARE_AND_SWAP);
-    if (!reads || idling->address || idling->target != operation->target) {
-        idling->rounds = 0;
+    if (!reads || loop->address || loop->target != operation->target) {
+        loop->rounds = 0;
         fruitless_rounds = 0;
     }
-    if (!is_polling(idling))
+    if (!is_polling(loop))
         operation->target->last_used = engine_now();
     if (reads) {
-        idle_note_synchronisation();
+        poll_loop_note_synchronisation();
         loop_note(LOOP_READS_WINDOW);
     }
-    idling->target = operation->target;
-    idling->address = operation->remote.base;
+    loop->target = operation->target;
+    loop->address = operation->remote.base;
 }
 
-void idle_note_synchronisation(void)
+void poll_loop_note_synchronisation(void)
 {
     process_current()->polled = true;
 }
 
-void idle_note_landing(const struct rma_window *target)
+void poll_loop_note_landing(const struct rma_window *target)
 {
     if (!target->polls && loops_watched == 0)
         return;
@@ -71,14 +71,14 @@ void idle_note_landing(const struct rma_window *target)
         process_notify(process);
 }
 
-int idle_describe(const void *target, GString *text)
+int poll_loop_describe(const void *target, GString *text)
 {
     g_string_append_printf(text, "another rank to change rank %d's window",
                            describe_rank(((const struct rma_window *)target)->place.rank));
     return -1;
 }
 
-static void count_fruitless_round(struct idling *idling)
+static void count_fruitless_round(struct poll_loop *loop)
 {
     static uint64_t hopeful_polls;
     static bool follows_transfers;
@@ -86,54 +86,53 @@ static void count_fruitless_round(struct idling *idling)
         transfer_event_observe(on_transfer, NULL);
     follows_transfers = true;
     fruitless_rounds++;
-    idling->fruitless = MIN(idling->fruitless + 1, fruitless_rounds);
+    loop->fruitless = MIN(loop->fruitless + 1, fruitless_rounds);
     bool endless = loop_is_endless(), hopeless = endless && hopeful_polls == poll_hopeful_count();
     hopeful_polls = poll_hopeful_count();
     endless_rounds = hopeless ? MIN(endless_rounds + 1, fruitless_rounds) : 0;
     if (!endless)
-        poll_check_patience(idling->fruitless, fruitless_rounds);
+        poll_check_patience(loop->fruitless, fruitless_rounds);
     if (endless_rounds > mpi.settings->mpi_poll_limit)
         for (;;)
-            process_block((struct process_wait){idle_describe, idling->target});
+            process_block((struct process_wait){poll_loop_describe, loop->target});
 }
 
 /* A rank that pauses does not compete for its target, so it waits until others leave that alone. */
-static sim_time longest_pause(const struct idling *idling)
+static sim_time longest_pause(const struct poll_loop *loop)
 {
     enum { PART = 1024 };
     sim_time now = engine_now();
-    if (!is_polling(idling) || work_ends <= now)
+    if (!is_polling(loop) || work_ends <= now)
         return 0;
-    return MIN(work_ends - now, (now - (idling->target ? idling->target->last_used : 0)) / PART);
+    return MIN(work_ends - now, (now - (loop->target ? loop->target->last_used : 0)) / PART);
 }
 
-static void pause_or_give_up(struct idling *idling)
+static void pause_or_give_up(struct poll_loop *loop)
 {
-    sim_time pause = loop_step(LOOP_READS_WINDOW, engine_now(), longest_pause(idling)).duration;
+    sim_time pause = loop_step(LOOP_READS_WINDOW, engine_now(), longest_pause(loop)).duration;
     if (pause > 0) {
         rank_delay(pause, CAUSE_SOFTWARE);
         skip_event_emit(&(struct skip_event){rank_current->place.rank, pause, 0, 0});
-    } else if (is_polling(idling) && work_ends <= engine_now()) {
-        count_fruitless_round(idling);
+    } else if (is_polling(loop) && work_ends <= engine_now()) {
+        count_fruitless_round(loop);
     }
 }
 
-void idle_end_round(struct rma_window *window, int target)
+void poll_loop_end_round(struct rma_window *window, int target)
 {
-    struct idling *idling = &rma_process()->idling;
-    bool other_target = target != ALL_TARGETS && idling->target != window_member(window, target);
+    struct poll_loop *loop = &rma_process()->poll_loop;
+    bool other_target = target != ALL_TARGETS && loop->target != window_member(window, target);
     /* A round may flush, and then unlock with nothing more to do. */
-    bool other_address = idling->address && idling->address != idling->last_address;
-    if (other_target || other_address || !idling->target ||
-        idling->target->shared != window->shared)
-        idling->rounds = 0;
-    if (idling->rounds++ == 0)
+    bool other_address = loop->address && loop->address != loop->last_address;
+    if (other_target || other_address || !loop->target || loop->target->shared != window->shared)
+        loop->rounds = 0;
+    if (loop->rounds++ == 0)
         process_end_polling(process_current());
-    idle_note_synchronisation();
+    poll_loop_note_synchronisation();
     if (target != ALL_TARGETS)
-        idling->target = window_member(window, target);
-    if (idling->address)
-        idling->last_address = idling->address;
-    idling->address = NULL;
-    pause_or_give_up(idling);
+        loop->target = window_member(window, target);
+    if (loop->address)
+        loop->last_address = loop->address;
+    loop->address = NULL;
+    pause_or_give_up(loop);
 }

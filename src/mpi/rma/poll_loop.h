@@ -7,25 +7,25 @@
 #include "mpi/rma/operation.h"
 
 /* The running rank's rounds that were all alike. */
-struct idling {
+struct poll_loop {
     const struct rma_window *target;
     const void *address, *last_address; /* that this round and the last one read */
     int64_t rounds;
     int64_t fruitless; /* rounds in a row, in which nothing else happened */
 };
 
-void idle_init(void);
+void poll_loop_init(void);
 
-void idle_note_operation(const struct rma_operation *operation);
+void poll_loop_note_operation(const struct rma_operation *operation);
 
 /* The running call locks, flushes or unlocks, which does not end a loop that waits. */
-void idle_note_synchronisation(void);
+void poll_loop_note_synchronisation(void);
 
 /* Data has landed in a window, which its rank may be watching. */
-void idle_note_landing(const struct rma_window *target);
+void poll_loop_note_landing(const struct rma_window *target);
 
 /* A flush or an unlock of that target, or of ALL_TARGETS, is over. May block. */
-void idle_end_round(struct rma_window *window, int target);
+void poll_loop_end_round(struct rma_window *window, int target);
 
 /* The phrase of a rank that polls a window, as in struct process_wait. */
-int idle_describe(const void *target, GString *text);
+int poll_loop_describe(const void *target, GString *text);

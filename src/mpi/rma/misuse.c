@@ -1,4 +1,4 @@
-#include "mpi/rma/audit.h"
+#include "mpi/rma/misuse.h"
 
 #include "check/finding.h"
 #include "mpi/core/describe.h"
@@ -46,22 +46,22 @@ static uint64_t checksum(const struct sealed_buffer *sealed)
     return sum;
 }
 
-void audit_seal(struct sealed_buffer *sealed, const struct buffer *buffer, int64_t bytes)
+void misuse_seal(struct sealed_buffer *sealed, const struct buffer *buffer, int64_t bytes)
 {
     if (!mpi.payload || !buffer->type || bytes == 0)
         return;
     *sealed = (struct sealed_buffer){*buffer, bytes, 0};
     datatype_hold(buffer->type);
-    audit_reseal(sealed);
+    misuse_reseal(sealed);
 }
 
-void audit_reseal(struct sealed_buffer *sealed)
+void misuse_reseal(struct sealed_buffer *sealed)
 {
     if (sealed->buffer.type)
         sealed->sum = checksum(sealed);
 }
 
-void audit_verify(const struct sealed_buffer *sealed, const struct deed *deed)
+void misuse_check_seal(const struct sealed_buffer *sealed, const struct deed *deed)
 {
     struct finding finding = {FINDING_BUFFER_CHANGED, deed->site, deed->site};
     if (!sealed->buffer.type || checksum(sealed) == sealed->sum || !finding_is_new(finding))
@@ -75,7 +75,7 @@ void audit_verify(const struct sealed_buffer *sealed, const struct deed *deed)
         sealed->buffer.count, datatype_describe(sealed->buffer.type));
 }
 
-void audit_unseal(struct sealed_buffer *sealed)
+void misuse_unseal(struct sealed_buffer *sealed)
 {
     if (sealed->buffer.type)
         datatype_release(g_steal_pointer(&sealed->buffer.type));
@@ -96,7 +96,7 @@ static void report_span(const struct deed *deed, int owner, const struct region 
                    site_describe(second->site));
 }
 
-static void audit_own_regions(const struct buffer *buffer, const struct deed *deed)
+static void check_own_regions(const struct buffer *buffer, const struct deed *deed)
 {
     if (!buffer->type || datatype_runs(buffer->type, buffer->count) != 1)
         return;
@@ -109,10 +109,10 @@ static void audit_own_regions(const struct buffer *buffer, const struct deed *de
         report_span(deed, deed->rank, first, last);
 }
 
-void audit_regions(const struct rma_operation *operation, const struct deed *deed)
+void misuse_check_regions(const struct rma_operation *operation, const struct deed *deed)
 {
-    audit_own_regions(&operation->source, deed);
-    audit_own_regions(&operation->result, deed);
+    check_own_regions(&operation->source, deed);
+    check_own_regions(&operation->result, deed);
     const struct range_node *two[2];
     if (window_is_dynamic(operation->target) &&
         bounds_find_straddle(operation->target, &operation->remote, two))
@@ -137,7 +137,7 @@ static bool report_block(struct range_node *node, G_GNUC_UNUSED void *context)
     return true;
 }
 
-void audit_leaks(void)
+void misuse_report_leaks(void)
 {
     const struct process *process = process_current();
     for (int i = 0; i < process->handle_count; i++) {

@@ -1,11 +1,11 @@
-#include "mpi/rma/watch.h"
+#include "mpi/rma/check_hooks.h"
 
 #include "check/race.h"
-#include "mpi/rma/audit.h"
 #include "mpi/rma/memory.h"
+#include "mpi/rma/misuse.h"
 
 /* An operation, until the program has been told that it is complete. */
-struct watched {
+struct checked_operation {
     GList link; /* in one of a window's queues */
     int references;
     struct deed *deed;
@@ -16,7 +16,7 @@ struct watched {
     struct sealed_buffer source, compare, result;
 };
 
-struct watched_window {
+struct checked_window {
     GQueue open;       /* its own operations, whose buffers are in use */
     GQueue travelling; /* those that have yet to be completed at their targets */
     GQueue awaited;    /* other ranks' operations, which its MPI_Win_wait will complete */
@@ -25,9 +25,9 @@ struct watched_window {
     struct token atomics; /* all that have changed its memory */
 };
 
-static struct pool watched_pool = POOL_OF(struct watched);
+static struct pool checked_operations = POOL_OF(struct checked_operation);
 
-void watch_init(void)
+void check_hooks_init(void)
 {
     order_start(ranks_count());
     spaces_start(ranks_count());
@@ -38,14 +38,14 @@ static int self(void)
     return rank_current->place.rank;
 }
 
-static struct watched_window *state_of(struct rma_window *window)
+static struct checked_window *state_of(struct rma_window *window)
 {
     if (!window->check)
-        window->check = g_new0(struct watched_window, 1);
+        window->check = g_new0(struct checked_window, 1);
     return window->check;
 }
 
-void watch_expose(struct rma_window *window, struct range memory)
+void check_on_expose(struct rma_window *window, struct range memory)
 {
     space_expose(&(struct exposure){{.range = memory},
                                     self(),
@@ -55,14 +55,14 @@ void watch_expose(struct rma_window *window, struct range memory)
                  window->shared->flavor == MPI_WIN_FLAVOR_SHARED);
 }
 
-void watch_conceal(struct rma_window *window, struct range memory)
+void check_on_conceal(struct rma_window *window, struct range memory)
 {
     space_conceal(self(), memory, &state_of(window)->lock);
 }
 
-void watch_free(struct rma_window *window)
+void check_on_free(struct rma_window *window)
 {
-    struct watched_window *state = state_of(window);
+    struct checked_window *state = state_of(window);
     struct token *tokens[] = {&state->unlocks, &state->exclusive_unlocks, &state->posts,
                               &state->completes, &state->atomics};
     for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++)
@@ -81,7 +81,7 @@ static enum hold hold_on(const struct rma_window *origin, const struct rma_windo
 }
 
 struct touch {
-    const struct watched *watched;
+    const struct checked_operation *checked;
     enum role role;
     int64_t base;
 };
@@ -89,24 +89,24 @@ struct touch {
 static bool touch_runs(struct strided runs, void *context)
 {
     const struct touch *touch = context;
-    const struct watched *watched = touch->watched;
+    const struct checked_operation *checked = touch->checked;
     struct pattern bytes =
         pattern_of(touch->base + runs.offset, runs.length, runs.stride, runs.count);
     if (touch->role < ROLE_GET)
-        race_touch_buffer(watched->deed, touch->role, bytes);
+        race_touch_buffer(checked->deed, touch->role, bytes);
     else
-        race_touch_target(watched->deed, touch->role, bytes, watched->target->place.rank,
-                          &state_of(watched->target)->lock,
-                          hold_on(watched->origin, watched->target));
+        race_touch_target(checked->deed, touch->role, bytes, checked->target->place.rank,
+                          &state_of(checked->target)->lock,
+                          hold_on(checked->origin, checked->target));
     return true;
 }
 
-static void touch(const struct watched *watched, enum role role, const struct buffer *buffer,
-                  int64_t bytes)
+static void touch(const struct checked_operation *checked, enum role role,
+                  const struct buffer *buffer, int64_t bytes)
 {
     if (buffer->type && bytes > 0)
         datatype_walk(buffer->type, (struct range){0, bytes}, touch_runs,
-                      &(struct touch){watched, role, (int64_t)buffer->base});
+                      &(struct touch){checked, role, (int64_t)buffer->base});
 }
 
 static enum role role_at_target(const struct rma_operation *operation)
@@ -132,121 +132,121 @@ static struct deed *deed_for(const struct rma_operation *operation)
     return deed_new(&deed);
 }
 
-void watch_start_operation(struct rma_operation *operation, const struct buffer *compare)
+void check_on_operation(struct rma_operation *operation, const struct buffer *compare)
 {
-    struct watched *watched = operation->check = pool_take(&watched_pool);
-    *watched = (struct watched){.link.data = watched,
-                                .references = 2, /* the operation's, and its queue's */
-                                .deed = deed_for(operation),
-                                .origin = operation->origin,
-                                .target = operation->target,
-                                .fetches = operation->result.type != NULL,
-                                .locks_lazily = operation->origin->locks_lazily};
-    g_queue_push_tail_link(&state_of(operation->origin)->open, &watched->link);
+    struct checked_operation *checked = operation->check = pool_take(&checked_operations);
+    *checked = (struct checked_operation){.link.data = checked,
+                                          .references = 2, /* the operation's, and its queue's */
+                                          .deed = deed_for(operation),
+                                          .origin = operation->origin,
+                                          .target = operation->target,
+                                          .fetches = operation->result.type != NULL,
+                                          .locks_lazily = operation->origin->locks_lazily};
+    g_queue_push_tail_link(&state_of(operation->origin)->open, &checked->link);
     if (operation->request) {
-        operation->request->check = watched;
-        watched->references++;
+        operation->request->check = checked;
+        checked->references++;
     }
-    touch(watched, ROLE_SOURCE, &operation->source, operation->bytes_out);
-    touch(watched, ROLE_SOURCE, compare, operation->bytes_back);
-    touch(watched, ROLE_RESULT, &operation->result, operation->bytes_back);
-    touch(watched, role_at_target(operation), &operation->remote, operation_bytes(operation));
-    audit_seal(&watched->source, &operation->source, operation->bytes_out);
-    audit_seal(&watched->compare, compare, operation->bytes_back);
-    audit_seal(&watched->result, &operation->result, operation->bytes_back);
-    audit_regions(operation, watched->deed);
+    touch(checked, ROLE_SOURCE, &operation->source, operation->bytes_out);
+    touch(checked, ROLE_SOURCE, compare, operation->bytes_back);
+    touch(checked, ROLE_RESULT, &operation->result, operation->bytes_back);
+    touch(checked, role_at_target(operation), &operation->remote, operation_bytes(operation));
+    misuse_seal(&checked->source, &operation->source, operation->bytes_out);
+    misuse_seal(&checked->compare, compare, operation->bytes_back);
+    misuse_seal(&checked->result, &operation->result, operation->bytes_back);
+    misuse_check_regions(operation, checked->deed);
     if (role_at_target(operation) == ROLE_ATOMIC_WRITE)
-        watched->moment = order_capture(self());
+        checked->moment = order_capture(self());
 }
 
-static void let_go(struct watched *watched)
+static void let_go(struct checked_operation *checked)
 {
-    if (--watched->references > 0)
+    if (--checked->references > 0)
         return;
-    moment_drop(watched->moment);
-    token_clear(&watched->learned);
-    deed_release(watched->deed);
-    pool_give(&watched_pool, watched);
+    moment_drop(checked->moment);
+    token_clear(&checked->learned);
+    deed_release(checked->deed);
+    pool_give(&checked_operations, checked);
 }
 
-void watch_applied(const struct rma_operation *operation)
+void check_on_applied(const struct rma_operation *operation)
 {
     if (!operation_is_atomic(operation))
         return;
-    struct watched *watched = operation->check;
+    struct checked_operation *checked = operation->check;
     struct range bytes = buffer_range(&operation->remote);
     struct space *space = space_of(operation->target->place.rank, bytes);
-    if (watched->fetches)
-        space_read_signals(space, bytes, &watched->learned);
+    if (checked->fetches)
+        space_read_signals(space, bytes, &checked->learned);
     if (operation->bytes_out) {
-        space_signal(space, bytes, watched->moment);
-        token_add(&state_of(operation->target)->atomics, watched->moment);
+        space_signal(space, bytes, checked->moment);
+        token_add(&state_of(operation->target)->atomics, checked->moment);
     }
 }
 
-void watch_before_delivery(const struct rma_operation *operation)
+void check_before_delivery(const struct rma_operation *operation)
 {
-    audit_verify(&operation->check->result, operation->check->deed);
+    misuse_check_seal(&operation->check->result, operation->check->deed);
 }
 
-void watch_finished(const struct rma_operation *operation)
+void check_on_finished(const struct rma_operation *operation)
 {
-    audit_reseal(&operation->check->result);
+    misuse_reseal(&operation->check->result);
     let_go(operation->check);
 }
 
 /* The operation has been at its target, so a lazy lock has been granted. */
-static void learn_of_lock(const struct watched *watched)
+static void learn_of_lock(const struct checked_operation *checked)
 {
-    if (watched->locks_lazily)
-        order_acquire(self(), &state_of(watched->target)->exclusive_unlocks);
+    if (checked->locks_lazily)
+        order_acquire(self(), &state_of(checked->target)->exclusive_unlocks);
 }
 
-static void end_locally(struct watched *watched)
+static void end_locally(struct checked_operation *checked)
 {
-    struct watched_window *state = state_of(watched->origin);
-    struct sealed_buffer *buffers[] = {&watched->source, &watched->compare, &watched->result};
+    struct checked_window *state = state_of(checked->origin);
+    struct sealed_buffer *buffers[] = {&checked->source, &checked->compare, &checked->result};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
-        audit_verify(buffers[i], watched->deed);
-        audit_unseal(buffers[i]);
+        misuse_check_seal(buffers[i], checked->deed);
+        misuse_unseal(buffers[i]);
     }
-    deed_end_locally(watched->deed);
-    g_queue_unlink(&state->open, &watched->link);
-    if (!watched->fetches) {
-        g_queue_push_tail_link(&state->travelling, &watched->link);
+    deed_end_locally(checked->deed);
+    g_queue_unlink(&state->open, &checked->link);
+    if (!checked->fetches) {
+        g_queue_push_tail_link(&state->travelling, &checked->link);
         return;
     }
-    learn_of_lock(watched);
-    order_acquire(self(), &watched->learned);
-    watched->deed->remote_end = order_now(self());
-    let_go(watched);
+    learn_of_lock(checked);
+    order_acquire(self(), &checked->learned);
+    checked->deed->remote_end = order_now(self());
+    let_go(checked);
 }
 
-static void end_remotely(struct watched *watched)
+static void end_remotely(struct checked_operation *checked)
 {
-    watched->deed->remote_end = order_now(self());
-    let_go(watched);
+    checked->deed->remote_end = order_now(self());
+    let_go(checked);
 }
 
-void watch_request_finished(const struct rma_request *request)
+void check_on_request_finished(const struct rma_request *request)
 {
     if (request->check->deed->local_end.count == 0)
         end_locally(request->check);
 }
 
-void watch_request_dropped(const struct rma_request *request)
+void check_on_request_dropped(const struct rma_request *request)
 {
     let_go(request->check);
 }
 
-static bool goes_to(const struct watched *watched, int target)
+static bool goes_to(const struct checked_operation *checked, int target)
 {
-    return target == ALL_TARGETS || window_rank(watched->target) == target;
+    return target == ALL_TARGETS || window_rank(checked->target) == target;
 }
 
-void watch_complete(struct rma_window *window, int target, enum completion completion)
+void check_on_complete(struct rma_window *window, int target, enum completion completion)
 {
-    struct watched_window *state = state_of(window);
+    struct checked_window *state = state_of(window);
     for (GList *link = state->open.head, *next; link; link = next) {
         next = link->next;
         if (goes_to(link->data, target))
@@ -255,31 +255,31 @@ void watch_complete(struct rma_window *window, int target, enum completion compl
     if (completion == COMPLETION_LOCAL)
         return;
     for (GList *link = state->travelling.head, *next; link; link = next) {
-        struct watched *watched = link->data;
+        struct checked_operation *checked = link->data;
         next = link->next;
-        if (!goes_to(watched, target))
+        if (!goes_to(checked, target))
             continue;
         g_queue_unlink(&state->travelling, link);
-        learn_of_lock(watched);
+        learn_of_lock(checked);
         /* MPI_Win_complete promises nothing about the target; the target's wait does. */
         if (window->epoch == EPOCH_START)
-            g_queue_push_tail_link(&state_of(watched->target)->awaited, link);
+            g_queue_push_tail_link(&state_of(checked->target)->awaited, link);
         else
-            end_remotely(watched);
+            end_remotely(checked);
     }
 }
 
-void watch_lock(struct rma_window *target, bool exclusive)
+void check_on_lock(struct rma_window *target, bool exclusive)
 {
-    struct watched_window *state = state_of(target);
+    struct checked_window *state = state_of(target);
     order_acquire(self(), exclusive ? &state->unlocks : &state->exclusive_unlocks);
     if (target->place.rank == self())
         state->lock.own = exclusive ? HOLD_EXCLUSIVE : HOLD_SHARED;
 }
 
-void watch_unlock(const struct rma_window *origin, struct rma_window *target, bool exclusive)
+void check_on_unlock(const struct rma_window *origin, struct rma_window *target, bool exclusive)
 {
-    struct watched_window *state = state_of(target);
+    struct checked_window *state = state_of(target);
     order_release(origin->place.rank, &state->unlocks);
     if (exclusive)
         order_release(origin->place.rank, &state->exclusive_unlocks);
@@ -288,29 +288,29 @@ void watch_unlock(const struct rma_window *origin, struct rma_window *target, bo
 }
 
 /* A rank that polls its own window may have seen any atomic that has landed there. */
-void watch_sync(struct rma_window *window)
+void check_on_sync(struct rma_window *window)
 {
     order_acquire(self(), &state_of(window)->atomics);
 }
 
-void watch_post(struct rma_window *window)
+void check_on_post(struct rma_window *window)
 {
     order_release(self(), &state_of(window)->posts);
 }
 
-void watch_start_access(struct rma_window *target)
+void check_on_start_access(struct rma_window *target)
 {
     order_acquire(self(), &state_of(target)->posts);
 }
 
-void watch_end_access(struct rma_window *target)
+void check_on_end_access(struct rma_window *target)
 {
     order_release(self(), &state_of(target)->completes);
 }
 
-void watch_wait(struct rma_window *window)
+void check_on_wait(struct rma_window *window)
 {
-    struct watched_window *state = state_of(window);
+    struct checked_window *state = state_of(window);
     order_acquire(self(), &state->completes);
     while (state->awaited.head)
         end_remotely(g_queue_pop_head_link(&state->awaited)->data);
