@@ -1,12 +1,12 @@
 /* Paje, with SMPI's names and event numbers. Its lines must be in order of time, so they go through
  * sort(1), which needs no more memory for a longer run. */
+#include "base/child.h"
 #include "base/output.h"
 #include "replay/export/export.h"
 #include "replay/export/timeline.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum paje_event {
@@ -124,12 +124,8 @@ static bool append_sorted(GError **error)
     lseek(fileno(unsorted), 0, SEEK_SET);
     char *words[] = {"sort", "--stable", "--numeric-sort", "--key=2,2", "--buffer-size=64M", NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
-    GPid child;
-    int status = -1;
-    return g_spawn_async_with_fds(NULL, words, environment,
-                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
-                                  &child, fileno(unsorted), fileno(output->stream), -1, error) &&
-           (waitpid(child, &status, 0), g_spawn_check_wait_status(status, error));
+    struct child sort = {words, NULL, environment, fileno(unsorted), .out = fileno(output->stream)};
+    return child_run(&sort, NULL, error);
 }
 
 static bool finish(GError **error)

@@ -1,12 +1,12 @@
-#The library that `farside record` preloads.It needs only MPI and zstd, and builds alone too:
-#CC = mpicc cmake - S replay / recorder - B DIR && cmake-- build DIR
+# The library that `farside record` preloads. It needs only MPI and zstd, and builds alone too:
+#   CC=mpicc cmake -S replay/recorder -B DIR && cmake --build DIR
 cmake_minimum_required(VERSION 3.13...3.25)
 if(NOT TARGET real_mpich)
   project(FarsideRecorder LANGUAGES C)
 endif()
 
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
-file(GLOB sources *.c ${src}/trace/capture/*.c)
+file(GLOB sources *.c ${src}/base/libraries.c ${src}/trace/capture/*.c)
 add_library(farside_recorder SHARED ${sources} ${src}/event/call.c ${src}/trace/codec/bytes.c
             ${src}/trace/codec/map.c ${src}/trace/codec/record.c ${src}/trace/codec/schema.c)
 set_target_properties(farside_recorder PROPERTIES OUTPUT_NAME farside-recorder C_STANDARD 11)

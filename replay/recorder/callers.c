@@ -1,11 +1,11 @@
 #include "replay/recorder/callers.h"
 
-#include "event/bindings.h"
+#include "base/libraries.h"
 
 #include <execinfo.h>
 #include <link.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 enum { MOST_SEGMENTS = 32, MOST_FRAMES = 64 };
 
@@ -15,19 +15,11 @@ static struct segment {
 } segments[MOST_SEGMENTS];
 static int segment_count;
 
-static bool is_one_of(const char *path, const char *const *prefixes)
-{
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 static int add_library(struct dl_phdr_info *library, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    bool is_binding = is_one_of(library->dlpi_name, (const char *[]){BINDING_NAMES, NULL});
-    if (!is_binding && !is_one_of(library->dlpi_name, (const char *[]){BINDING_LIKE_NAMES, NULL}))
+    bool is_binding = library_is(library->dlpi_name, LIBRARY_BINDING);
+    if (!is_binding && !library_is(library->dlpi_name, LIBRARY_OVER_MPI))
         return 0;
     for (int i = 0; i < library->dlpi_phnum && segment_count < MOST_SEGMENTS; i++) {
         const ElfW(Phdr) *header = &library->dlpi_phdr[i];

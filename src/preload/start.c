@@ -24,9 +24,6 @@
 
 typedef int main_function(int argc, char **argv, char **environment);
 
-static const char *const mpich_names[] = {LAUNCH_MPICH_NAMES, NULL};
-static const char *const open_mpi_names[] = {LAUNCH_OPEN_MPI_NAMES, NULL};
-
 static enum { UNDECIDED, SIMULATING, INERT } state;
 static main_function *program_main;
 static char **first_argv, **first_environment;
@@ -52,9 +49,9 @@ static _Noreturn void refuse(const char *problem, const char *advice)
 static void look_for_late_mpi(void)
 {
     size_t first = objects_scan();
-    if (private_needs(first, open_mpi_names))
+    if (private_needs(first, LIBRARY_OPEN_MPI))
         refuse("opens a library that is linked to Open MPI", LAUNCH_REBUILD_ADVICE);
-    if (!private_needs(first, mpich_names))
+    if (!private_needs(first, LIBRARY_MPICH))
         return;
     message_print("%s loads MPI while it runs, so it is started again, as ranks",
                   program_invocation_short_name);
@@ -75,7 +72,7 @@ void before_constructors(void)
         look_for_late_mpi();
     } else if (state == UNDECIDED) {
         objects_scan();
-        bool uses_mpi = private_needs(0, mpich_names) || getenv(LATE_MPI);
+        bool uses_mpi = private_needs(0, LIBRARY_MPICH) || getenv(LATE_MPI);
         state = uses_mpi ? SIMULATING : INERT;
         if (uses_mpi) {
             private_claim(0);
@@ -158,10 +155,10 @@ static int simulate(int argc, char **argv, char **environment)
 static void check_program(void)
 {
     objects_scan();
-    if (private_needs(0, open_mpi_names))
+    if (private_needs(0, LIBRARY_OPEN_MPI))
         refuse("is linked to Open MPI, whose binary interface is not MPICH's",
                LAUNCH_REBUILD_ADVICE);
-    if (state == UNDECIDED && private_needs(0, mpich_names))
+    if (state == UNDECIDED && private_needs(0, LIBRARY_MPICH))
         refuse("is built for gprof, which cannot tell ranks apart", "build it again without -pg");
 }
 

@@ -11,7 +11,7 @@
 #include "sim/files.h"
 #include "sim/progress.h"
 #include "sim/setup.h"
-#include "sim/whereabouts.h"
+#include "sim/stop_report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -172,7 +172,7 @@ static int close_stopped_run(int signal_number)
                         process_polls_are_stuck()
                             ? "ranks poll for something that will never come (mpi.poll_limit)"
                             : "no rank can go on");
-    ending.whereabouts = whereabouts_describe(text, !signal_number);
+    ending.whereabouts = stop_report_describe(text, !signal_number);
     ending.error = text->str;
     message_print("%s", text->str);
     return close_run(ending, signal_number ? PROGRESS_SIGNAL_STATUS + signal_number : state.status);

@@ -1,20 +1,16 @@
 /* `farside record`. */
+#include "base/child.h"
 #include "base/message.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/prefix.h"
 #include "cli/command.h"
-#include "launch/child.h"
 #include "replay/import/source.h"
 #include "replay/recorder/part.h"
 #include "sim/overwrite.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static GPid child;
 
 /* LD_PRELOAD splits at spaces, so it gets the bare name. */
 static char **environment_for(const char *library, const char *folder)
@@ -24,30 +20,6 @@ static char **environment_for(const char *library, const char *folder)
     child_prepend_path(&environment, "LD_PRELOAD", name);
     child_prepend_path(&environment, "LD_LIBRARY_PATH", home);
     return environment;
-}
-
-/* A run that is stopped still leaves its trace. The terminal sends its signals to both of us. */
-static void pass_on(int number, siginfo_t *sender, void *context)
-{
-    (void)context;
-    if (child > 0 && sender->si_code != SI_KERNEL)
-        kill(child, number);
-}
-
-static bool run(char **words, char **environment, int *status, GError **error)
-{
-    struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                        G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    if (!g_spawn_async(NULL, words, environment, flags, NULL, NULL, &child, error))
-        return false;
-    waitpid(child, status, 0);
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    *status = child_exit_status(*status);
-    return true;
 }
 
 static void remove_parts(const char *folder)
@@ -83,8 +55,10 @@ static int record(char **words, const char *library, char *trace)
     g_auto(GStrv) environment = environment_for(library, folder);
     int status = 0;
     struct source source;
-    if (!run(words, environment, &status, &error) || !source_open(&source, folder, &error) ||
-        !source_save(&source, trace, &error)) {
+    /* A run that is stopped by a signal still leaves its trace. */
+    bool ran = child_run(&(struct child){words, .environment = environment}, &status, &error);
+    status = child_exit_status(status);
+    if (!ran || !source_open(&source, folder, &error) || !source_save(&source, trace, &error)) {
         rmdir(folder); /* if it holds anything, that is worth keeping */
         command_fail(error);
         return status ? status : EXIT_FAILURE;

@@ -1,6 +1,6 @@
 /* `farside report`: the report of a trace, or two runs side by side. */
+#include "base/child.h"
 #include "base/output.h"
-#include "base/prefix.h"
 #include "cli/command.h"
 #include "replay/replay.h"
 #include "sim/overwrite.h"
@@ -21,7 +21,7 @@ static char *runs_of(const char *path, struct sim_options options, GError **erro
         return page_read_runs(path, error);
     if (!source_spare(path, error))
         return NULL;
-    g_autofree char *page = NULL, *farside = prefix_path(FARSIDE_BIN_DIR "/farside");
+    g_autofree char *page = NULL;
     int descriptor = g_file_open_tmp("farside-XXXXXX.html", &page, error);
     if (descriptor < 0)
         return NULL;
@@ -29,12 +29,13 @@ static char *runs_of(const char *path, struct sim_options options, GError **erro
     options.report = page;
     g_auto(GStrv) given = sim_options_to_words(&options);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, farside, "replay", NULL);
+    g_strv_builder_add(builder, "replay");
     g_strv_builder_addv(builder, (const char **)given);
-    g_strv_builder_add_many(builder, "--", path, NULL);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) first = g_strv_builder_end(builder);
+    g_auto(GStrv) words = child_farside(first, (char *[]){"--", (char *)path, NULL});
     char *runs = NULL;
-    if (g_spawn_sync(NULL, words, NULL, 0, NULL, NULL, NULL, NULL, NULL, error) &&
+    int status; /* a replay that deadlocks has a report too */
+    if (child_run(&(struct child){.words = words}, &status, error) &&
         !(runs = page_read_runs(page, NULL)))
         error_set(error, "%s could not be simulated", path);
     unlink(page);

@@ -1,5 +1,7 @@
 /* `farside supports` */
 #include "abi/abi.h"
+#include "base/child.h"
+#include "base/libraries.h"
 #include "base/message.h"
 #include "base/prefix.h"
 #include "cli/command.h"
@@ -7,12 +9,6 @@
 
 #include <stdio.h>
 #include <string.h>
-
-/* MPICH's own libraries import every MPI function, whatever the program calls. */
-static bool is_part_of_mpich(const char *name)
-{
-    return g_regex_match_simple("^libmpi(ch)?(fort|cxx)?\\.so", name, 0, 0);
-}
 
 /* The C name of an imported C or Fortran function, or NULL if it is not MPI's. */
 static char *mpi_name(const char *symbol)
@@ -38,16 +34,11 @@ static GPtrArray *read_libraries(const struct binary *program, GError **error)
 {
     char *command[] = {program->interpreter, "--list", program->path, NULL};
     g_autofree char *own = prefix_path(FARSIDE_LIB_DIR);
-    const char *rest = g_getenv("LD_LIBRARY_PATH");
-    g_autofree char *path = g_strjoin(":", own, rest && *rest ? rest : NULL, NULL);
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", path, TRUE);
-    g_autofree char *listing = NULL, *complaint = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, command, environment, 0, NULL, NULL, &listing, &complaint, &status,
-                      error))
-        return NULL;
-    if (status != 0) {
-        error_set(error, "%s cannot be loaded: %s", program->path, g_strstrip(complaint));
+    g_auto(GStrv) environment = g_get_environ();
+    child_prepend_path(&environment, "LD_LIBRARY_PATH", own);
+    g_autofree char *listing = child_output(command, environment, error);
+    if (!listing) {
+        error_prefix(error, "%s cannot be loaded: ", program->path);
         return NULL;
     }
     g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func((GDestroyNotify)binary_free);
@@ -73,7 +64,9 @@ struct calls {
 static void add_calls(struct calls *calls, const struct binary *file)
 {
     const char *file_name = basename(file->path);
-    for (guint i = 0; i < file->imports->len && !is_part_of_mpich(file_name); i++) {
+    /* MPICH's own libraries import every MPI function, whatever the program calls. */
+    bool is_mpichs = library_is(file_name, LIBRARY_MPICH | LIBRARY_BINDING);
+    for (guint i = 0; i < file->imports->len && !is_mpichs; i++) {
         char *name = mpi_name(file->imports->pdata[i]);
         if (!name)
             continue;

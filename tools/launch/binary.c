@@ -1,5 +1,6 @@
 #include "launch/binary.h"
 
+#include "base/libraries.h"
 #include "preload/loader/launch.h"
 
 #include <errno.h>
@@ -81,12 +82,11 @@ struct binary *binary_read(const char *path, GError **error)
     return file;
 }
 
-static bool needs(const struct binary *file, const char *const *prefixes)
+static bool needs(const struct binary *file, enum library_role role)
 {
-    for (; *prefixes; prefixes++)
-        for (guint i = 0; i < file->needed->len; i++)
-            if (g_str_has_prefix(file->needed->pdata[i], *prefixes))
-                return true;
+    for (guint i = 0; i < file->needed->len; i++)
+        if (library_is(file->needed->pdata[i], role))
+            return true;
     return false;
 }
 
@@ -94,9 +94,9 @@ static const char *obstacle(const struct binary *file)
 {
     if (!file->is_elf)
         return NULL;
-    if (needs(file, (const char *[]){"libsimgrid.so", NULL}))
+    if (needs(file, LIBRARY_SMPI))
         return "was built for SimGrid's SMPI, whose binary interface is not MPICH's";
-    if (needs(file, (const char *[]){LAUNCH_OPEN_MPI_NAMES, NULL}))
+    if (needs(file, LIBRARY_OPEN_MPI))
         return "is linked to Open MPI, whose binary interface is not MPICH's";
     if (!file->interpreter && file->needed->len > 0)
         return "is a shared library, not a program";

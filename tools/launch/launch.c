@@ -1,10 +1,10 @@
 #include "launch/launch.h"
 
+#include "base/child.h"
 #include "base/message.h"
 #include "base/prefix.h"
 #include "base/shell.h"
 #include "launch/binary.h"
-#include "launch/child.h"
 #include "overlay/overlay.h"
 #include "preload/loader/launch.h"
 #include "sim/files.h"
@@ -115,10 +115,11 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     int receipt = memfd_create("farside-receipt", MFD_CLOEXEC), status;
     g_auto(GStrv) environment = make_environment(options, receipt);
     pass_command(&environment, words);
+    struct child child = {words, wrapper ? NULL : program->path, environment,
+                          .same_addresses = true};
     /* The view begins here, so that it holds for a script around the program too. */
     if ((sim_will_discard(options) && !sim_files_discard(&error)) ||
-        !child_run(wrapper ? wrapper[0] : program->path, words, environment, &status, &error) ||
-        !overlay_leave(&error)) {
+        !child_run(&child, &status, &error) || !overlay_leave(&error)) {
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }

@@ -1,7 +1,7 @@
 /* smpirun: `farside run` and `farside replay`, with the command line of SimGrid's SMPI. */
+#include "base/child.h"
 #include "base/message.h"
 #include "base/prefix.h"
-#include "launch/child.h"
 #include "launch/launch.h"
 #include "replay/formats/files.h"
 #include "replay/import/source.h"
@@ -21,7 +21,7 @@ static int run_farside(GStrvBuilder *builder)
     g_autofree char *path = prefix_path(FARSIDE_BIN_DIR "/farside");
     g_autoptr(GError) error = NULL;
     int status;
-    if (child_run(path, words, NULL, &status, &error))
+    if (child_run(&(struct child){words, .path = path}, &status, &error))
         return child_exit_status(status);
     message_print("%s", error->message);
     return EXIT_FAILURE;

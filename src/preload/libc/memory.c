@@ -46,7 +46,7 @@ static bool folds(size_t size, const void *caller)
         return false;
     const struct object *object = object_holding(caller);
     return object && (object->is_private || object->is_runtime) &&
-           !g_str_has_prefix(object->soname, "libgfortran");
+           !library_is(object->soname, LIBRARY_FORTRAN_UNITS);
 }
 
 #define FOLDS(size) folds(size, __builtin_return_address(0))

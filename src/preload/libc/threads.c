@@ -67,7 +67,7 @@ INTERPOSE int pthread_create(pthread_t *restrict handle, const pthread_attr_t *r
     ranks_expect_threads();
     const struct object *home = object_holding((const void *)body);
     struct thread *thread = g_new(struct thread, 1);
-    *thread = (struct thread){0, home && g_str_has_prefix(home->soname, "libgomp"), body, arg,
+    *thread = (struct thread){0, home && library_is(home->soname, LIBRARY_OPENMP_TEAMS), body, arg,
                               per_rank_get(&all)};
     g_mutex_lock(&lock);
     thread->owner->live = g_list_prepend(thread->owner->live, thread);

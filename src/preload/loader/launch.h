@@ -24,7 +24,3 @@
     "memory.fold_threshold=1MiB (large blocks then lose their contents) or --set io.data=discard"
 
 #define LAUNCH_REBUILD_ADVICE "build it again with smpicc or mpicc.mpich, linked dynamically"
-
-/* The first letters of the names of MPI libraries: those that Farside stands in for, and others. */
-#define LAUNCH_MPICH_NAMES "libmpich.so.12", "libmpi.so.12"
-#define LAUNCH_OPEN_MPI_NAMES "libmpi.so.40", "libmpi.so.20", "libmpi_mpifh.so", "libopen-pal.so"

@@ -1,6 +1,8 @@
 /* The program and its libraries, as the dynamic loader has mapped them. */
 #pragma once
 
+#include "base/libraries.h"
+
 #include "rank/image.h"
 
 #include <link.h>

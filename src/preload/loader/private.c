@@ -1,6 +1,5 @@
 #include "preload/loader/private.h"
 
-#include "event/bindings.h"
 #include "preload/loader/interpose.h"
 
 #include <string.h>
@@ -13,33 +12,12 @@
 #error "Farside runs on x86-64 and AArch64"
 #endif
 
-/* Runtimes whose globals serve all ranks. Their thread-locals are private: they hold the exceptions
- * in flight and the OpenMP team. */
-static const char *const runtimes[] = {"libstdc++.so", "libc++.so", "libc++abi.so", "libgomp.so",
-                                       NULL};
-static const char *const system_parts[] = {"linux-vdso.so", "libgcc_s.so", "libpthread.so",
-                                           "libdl.so",      "librt.so",    "libomp.so",
-                                           "libunwind.so",  "vgpreload_",  NULL};
-/* Programs get these, and all that they need, by linking to MPICH or HDF5. They are made to serve a
- * whole process, and copies would multiply the cost of a switch. */
-static const char *const services[] = {"libucp.so",    "libuct.so",   "libucs.so",
-                                       "libucm.so",    "libnuma.so",  "libcurl",
-                                       "libcrypto.so", "libhwloc.so", NULL};
-static const char *const bindings[] = {BINDING_NAMES, BINDING_LIKE_NAMES, NULL};
-
-static bool is_one_of(const char *name, const char *const *prefixes)
-{
-    while (*prefixes && !g_str_has_prefix(name, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
-
-bool private_needs(size_t first, const char *const *prefixes)
+bool private_needs(size_t first, unsigned roles)
 {
     const char *name;
     for (size_t i = first; i < objects_count(); i++)
         for (size_t k = 0; (name = object_needed(object_at(i), k)); k++)
-            if (is_one_of(name, prefixes))
+            if (library_is(name, roles))
                 return true;
     return false;
 }
@@ -64,18 +42,17 @@ void private_claim(size_t first)
 {
     for (size_t i = first; i < objects_count(); i++) {
         struct object *object = object_at(i);
-        object->is_private =
-            !is_one_of(object->soname, runtimes) && !is_one_of(object->soname, system_parts);
+        object->is_private = !library_is(object->soname, LIBRARY_RUNTIME | LIBRARY_SYSTEM);
     }
-    share_with_needed(object_holding(runtimes));
+    share_with_needed(object_holding(private_claim));
     for (size_t i = first; i < objects_count(); i++)
-        if (is_one_of(object_at(i)->soname, services))
+        if (library_is(object_at(i)->soname, LIBRARY_SERVICE))
             share_with_needed(object_at(i));
     for (size_t i = first; i < objects_count(); i++) {
         struct object *object = object_at(i);
         if (object->is_private)
             object_take_constructors(object);
-        if (is_one_of(object->soname, bindings))
+        if (library_is(object->soname, LIBRARY_BINDING | LIBRARY_OVER_MPI))
             ranks_add_binding(object->begin, object->end);
     }
 }
@@ -198,12 +175,12 @@ static void add_runtimes_of(const struct object *object, GArray *regions)
 {
     const char *name;
     for (size_t k = 0; (name = object_needed(object, k)); k++) {
-        struct object *runtime = is_one_of(name, runtimes) ? object_named(name) : NULL;
+        struct object *runtime = library_is(name, LIBRARY_RUNTIME) ? object_named(name) : NULL;
         if (!runtime || runtime->is_runtime)
             continue;
         runtime->is_runtime = true;
         add_thread_locals(runtime, regions);
-        if (g_str_has_prefix(name, "libstdc++"))
+        if (library_is(name, LIBRARY_CXX_STREAMS))
             add_cxx_streams(regions);
     }
 }

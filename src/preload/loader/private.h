@@ -3,8 +3,8 @@
 
 #include "preload/loader/objects.h"
 
-/* Whether an object from index `first` on needs a library whose name starts with one of these. */
-bool private_needs(size_t first, const char *const *prefixes);
+/* Whether an object from index `first` on needs a library that has one of these roles. */
+bool private_needs(size_t first, unsigned roles);
 
 bool private_holds(const void *address);
 

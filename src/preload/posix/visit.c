@@ -1,5 +1,6 @@
 #include "preload/posix/visit.h"
 
+#include "base/libraries.h"
 #include "models/storage/storage.h"
 #include "rank/files.h"
 #include "rank/runtime.h"
@@ -56,15 +57,9 @@ void visit_end(const struct visit *visit)
 
 static bool is_outside_runtimes(const void *address)
 {
-    static const char *const runtimes[] = {"/libc.so",     "/libstdc++.so", "/libgfortran.so",
-                                           "/libmpich.so", "/libmpi.so",    "/libfarside.so"};
     struct dl_find_object object;
-    if (_dl_find_object((void *)address, &object) != 0)
-        return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
-        if (strstr(object.dlfo_link_map->l_name, runtimes[i]))
-            return false;
-    return true;
+    return _dl_find_object((void *)address, &object) != 0 ||
+           !library_is(object.dlfo_link_map->l_name, LIBRARY_OVER_FILES);
 }
 
 static site_id site_of(const void *caller)

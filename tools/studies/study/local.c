@@ -1,4 +1,5 @@
 /* Runs points on this machine, as many at once as its cores and memory allow. */
+#include "base/child.h"
 #include "studies/study/point.h"
 #include "studies/study/runner.h"
 
@@ -29,11 +30,10 @@ static bool has_room(const struct pool_of_runs *pool)
 
 static bool start_point(struct pool_of_runs *pool, struct point *point, GError **error)
 {
-    g_autofree char *farside = point_farside_path();
-    char *words[] = {farside, "sweep", "--run-point", point->folder, NULL};
+    g_auto(GStrv) words =
+        child_farside((char *[]){"sweep", "--run-point", point->folder, NULL}, NULL);
     GPid child;
-    if (!g_spawn_async(NULL, words, NULL, G_SPAWN_DO_NOT_REAP_CHILD, point_end_with_parent, NULL,
-                       &child, error))
+    if (!child_start(&(struct child){.words = words}, &child, error))
         return false;
     g_hash_table_insert(pool->running, GINT_TO_POINTER(child), point);
     return true;

@@ -1,7 +1,7 @@
 #include "studies/study/point.h"
 
+#include "base/child.h"
 #include "base/output.h"
-#include "base/prefix.h"
 #include "overlay/overlay.h"
 #include "overlay/stamps.h"
 #include "studies/study/inputs.h"
@@ -14,8 +14,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,11 +26,6 @@ enum { OPEN_FOLDERS = 16 };
 
 #define IN_FOLDER(variable, folder, name) \
     g_autofree char *variable = g_build_filename(folder, name, NULL)
-
-char *point_farside_path(void)
-{
-    return prefix_path(FARSIDE_BIN_DIR "/farside");
-}
 
 bool point_write_command(const char *folder, char **words, char **inputs, const char *romio_hints,
                          bool keep, GError **error)
@@ -50,38 +43,25 @@ bool point_write_command(const char *folder, char **words, char **inputs, const 
            output_write(command_path, text, error);
 }
 
-void point_end_with_parent(void *unused)
-{
-    (void)unused;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
 static int open_log(const char *folder, const char *name)
 {
     IN_FOLDER(path, folder, name);
     return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
-static bool run_command(const char *folder, char **words, const int logs[2], GKeyFile *result,
+static bool run_command(const char *folder, char **words, struct child child, GKeyFile *result,
                         GError **error)
 {
-    g_autofree char *farside = point_farside_path();
     IN_FOLDER(summary, folder, "summary.json");
     overlay_keep(summary);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, farside, words[0], "--summary", summary, NULL);
-    g_strv_builder_addv(builder, (const char **)words + 1);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) command =
+        child_farside((char *[]){words[0], "--summary", summary, NULL}, words + 1);
+    child.words = command;
     int status;
-    GPid child;
-    bool started =
-        g_spawn_async_with_fds(NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-                               point_end_with_parent, NULL, &child, -1, logs[0], logs[1], error);
-    struct rusage usage;
-    if (!started || wait4(child, &status, 0, &usage) < 0)
-        return started && error_set(error, "lost track of a run: %s", g_strerror(errno));
+    if (!child_run(&child, &status, error))
+        return false;
     g_key_file_set_integer(result, "result", "wait_status", status);
-    g_key_file_set_int64(result, "result", "peak_memory", usage.ru_maxrss * 1024);
+    g_key_file_set_int64(result, "result", "peak_memory", child.used.ru_maxrss * 1024);
     return true;
 }
 
@@ -132,13 +112,15 @@ static bool run_in_view(const char *folder, const char *origin, char **words, ch
     IN_FOLDER(files, folder, "files");
     g_autofree char *studies = g_path_get_dirname(folder);
     struct overlay_options view = {OVERLAY_POINT, scratch, studies, stamps, keep ? files : NULL};
-    const int logs[] = {open_log(folder, "stdout"), open_log(folder, "stderr")};
-    if (logs[0] < 0 || logs[1] < 0 || g_mkdir_with_parents(narrowed, 0777) != 0)
+    struct child streams = {.in = open("/dev/null", O_RDONLY | O_CLOEXEC),
+                            open_log(folder, "stdout"),
+                            open_log(folder, "stderr")};
+    if (streams.out < 0 || streams.err < 0 || g_mkdir_with_parents(narrowed, 0777) != 0)
         return error_set(error, "cannot write in %s: %s", folder, g_strerror(errno));
     if (!enter_folder(*inputs ? narrowed : origin, error) || !overlay_enter(&view, error))
         return false;
     bool ran =
-        inputs_bring(origin, inputs, error) && run_command(folder, words, logs, result, error);
+        inputs_bring(origin, inputs, error) && run_command(folder, words, streams, result, error);
     bool left = overlay_leave(ran ? error : NULL);
     point_remove_folder(scratch);
     return ran && left;

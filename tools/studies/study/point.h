@@ -26,9 +26,3 @@ void point_forget_result(struct point *point);
 void point_remove_folder(const char *folder);
 
 void point_free(void *point);
-
-/* The absolute path of this `farside`. */
-char *point_farside_path(void);
-
-/* For g_spawn: the child is killed when its parent ends, so no run outlives its study. */
-void point_end_with_parent(void *unused);

@@ -1,6 +1,8 @@
 /* Runs points as a Slurm job array, on a file system that the nodes share with this machine. */
+#include "base/child.h"
 #include "base/message.h"
 #include "base/output.h"
+#include "base/prefix.h"
 #include "studies/study/point.h"
 #include "studies/study/runner.h"
 
@@ -30,18 +32,13 @@ static char **unfiltered_environment(void)
 /* Returns what the command printed, or NULL. */
 static char *ask_slurm(char **words, GError **error)
 {
-    g_autofree char *out = NULL, *err = NULL;
     g_auto(GStrv) environment = unfiltered_environment();
-    int status;
-    if (!g_spawn_sync(NULL, words, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
-                      &status, error)) {
+    char *printed = child_output(words, environment, error);
+    if (!printed && error && (*error)->domain == G_SPAWN_ERROR)
         error_prefix(error, "--runner slurm needs Slurm's commands: ");
-        return NULL;
-    }
-    if (status == 0)
-        return g_strstrip(g_steal_pointer(&out));
-    error_set(error, "%s failed: %s", words[0], g_strstrip(err));
-    return NULL;
+    else if (!printed)
+        error_prefix(error, "%s failed: ", words[0]);
+    return printed ? g_strchug(printed) : NULL;
 }
 
 /* The groups of the first match in a command's output, counted from 1, or NULL. */
@@ -70,7 +67,7 @@ static unsigned largest_array(void)
 
 static char *script_for(GPtrArray *points, unsigned tasks)
 {
-    g_autofree char *farside = point_farside_path();
+    g_autofree char *farside = prefix_path(FARSIDE_BIN_DIR "/farside");
     g_autofree char *quoted_farside = g_shell_quote(farside);
     GString *script = g_string_new(NULL);
     g_string_printf(script, "#!/bin/sh\nrun() { %s sweep --run-point \"$1\"; }\n", quoted_farside);

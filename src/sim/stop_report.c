@@ -1,4 +1,4 @@
-#include "sim/whereabouts.h"
+#include "sim/stop_report.h"
 
 #include "mpi/core/describe.h"
 
@@ -117,7 +117,7 @@ static void append_cycle(GString *text, const int *blockers)
     g_string_append_printf(text, " -> %d", describe_rank(first));
 }
 
-JsonArray *whereabouts_describe(GString *text, bool stuck)
+JsonArray *stop_report_describe(GString *text, bool stuck)
 {
     g_autofree int *blockers = g_new(int, (size_t)ranks_count());
     g_autoptr(GPtrArray) crowds = gather_crowds(blockers, stuck);

@@ -6,4 +6,4 @@
 /* Appends a line for each set of ranks that are in the same call at the same line, and returns the
  * lines as JSON. If the run is `stuck` it adds what they wait for, and a cycle if there is one; in
  * a run that could go on, a wait may be over already. */
-JsonArray *whereabouts_describe(GString *text, bool stuck);
+JsonArray *stop_report_describe(GString *text, bool stuck);
