@@ -1,7 +1,5 @@
 #include "check/order.h"
 
-#include "event/sync.h"
-
 #include <glib.h>
 #include <string.h>
 
@@ -209,27 +207,32 @@ static void end_exchange(void *pointer)
     g_free(exchange);
 }
 
-static void on_sync(const struct sync_event *event, G_GNUC_UNUSED void *context)
+void exchange_release(int rank, const void *key)
 {
-    if (event->step == SYNC_FORGET) {
-        g_hash_table_remove(exchanges, event->token);
+    struct exchange *exchange = g_hash_table_lookup(exchanges, key);
+    if (!exchange) {
+        exchange = g_new0(struct exchange, 1);
+        g_hash_table_insert(exchanges, (void *)key, exchange);
+    }
+    order_release(rank, &exchange->token);
+}
+
+void exchange_acquire(int rank, const void *key)
+{
+    struct exchange *exchange = g_hash_table_lookup(exchanges, key);
+    if (!exchange)
         return;
-    }
-    struct exchange *exchange = g_hash_table_lookup(exchanges, event->token);
-    if (event->step == SYNC_RELEASE) {
-        if (!exchange) {
-            exchange = g_new0(struct exchange, 1);
-            g_hash_table_insert(exchanges, (void *)event->token, exchange);
-        }
-        order_release(event->rank, &exchange->token);
-    } else if (exchange) {
-        order_acquire(event->rank, &exchange->token);
-        if (exchange->takers == 0)
-            exchange->first_given = hold(exchange->token.known);
-        /* A message that is probed and then received is taken twice by one rank. */
-        exchange->takers += exchange->takers == 0 || exchange->last_taker != event->rank;
-        exchange->last_taker = event->rank;
-    }
+    order_acquire(rank, &exchange->token);
+    if (exchange->takers == 0)
+        exchange->first_given = hold(exchange->token.known);
+    /* A message that is probed and then received is taken twice by one rank. */
+    exchange->takers += exchange->takers == 0 || exchange->last_taker != rank;
+    exchange->last_taker = rank;
+}
+
+void exchange_forget(const void *key)
+{
+    g_hash_table_remove(exchanges, key);
 }
 
 void order_start(int ranks)
@@ -240,5 +243,4 @@ void order_start(int ranks)
     for (int rank = 0; rank < ranks; rank++)
         clocks[rank].tick = (struct tick){rank, 1};
     exchanges = g_hash_table_new_full(NULL, NULL, NULL, end_exchange);
-    sync_event_observe(on_sync, NULL);
 }

@@ -27,7 +27,6 @@ struct token {
     int count, capacity;
 };
 
-/* Also follows the messages and collectives of the event stream from now on. */
 void order_start(int ranks);
 
 struct tick order_now(int rank);
@@ -49,3 +48,8 @@ bool token_is_spent(struct token *token);
 
 void order_release(int rank, struct token *token);
 void order_acquire(int rank, struct token *token);
+
+/* The same for a message or a collective, whose token is kept here under any address. */
+void exchange_release(int rank, const void *key);
+void exchange_acquire(int rank, const void *key);
+void exchange_forget(const void *key);

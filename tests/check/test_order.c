@@ -1,5 +1,4 @@
 #include "check/order.h"
-#include "event/sync.h"
 
 #include <glib.h>
 
@@ -25,17 +24,17 @@ static void collective(unsigned speakers, unsigned listeners)
     uint32_t token[RANKS] = {0};
     for (int rank = 0; rank < RANKS; rank++) {
         if (speakers >> rank & 1) {
-            sync_event_emit(&(struct sync_event){SYNC_RELEASE, rank, token});
+            exchange_release(rank, token);
             release(rank, token);
         }
     }
     for (int rank = 0; rank < RANKS; rank++) {
         if (listeners >> rank & 1) {
-            sync_event_emit(&(struct sync_event){SYNC_ACQUIRE, rank, token});
+            exchange_acquire(rank, token);
             join(clocks[rank], token);
         }
     }
-    sync_event_emit(&(struct sync_event){SYNC_FORGET, 0, token});
+    exchange_forget(token);
 }
 
 static void assert_same_order(void)

@@ -1,7 +1,7 @@
 #include "mpi/coll/order.h"
 
-#include "event/sync.h"
 #include "mpi/coll/collective.h"
+#include "mpi/core/sync.h"
 
 struct coll_order {
     const struct seat *seat; /* its meeting is held, so that the tokens stay unique */
@@ -14,22 +14,22 @@ static bool is_selective(const struct meeting *meeting)
     return meeting->agenda.script || meeting->agenda.cost.pattern == COLL_SCAN;
 }
 
-static void emit(enum sync_step step, const struct seat *seat, const void *token)
+static int rank_in(const struct seat *seat)
 {
-    sync_event_emit(
-        &(struct sync_event){step, group_at(seat->meeting->group, seat->member), token});
+    return group_at(seat->meeting->group, seat->member);
 }
 
 void coll_order_speak(const struct seat *seat)
 {
-    if (sync_event_wanted())
-        emit(SYNC_RELEASE, seat, is_selective(seat->meeting) ? (const void *)seat : seat->meeting);
+    if (sync_is_followed())
+        sync_release(rank_in(seat),
+                     is_selective(seat->meeting) ? (const void *)seat : seat->meeting);
 }
 
 void coll_order_listen(const struct seat *seat)
 {
-    if (sync_event_wanted())
-        emit(SYNC_ACQUIRE, seat, seat->meeting);
+    if (sync_is_followed())
+        sync_acquire(rank_in(seat), seat->meeting);
 }
 
 static void add_source(GPtrArray *tokens, const struct coll_request *collective, int member,
@@ -41,7 +41,7 @@ static void add_source(GPtrArray *tokens, const struct coll_request *collective,
 
 struct coll_order *coll_order_of(const struct coll_request *collective)
 {
-    if (!sync_event_wanted())
+    if (!sync_is_followed())
         return NULL;
     struct meeting *meeting = collective->seat->meeting;
     GPtrArray *tokens = g_ptr_array_new();
@@ -58,7 +58,7 @@ struct coll_order *coll_order_of(const struct coll_request *collective)
 void coll_order_apply(struct coll_order *order)
 {
     for (unsigned i = 0; order && i < order->tokens->len; i++)
-        emit(SYNC_ACQUIRE, order->seat, order->tokens->pdata[i]);
+        sync_acquire(rank_in(order->seat), order->tokens->pdata[i]);
     coll_order_free(order);
 }
 
@@ -73,9 +73,9 @@ void coll_order_free(struct coll_order *order)
 
 void coll_order_forget(const struct meeting *meeting)
 {
-    if (!sync_event_wanted())
+    if (!sync_is_followed())
         return;
-    emit(SYNC_FORGET, meeting->seats[0], meeting);
+    sync_forget(meeting);
     for (int member = 0; is_selective(meeting) && member < meeting->group->size; member++)
-        emit(SYNC_FORGET, meeting->seats[member], meeting->seats[member]);
+        sync_forget(meeting->seats[member]);
 }

@@ -52,7 +52,8 @@ struct process {
     struct poll_repeats {
         int polls;
         int64_t turns, skipped;
-    } repeats; /* see poll_may_repeat */
+    } repeats;                 /* see poll_may_repeat */
+    uint64_t cache_generation; /* see sync_invalidate_cache */
 };
 
 /* What every rank shares. */

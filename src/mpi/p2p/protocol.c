@@ -3,9 +3,9 @@
  * Once sent, it all runs in events. */
 #include "mpi/p2p/message.h"
 
-#include "event/sync.h"
 #include "models/network/network.h"
 #include "models/node/node.h"
+#include "mpi/core/sync.h"
 
 static struct pool messages = POOL_OF(struct message);
 
@@ -25,34 +25,27 @@ static struct process *receiver_of(const struct message *message)
     return process_at(message->envelope.receiver);
 }
 
-static void emit_sync(enum sync_step step, const struct process *process, const void *token)
-{
-    if (sync_event_wanted())
-        sync_event_emit(&(struct sync_event){
-            .step = (unsigned)step, .rank = process->rank->place.rank, .token = token});
-}
-
 void protocol_drop_receipt(void **receipt)
 {
     if (!*receipt)
         return;
-    sync_event_emit(&(struct sync_event){SYNC_FORGET, -1, *receipt});
+    sync_forget(*receipt);
     g_clear_pointer(receipt, g_free);
 }
 
 void protocol_leave_receipt(struct p2p_operation *receive)
 {
-    if (!sync_event_wanted())
+    if (!sync_is_followed())
         return;
     protocol_drop_receipt(&receive->receipt);
     receive->receipt = g_malloc(1);
-    emit_sync(SYNC_RELEASE, receive->request.owner, receive->receipt);
+    sync_release(receive->request.owner->rank->place.rank, receive->receipt);
 }
 
 void protocol_take_receipt(const struct message *message)
 {
     if (message->mode == P2P_SYNCHRONOUS && message->receipt)
-        emit_sync(SYNC_ACQUIRE, message->sender, message->receipt);
+        sync_acquire(message->sender->rank->place.rank, message->receipt);
 }
 
 static void drop_data(struct message *message)
@@ -65,7 +58,7 @@ void message_release(struct message *message)
 {
     if (--message->references > 0)
         return;
-    emit_sync(SYNC_FORGET, receiver_of(message), message);
+    sync_forget(message);
     protocol_drop_receipt(&message->receipt);
     drop_data(message);
     pool_give(&messages, message);
@@ -294,7 +287,7 @@ int protocol_send(struct p2p_operation *send, bool blocking)
         .bytes = bytes,
         .send_time = call_time,
         .send = send};
-    emit_sync(SYNC_RELEASE, sender, message);
+    sync_release(sender->rank->place.rank, message);
     lines_append(&flying, lane_of(message), &message->queue);
     (eager ? launch_eager : launch_envelope)(message);
     return MPI_SUCCESS;
@@ -318,7 +311,7 @@ bool protocol_withdraw(struct p2p_operation *send)
 
 void protocol_observe(const struct message *message)
 {
-    emit_sync(SYNC_ACQUIRE, process_current(), message);
+    sync_acquire(process_current()->rank->place.rank, message);
 }
 
 sim_time protocol_receive_cost(const struct p2p_operation *receive)

@@ -4,7 +4,7 @@
 #include "models/network/network.h"
 #include "mpi/coll/coll.h"
 #include "mpi/core/describe.h"
-#include "mpi/rma/cache.h"
+#include "mpi/core/sync.h"
 #include "mpi/rma/check_hooks.h"
 #include "mpi/rma/cost.h"
 #include "mpi/rma/prefetch.h"
@@ -30,7 +30,7 @@ int active_fence(struct rma_window *window, int assertion)
     epoch_complete_operations(window, ALL_TARGETS, COMPLETION_REMOTE);
     rank_expect(&window_resumed, window);
     coll_wait(window->comm, (struct coll_cost){.pattern = COLL_BARRIER});
-    cache_acquire(window->place.rank);
+    sync_invalidate_cache(window->place.rank);
     window->epoch = assertion & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_AFTER_FENCE;
     return epoch_take_failure(window);
 }
@@ -154,7 +154,7 @@ int active_start(struct rma_window *window, struct group *targets, int assertion
         for (int i = 0; mpi.check && i < targets->size; i++)
             check_on_start_access(window_member(window, rank_in_window(window, targets, i)));
     }
-    cache_acquire(window->place.rank);
+    sync_invalidate_cache(window->place.rank);
     return MPI_SUCCESS;
 }
 
@@ -180,7 +180,7 @@ int active_wait(struct rma_window *window)
     take_notices(window, window->origins, NOTICE_COMPLETE);
     if (mpi.check)
         check_on_wait(window);
-    cache_acquire(window->place.rank);
+    sync_invalidate_cache(window->place.rank);
     group_release(window->origins);
     window->origins = NULL;
     return MPI_SUCCESS;

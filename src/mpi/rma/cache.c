@@ -1,6 +1,6 @@
 #include "mpi/rma/cache.h"
 
-#include "event/sync.h"
+#include "mpi/core/sync.h"
 #include "mpi/rma/cost.h"
 #include "mpi/rma/memory.h"
 #include "mpi/rma/registration.h"
@@ -44,18 +44,11 @@ struct rider {
 struct remote_cache {
     GHashTable *pages;
     GQueue by_use, by_dirt; /* most recent first */
-    uint64_t generation;
 };
 
 static struct pool riders = POOL_OF(struct rider);
 static int64_t line_size, page_size;
 static int lines_per_page;
-
-static void on_sync(const struct sync_event *event, G_GNUC_UNUSED void *context)
-{
-    if (event->step == SYNC_ACQUIRE)
-        cache_acquire(event->rank);
-}
 
 bool cache_init(GError **error)
 {
@@ -68,15 +61,7 @@ bool cache_init(GError **error)
                          "rma.cache_page_size must be 1 to %d whole lines of rma.cache_line_size",
                          MOST_LINES);
     lines_per_page = (int)(page_size / line_size);
-    sync_event_observe(on_sync, NULL);
     return true;
-}
-
-void cache_acquire(int rank_index)
-{
-    const struct rma_process *rma = mpi.settings->rma_cache ? process_at(rank_index)->rma : NULL;
-    if (rma && rma->cache)
-        rma->cache->generation++;
 }
 
 static guint hash_page(const void *pointer)
@@ -204,9 +189,9 @@ static struct page *use_page(struct remote_cache *cache, const struct page *mode
         g_hash_table_add(cache->pages, page);
     }
     g_queue_push_head_link(&cache->by_use, &page->by_use);
-    if (page->generation != cache->generation)
+    if (page->generation != process_current()->cache_generation)
         forget_lines(page);
-    page->generation = cache->generation;
+    page->generation = process_current()->cache_generation;
     return page;
 }
 
@@ -344,7 +329,7 @@ bool cache_take(struct rma_operation *operation)
 {
     /* Programs build their own locks and flags from atomics that fetch. */
     if (operation->kind >= RMA_GET_ACCUMULATE)
-        cache_acquire(operation->origin->place.rank);
+        sync_invalidate_cache(operation->origin->place.rank);
     struct page model;
     int64_t offset, bytes = operation_bytes(operation);
     if (operation->kind > RMA_GET || bytes >= page_size ||

@@ -11,9 +11,6 @@ bool cache_init(GError **error);
  */
 bool cache_take(struct rma_operation *operation);
 
-/* Makes all that a rank has cached stale. */
-void cache_acquire(int rank_index);
-
 /* Sends the running rank's dirty bytes for a target, or for ALL_TARGETS. Blocks. */
 void cache_release(struct rma_window *window, int target);
 

@@ -1,8 +1,8 @@
 /* Passive-target synchronisation: locks, flushes and MPI_Win_sync. */
 #include "mpi/rma/epoch.h"
 
+#include "mpi/core/sync.h"
 #include "mpi/rma/batch.h"
-#include "mpi/rma/cache.h"
 #include "mpi/rma/check_hooks.h"
 #include "mpi/rma/poll_loop.h"
 #include "mpi/rma/registration.h"
@@ -60,7 +60,7 @@ int passive_lock(struct rma_window *window, int type, int target, int assertion)
         if (mpi.check)
             check_on_lock(window_member(window, target), type == MPI_LOCK_EXCLUSIVE);
     }
-    cache_acquire(window->place.rank);
+    sync_invalidate_cache(window->place.rank);
     return MPI_SUCCESS;
 }
 
@@ -125,7 +125,7 @@ int passive_lock_all(struct rma_window *window, int assertion)
     }
     window->epoch = EPOCH_LOCK_ALL;
     poll_loop_note_synchronisation();
-    cache_acquire(window->place.rank);
+    sync_invalidate_cache(window->place.rank);
     return MPI_SUCCESS;
 }
 
@@ -188,6 +188,6 @@ int passive_sync(struct rma_window *window)
     poll_window(window);
     if (mpi.check)
         check_on_sync(window);
-    cache_acquire(window->place.rank);
+    sync_invalidate_cache(window->place.rank);
     return MPI_SUCCESS;
 }
