@@ -2,6 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(Farside VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Simulator of MPI one-sided communication and collective I/O")
 
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  message(FATAL_ERROR "Farside runs on x86-64. Only replay/recorder builds elsewhere.")
+endif()
+
 option(FARSIDE_STRICT "Treat compiler warnings in the sources as errors" OFF)
 option(FARSIDE_TESTS "Build the tests" OFF)
 option(FARSIDE_SANITIZE "Build for tools/sanitize and tools/fuzz; needs Clang" OFF)

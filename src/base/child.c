@@ -21,10 +21,8 @@ static void prepare(void *arg)
 
 bool child_start(const struct child *child, GPid *id, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, child->path ? child->path : child->words[0]);
-    g_strv_builder_addv(builder, (const char **)child->words);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_auto(GStrv) command =
+        WORDS_JOIN(WORDS(child->path ? child->path : child->words[0]), child->words);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                         G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_SEARCH_PATH |
                         (child->in ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
@@ -67,14 +65,10 @@ char *child_output(char **words, char **environment, GError **error)
     return ran ? g_strchomp(g_steal_pointer(&out)) : NULL;
 }
 
-char **child_farside(char *const *first, char *const *rest)
+char *child_farside(void)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *farside = prefix_path(FARSIDE_BIN_DIR "/farside");
-    g_strv_builder_add(builder, farside);
-    g_strv_builder_addv(builder, (const char **)first);
-    g_strv_builder_addv(builder, rest ? (const char **)rest : (const char *[]){NULL});
-    return g_strv_builder_end(builder);
+    static char *path;
+    return path ? path : (path = prefix_path(FARSIDE_BIN_DIR "/farside"));
 }
 
 int child_exit_status(int status)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/shell.h"
 
 #include <sys/resource.h>
 
@@ -25,8 +26,8 @@ bool child_run(struct child *child, int *status, GError **error);
  * cannot be started, an error in G_SPAWN_ERROR. */
 char *child_output(char **words, char **environment, GError **error);
 
-/* The words of a `farside` command: `first`, and then `rest`. The caller frees them. */
-char **child_farside(char *const *first, char *const *rest);
+/* The path of the `farside` command. */
+char *child_farside(void);
 
 /* What a shell would make of the status. */
 int child_exit_status(int status);

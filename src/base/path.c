@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 40 }; /* Linux's */
+enum { OPEN_FOLDERS = 16 };
 
 const char *path_below(const char *folder, const char *path)
 {
@@ -60,4 +63,16 @@ char *path_resolve(int folder_fd, const char *path, bool follow)
     }
     errno = ELOOP;
     return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
+{
+    (void)status, (void)kind, (void)where;
+    remove(path);
+    return 0;
+}
+
+void path_remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

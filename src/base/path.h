@@ -14,3 +14,6 @@ char *path_anchor(const char *path, const char *folder);
  * descriptor or AT_FDCWD, and `follow` is for a link at its end. NULL with errno set if the folder
  * that would hold it does not exist. */
 char *path_resolve(int folder_fd, const char *path, bool follow);
+
+/* Removes a folder and all in it. It follows no link. */
+void path_remove_tree(const char *folder);

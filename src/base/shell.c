@@ -40,3 +40,12 @@ char *shell_join(char *const *words)
         shell_append(command, *words);
     return g_string_free(command, FALSE);
 }
+
+char **words_join(char *const *const *lists, size_t count)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t i = 0; i < count; i++)
+        if (lists[i])
+            g_strv_builder_addv(builder, (const char **)lists[i]);
+    return g_strv_builder_end(builder);
+}

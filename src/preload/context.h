@@ -14,7 +14,6 @@ struct registers {
 static inline struct registers context_registers(const ucontext_t *context)
 {
     const mcontext_t *saved = &context->uc_mcontext;
-#if defined(__x86_64__)
     const char *stack = (const char *)saved->gregs[REG_RSP];
     return (struct registers){.instruction = (const char *)saved->gregs[REG_RIP],
                               .stack = stack,
@@ -22,25 +21,12 @@ static inline struct registers context_registers(const ucontext_t *context)
                               .general_size = (REG_RIP + 1) * sizeof saved->gregs[0],
                               .vector = saved->fpregs->_xmm,
                               .vector_size = sizeof saved->fpregs->_xmm};
-#else
-    enum { VECTOR_RECORD = 528 };
-    return (struct registers){.instruction = (const char *)saved->pc,
-                              .stack = (const char *)saved->sp,
-                              .general = saved->regs,
-                              .general_size = sizeof saved->regs + 2 * sizeof saved->pc,
-                              .vector = saved->__reserved,
-                              .vector_size = VECTOR_RECORD};
-#endif
 }
 
 /* Where the interrupted function returns to, if it was stopped before its first instruction. */
 static inline const void *context_caller(const ucontext_t *context)
 {
-#if defined(__x86_64__)
     return *(const void *const *)context->uc_mcontext.gregs[REG_RSP];
-#else
-    return (const void *)context->uc_mcontext.regs[30];
-#endif
 }
 
 /* For a page fault. */

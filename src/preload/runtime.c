@@ -1,5 +1,6 @@
 #include "preload/runtime.h"
 
+#include "overlay/host_file.h"
 #include "preload/crash.h"
 #include "preload/libc/arguments.h"
 #include "preload/libc/memory.h"
@@ -14,7 +15,6 @@
 #include "sim/files.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 
 bool called_by_rank(void)
 {
@@ -30,17 +30,9 @@ static void leave_simulation(void)
     rank_current = NULL;
 }
 
-/* One process holds the open files of every rank. */
-static void allow_more_files(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-}
-
 static bool init(GError **error)
 {
-    allow_more_files();
+    host_descriptor_limit(); /* raises it, as one process holds the open files of every rank */
     memory_init();
     surroundings_init();
     life_catch_exits();

@@ -13,12 +13,7 @@ extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char _end[] __attribute__((visibility("hidden")));
 
 /* By their numbers in DWARF. */
-#if defined(__x86_64__)
 static const int kept_registers[] = {3, 6, 12, 13, 14, 15};
-#else
-static const int kept_registers[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
-                                     29, 72, 73, 74, 75, 76, 77, 78, 79};
-#endif
 
 bool state_is_simulators(uintptr_t address)
 {

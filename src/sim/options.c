@@ -1,5 +1,7 @@
 #include "sim/options.h"
 
+#include "base/shell.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -90,10 +92,7 @@ char **sim_options_to_words(const struct sim_options *options)
 
 bool sim_options_from_words(struct sim_options *options, char **words, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "farside");
-    g_strv_builder_addv(builder, (const char **)words);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) arguments = WORDS_JOIN(WORDS("farside"), words);
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
     sim_options_add(context, options);

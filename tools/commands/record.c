@@ -22,16 +22,6 @@ static char **environment_for(const char *library, const char *folder)
     return environment;
 }
 
-static void remove_parts(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
-    }
-    rmdir(folder);
-}
-
 /* The command may be told the trace's name too, so an earlier trace is not taken for its input. */
 static bool spare_inputs(char **words, const char *library, char *trace, GError **error)
 {
@@ -63,7 +53,7 @@ static int record(char **words, const char *library, char *trace)
         command_fail(error);
         return status ? status : EXIT_FAILURE;
     }
-    remove_parts(folder);
+    path_remove_tree(folder);
     int ranks = trace_reader_ranks(source.reader);
     bool whole = g_strcmp0(trace_reader_value(source.reader, "outcome"), "ok") == 0;
     message_print("recorded %d rank%s in %s%s", ranks, ranks == 1 ? "" : "s", trace,

@@ -28,11 +28,7 @@ static char *runs_of(const char *path, struct sim_options options, GError **erro
     close(descriptor);
     options.report = page;
     g_auto(GStrv) given = sim_options_to_words(&options);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "replay");
-    g_strv_builder_addv(builder, (const char **)given);
-    g_auto(GStrv) first = g_strv_builder_end(builder);
-    g_auto(GStrv) words = child_farside(first, (char *[]){"--", (char *)path, NULL});
+    g_auto(GStrv) words = WORDS_JOIN(WORDS(child_farside(), "replay"), given, WORDS("--", path));
     char *runs = NULL;
     int status; /* a replay that deadlocks has a report too */
     if (child_run(&(struct child){.words = words}, &status, error) &&

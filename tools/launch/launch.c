@@ -105,12 +105,8 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    if (wrapper)
-        g_strv_builder_addv(builder, (const char **)wrapper);
-    g_strv_builder_add(builder, wrapper ? program->path : command[0]);
-    g_strv_builder_addv(builder, (const char **)command + 1);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) words =
+        WORDS_JOIN(wrapper, WORDS(wrapper ? program->path : command[0]), command + 1);
 
     int receipt = memfd_create("farside-receipt", MFD_CLOEXEC), status;
     g_auto(GStrv) environment = make_environment(options, receipt);

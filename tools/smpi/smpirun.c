@@ -1,7 +1,6 @@
 /* smpirun: `farside run` and `farside replay`, with the command line of SimGrid's SMPI. */
 #include "base/child.h"
 #include "base/message.h"
-#include "base/prefix.h"
 #include "launch/launch.h"
 #include "replay/formats/files.h"
 #include "replay/import/source.h"
@@ -15,13 +14,12 @@
 
 enum { EXIT_USAGE = 2 };
 
-static int run_farside(GStrvBuilder *builder)
+static int run_farside(char *const *first, char **options, char *const *last)
 {
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_autofree char *path = prefix_path(FARSIDE_BIN_DIR "/farside");
+    g_auto(GStrv) words = WORDS_JOIN(WORDS(child_farside()), first, options, last);
     g_autoptr(GError) error = NULL;
     int status;
-    if (child_run(&(struct child){words, .path = path}, &status, &error))
+    if (child_run(&(struct child){.words = words}, &status, &error))
         return child_exit_status(status);
     message_print("%s", error->message);
     return EXIT_FAILURE;
@@ -31,20 +29,14 @@ static int simulate(const struct request *request)
 {
     if (!request->replay)
         return launch_program(&request->options, request->wrapper, request->command);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_auto(GStrv) options = sim_options_to_words(&request->options);
-    g_strv_builder_add_many(words, "farside", "replay", NULL);
-    g_strv_builder_addv(words, (const char **)options);
-    g_strv_builder_add_many(words, "--", request->replay, NULL);
-    return run_farside(words);
+    return run_farside(WORDS("replay"), options, WORDS("--", request->replay));
 }
 
 static int convert_trace(const struct request *request)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "farside", "convert", "--to", request->trace_format, "-o",
-                            request->trace_file, "--", request->options.trace, NULL);
-    return run_farside(words);
+    return run_farside(WORDS("convert", "--to", request->trace_format, "-o", request->trace_file),
+                       NULL, WORDS("--", request->options.trace));
 }
 
 /* In SMPI's words, which scripts look for. */

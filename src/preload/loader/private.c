@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-#if defined(__x86_64__)
-#define COPY_RELOCATION R_X86_64_COPY
-#elif defined(__aarch64__)
-#define COPY_RELOCATION R_AARCH64_COPY
-#else
-#error "Farside runs on x86-64 and AArch64"
-#endif
-
 bool private_needs(size_t first, unsigned roles)
 {
     const char *name;
@@ -98,7 +90,7 @@ static char *cut_out_copied_variables(const struct object *object, GArray *regio
     const char *names = object_address(object, DT_STRTAB);
     char *end = NULL;
     for (size_t i = 0; i < object_number(object, DT_RELASZ) / sizeof *relocations; i++) {
-        if (ELF64_R_TYPE(relocations[i].r_info) != COPY_RELOCATION)
+        if (ELF64_R_TYPE(relocations[i].r_info) != R_X86_64_COPY)
             continue;
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         const struct object *owner = object_holding(dlsym(RTLD_NEXT, names + symbol->st_name));

@@ -73,11 +73,7 @@ bool rows_add_command(struct rows *rows, const struct row *row, char **options, 
         return error_prefix(error, "the command \"%s\": ", command);
     char **rest = typed + (g_str_equal(typed[0], "farside") && typed[1]);
     bool has_verb = g_str_equal(*rest, "run") || g_str_equal(*rest, "replay");
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, has_verb ? *rest : "run");
-    g_strv_builder_addv(builder, (const char **)options);
-    g_strv_builder_addv(builder, (const char **)rest + has_verb);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) words = WORDS_JOIN(WORDS(has_verb ? *rest : "run"), options, rest + has_verb);
 
     struct row added = *row;
     added.name = row->name ? g_strdup(row->name) : shell_join(words + 1);
@@ -128,12 +124,9 @@ static char **probe_words(const struct probe_case *probe, char **options)
     g_autofree char *program = prefix_path(FARSIDE_LIB_DIR "/farside-probe");
     g_autofree char *ranks = g_strdup_printf("%d", probe->ranks);
     g_autofree char *per_node = g_strdup_printf("%d", probe->ranks_per_node);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "run", "-n", ranks, "--ranks-per-node", per_node, NULL);
-    g_strv_builder_addv(builder, (const char **)options);
-    g_strv_builder_add_many(builder, "--set", "compute.mode=off", "--set", "io.data=discard",
-                            program, "--quick", NULL);
-    return g_strv_builder_end(builder);
+    return WORDS_JOIN(
+        WORDS("run", "-n", ranks, "--ranks-per-node", per_node), options,
+        WORDS("--set", "compute.mode=off", "--set", "io.data=discard", program, "--quick"));
 }
 
 bool rows_add_probe(struct rows *rows, const struct row *row, char **options,

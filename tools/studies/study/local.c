@@ -30,8 +30,7 @@ static bool has_room(const struct pool_of_runs *pool)
 
 static bool start_point(struct pool_of_runs *pool, struct point *point, GError **error)
 {
-    g_auto(GStrv) words =
-        child_farside((char *[]){"sweep", "--run-point", point->folder, NULL}, NULL);
+    char *words[] = {child_farside(), "sweep", "--run-point", point->folder, NULL};
     GPid child;
     if (!child_start(&(struct child){.words = words}, &child, error))
         return false;

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "overlay/overlay.h"
 #include "overlay/stamps.h"
 #include "studies/study/inputs.h"
@@ -9,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -21,8 +21,6 @@
  * They are byte strings, as paths and arguments need not be UTF-8. */
 #define COMMAND_TYPE "(ayaayaaybb)"
 #define COMMAND_FORMAT "(^ay^aay^aaybb)"
-
-enum { OPEN_FOLDERS = 16 };
 
 #define IN_FOLDER(variable, folder, name) \
     g_autofree char *variable = g_build_filename(folder, name, NULL)
@@ -55,7 +53,7 @@ static bool run_command(const char *folder, char **words, struct child child, GK
     IN_FOLDER(summary, folder, "summary.json");
     overlay_keep(summary);
     g_auto(GStrv) command =
-        child_farside((char *[]){words[0], "--summary", summary, NULL}, words + 1);
+        WORDS_JOIN(WORDS(child_farside(), words[0], "--summary", summary), words + 1);
     child.words = command;
     int status;
     if (!child_run(&child, &status, error))
@@ -75,23 +73,11 @@ static void point_at_hints(const char *folder, bool has_own)
         g_setenv("ROMIO_HINTS", path, TRUE);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where)
-{
-    (void)status, (void)kind, (void)where;
-    remove(path);
-    return 0;
-}
-
-void point_remove_folder(const char *folder)
-{
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
 static void remove_in(const char *folder, const char *const *names)
 {
     for (; *names; names++) {
         IN_FOLDER(path, folder, *names);
-        point_remove_folder(path);
+        path_remove_tree(path);
     }
 }
 
@@ -122,7 +108,7 @@ static bool run_in_view(const char *folder, const char *origin, char **words, ch
     bool ran =
         inputs_bring(origin, inputs, error) && run_command(folder, words, streams, result, error);
     bool left = overlay_leave(ran ? error : NULL);
-    point_remove_folder(scratch);
+    path_remove_tree(scratch);
     return ran && left;
 }
 

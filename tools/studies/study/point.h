@@ -22,7 +22,4 @@ GPtrArray *point_load_stamps(const struct point *point);
 
 void point_forget_result(struct point *point);
 
-/* Removes a folder and all in it. It follows no link. */
-void point_remove_folder(const char *folder);
-
 void point_free(void *point);

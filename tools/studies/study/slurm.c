@@ -2,7 +2,6 @@
 #include "base/child.h"
 #include "base/message.h"
 #include "base/output.h"
-#include "base/prefix.h"
 #include "studies/study/point.h"
 #include "studies/study/runner.h"
 
@@ -67,8 +66,7 @@ static unsigned largest_array(void)
 
 static char *script_for(GPtrArray *points, unsigned tasks)
 {
-    g_autofree char *farside = prefix_path(FARSIDE_BIN_DIR "/farside");
-    g_autofree char *quoted_farside = g_shell_quote(farside);
+    g_autofree char *quoted_farside = g_shell_quote(child_farside());
     GString *script = g_string_new(NULL);
     g_string_printf(script, "#!/bin/sh\nrun() { %s sweep --run-point \"$1\"; }\n", quoted_farside);
     g_string_append_printf(script, "case %s in\n", tasks > 1 ? "$SLURM_ARRAY_TASK_ID" : "0");
@@ -101,13 +99,9 @@ static char *submit_array(const struct study *study, GPtrArray *points, unsigned
     g_string_replace(log, "%", "%%", 0);
     g_string_append(g_string_prepend(log, "--output="),
                     size > 0 ? "/slurm-%a.log" : "/slurm-0.log");
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "sbatch", "--parsable", "--job-name=farside", "--chdir",
-                            study->folder, log->str, size > 0 ? array : NULL, NULL);
-    if (study->slurm_options)
-        g_strv_builder_addv(builder, (const char **)study->slurm_options);
-    g_strv_builder_add(builder, path);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) words = WORDS_JOIN(
+        WORDS("sbatch", "--parsable", "--job-name=farside", "--chdir", study->folder, log->str),
+        size > 0 ? WORDS(array) : NULL, study->slurm_options, WORDS(path));
     return ask_slurm(words, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "overlay/overlay.h"
 #include "overlay/stamps.h"
 #include "replay/import/source.h"
@@ -142,12 +143,7 @@ static bool forget_if_stale(struct study *study, struct point *point)
 struct point *study_point(struct study *study, char **added, const char *romio_hints,
                           GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, study->verb);
-    g_strv_builder_addv(builder, (const char **)study->options);
-    g_strv_builder_addv(builder, (const char **)added);
-    g_strv_builder_addv(builder, (const char **)study->rest);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) words = WORDS_JOIN(WORDS(study->verb), study->options, added, study->rest);
     g_auto(GStrv) inputs = study->inputs ? inputs_of_command(study->inputs, words) : NULL;
 
     struct point *point = g_new0(struct point, 1);
@@ -253,7 +249,7 @@ static void remove_point_folders(const char *folder)
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_regex_match_simple(own, name, 0, 0))
-            point_remove_folder(path);
+            path_remove_tree(path);
     }
     rmdir(folder);
 }
@@ -275,7 +271,7 @@ void study_close(struct study *study, GPtrArray *points)
             kept = true;
             point_forget_result(point);
         } else {
-            point_remove_folder(point->folder);
+            path_remove_tree(point->folder);
         }
     }
     if (kept)
