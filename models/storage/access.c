@@ -29,7 +29,6 @@ struct access {
     int64_t outstanding; /* of a direct call: its requests under way */
     bool stalled;        /* it goes on when one of them is done */
     struct dirty_claim dirty;
-    struct waiter waiter;
 };
 
 static struct pool accesses = POOL_OF(struct access);
@@ -131,7 +130,7 @@ static void move_piece(void *arg)
         writeback_claim(&access->dirty);
     } else {
         fetch_window(access);
-        cache_await(access->stream, piece_in_object(access), &access->piece, &access->waiter,
+        cache_await(access->stream, piece_in_object(access), &access->piece,
                     CALLBACK(copy, access));
     }
 }

@@ -12,7 +12,7 @@ struct segment {
     struct range range;
     struct stream *stream;
     bool fetching;
-    GQueue waiting; /* of struct waiter */
+    struct wait_list waiting;
     GList in_client;
 };
 
@@ -108,8 +108,7 @@ static void fetched(struct rpc *rpc)
 {
     struct segment *segment = rpc->owner;
     segment->fetching = false;
-    while (segment->waiting.head)
-        waiter_wake(&segment->waiting, segment->waiting.head->data, CAUSE_STORAGE);
+    wait_list_broadcast(&segment->waiting);
     enter_client(segment);
 }
 
@@ -132,8 +131,7 @@ void cache_fetch(struct file_view *view, struct range range)
     }
 }
 
-void cache_await(struct stream *stream, struct range range, int64_t *bytes, struct waiter *waiter,
-                 struct callback ready)
+void cache_await(struct stream *stream, struct range range, int64_t *bytes, struct callback ready)
 {
     struct range first_byte = {range.begin, range.begin + 1};
     struct segment *segment = range_map_first_overlap(&stream->cached, first_byte);
@@ -143,7 +141,7 @@ void cache_await(struct stream *stream, struct range range, int64_t *bytes, stru
     }
     *bytes = MIN(segment->range.end, range.end) - range.begin;
     if (segment->fetching)
-        waiter_park(&segment->waiting, waiter, ready);
+        wait_list_wait(&segment->waiting, CAUSE_STORAGE, ready);
     else
         callback_run(ready);
 }

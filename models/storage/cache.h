@@ -12,8 +12,7 @@ void cache_fetch(struct file_view *view, struct range range);
 
 /* Sets `*bytes` to how much of the beginning of the object's `range` comes in one piece, and runs
  * `ready`, perhaps at once, when that is there. */
-void cache_await(struct stream *stream, struct range range, int64_t *bytes, struct waiter *waiter,
-                 struct callback ready);
+void cache_await(struct stream *stream, struct range range, int64_t *bytes, struct callback ready);
 
 /* Keeps `range` of the object, which the node has written. */
 void cache_keep(struct stream *stream, struct range range);

@@ -2,17 +2,16 @@
 #pragma once
 
 #include "models/storage/file.h"
-#include "models/storage/wait.h"
 
 enum { PAGE_BYTES = 4096, ALL_OBJECTS = -1 };
 
 /* A limit on unwritten data; see writeback.c. */
 struct dirty_budget {
     int64_t limit;
-    int64_t used;   /* by writes that have been let in */
-    int64_t sealed; /* the part of that which is in requests that have been handed on */
-    GQueue waiting; /* of struct waiter */
-    GQueue filling; /* of struct stream with an unfinished request, oldest first */
+    int64_t used;             /* by writes that have been let in */
+    int64_t sealed;           /* the part of that which is in requests that have been handed on */
+    struct wait_list waiting; /* each for an amount of bytes */
+    GQueue filling;           /* of struct stream with an unfinished request, oldest first */
 };
 
 /* A node's connection to one target. */
@@ -43,9 +42,9 @@ struct stream {
     struct rpc *filling;
     GList in_channel, in_client; /* while it has `filling` */
     int64_t last_run_begin;      /* in `filling` */
-    uint64_t requests_sealed, requests_written;
+    int64_t requests_sealed, requests_written;
     int64_t dirty;
-    GQueue flushes; /* of struct waiter */
+    struct wait_list flushes; /* each for an amount of requests_written */
     struct range_map cached;
     struct lock_owner *locks;
 };

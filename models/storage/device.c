@@ -1,6 +1,5 @@
 #include "event/storage.h"
 #include "models/storage/volume.h"
-#include "models/storage/wait.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 /* A storage target, which serves requests one at a time in order of arrival. */
 #pragma once
 
+#include "engine/wait_list.h"
 #include "models/storage/storage.h"
 
 struct volume;
@@ -40,3 +41,11 @@ const struct device *device_at(int id);
 
 void device_serve(struct device *device, const struct device_request *request,
                   struct callback done);
+
+/* Books a resource that serves in order of arrival, and returns when the service starts. */
+static inline sim_time book_turn(sim_time *free_at, sim_time duration)
+{
+    sim_time start = MAX(*free_at, engine_now());
+    *free_at = start + MIN(duration, TIME_LIMIT);
+    return start;
+}

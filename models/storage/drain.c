@@ -14,12 +14,7 @@ struct drain {
     int64_t written, started; /* since the run began */
     int in_flight;
     sim_time free_at;
-    GQueue waiting; /* of struct reservation */
-};
-
-struct reservation {
-    struct waiter waiter;
-    int64_t bytes;
+    struct wait_list waiting; /* each for an amount of bytes */
 };
 
 struct drain_step {
@@ -34,7 +29,6 @@ struct fetch {
 };
 
 static struct pool fetches = POOL_OF(struct fetch);
-static struct pool reservations = POOL_OF(struct reservation);
 static struct pool steps = POOL_OF(struct drain_step);
 
 static void start_steps(struct drain *drain);
@@ -65,7 +59,7 @@ static void report_level(const struct drain *drain)
 {
     buffer_level_event_emit(&(struct buffer_level_event){
         drain->device->id, drain->held, drain->device->volume->settings->fs_target_capacity,
-        drain->waiting.length > 0, engine_now()});
+        wait_list_first(&drain->waiting) != NULL, engine_now()});
 }
 
 void drain_reserve(struct device *device, int64_t bytes, struct callback admitted)
@@ -73,13 +67,11 @@ void drain_reserve(struct device *device, int64_t bytes, struct callback admitte
     struct drain *drain = drain_of(device);
     if (!drain->copy)
         drain->copy = file_behind(device, "drained from");
-    if (!drain->waiting.head && has_room(drain, bytes)) {
+    if (!wait_list_first(&drain->waiting) && has_room(drain, bytes)) {
         drain->held += bytes;
         callback_run(admitted);
     } else {
-        struct reservation *reservation = pool_take(&reservations);
-        reservation->bytes = bytes;
-        waiter_park(&drain->waiting, &reservation->waiter, admitted);
+        wait_list_wait(&drain->waiting, CAUSE_STORAGE, admitted)->amount = bytes;
     }
     report_level(drain);
 }
@@ -92,11 +84,10 @@ static void step_written(void *arg)
     backlog_leave(BACKLOG_BUFFERED, range_length(step->range));
     drain->in_flight--;
     pool_give(&steps, step);
-    for (struct reservation *first;
-         (first = g_queue_peek_head(&drain->waiting)) && has_room(drain, first->bytes);) {
-        drain->held += first->bytes;
-        waiter_wake(&drain->waiting, &first->waiter, CAUSE_STORAGE);
-        pool_give(&reservations, first);
+    for (struct waiter *first;
+         (first = wait_list_first(&drain->waiting)) && has_room(drain, first->amount);) {
+        drain->held += first->amount;
+        waiter_wake(first);
     }
     report_level(drain);
     start_steps(drain);

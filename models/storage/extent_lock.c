@@ -108,7 +108,7 @@ void extent_lock_take(struct file_view *view, struct lock_need *need, struct cal
         callback_run(held);
         return;
     }
-    waiter_park(&owner->waiting, &need->waiter, held);
+    wait_list_wait(&owner->waiting, CAUSE_FILE_LOCK, held)->subject = need;
     if (!owner->asking)
         ask(owner, need);
 }
@@ -141,18 +141,17 @@ void extent_lock_granted(void *arg)
     struct lock_owner *owner = lock->owner;
     owner->asking = NULL;
     extent_lock_list(lock);
-    for (GList *link = owner->waiting.head; link;) {
-        struct lock_need *need = link->data;
-        link = link->next;
-        if (serves(lock, need) && use_listed_lock(owner, need))
-            waiter_wake(&owner->waiting, &need->waiter, CAUSE_FILE_LOCK);
+    for (struct waiter *waiter = wait_list_first(&owner->waiting), *next; waiter; waiter = next) {
+        next = waiter_next(waiter);
+        if (serves(lock, waiter->subject) && use_listed_lock(owner, waiter->subject))
+            waiter_wake(waiter);
     }
     if (lock->recalled)
         unlist(lock);
     extent_lock_put(lock);
     drop_idle(owner, MOST_LOCKS_PER_OWNER);
-    if (owner->waiting.head)
-        ask(owner, owner->waiting.head->data);
+    if (wait_list_first(&owner->waiting))
+        ask(owner, wait_list_first(&owner->waiting)->subject);
 }
 
 static void send_back(void *arg)

@@ -6,7 +6,6 @@
 #include "models/storage/client.h"
 
 struct lock_need {
-    struct waiter waiter;
     struct range range; /* in the file, and within one object */
     bool write;
     struct extent_lock *lock;

@@ -22,7 +22,7 @@ struct lock_owner {
     struct lock_domain *domain;
     GQueue locks;               /* those that it may use, the last used first */
     struct extent_lock *asking; /* it asks for one at a time */
-    GQueue waiting;             /* of struct lock_need */
+    struct wait_list waiting;   /* each for a struct lock_need */
 };
 
 struct extent_lock {

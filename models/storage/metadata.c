@@ -1,7 +1,5 @@
 #include "models/storage/metadata.h"
 
-#include "models/storage/wait.h"
-
 struct metadata_request {
     struct volume *volume;
     struct metadata_server *server;

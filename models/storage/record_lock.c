@@ -10,11 +10,9 @@ struct record_lock {
     struct range range;
     struct metadata_server *server;
     struct callback done; /* of the lock, and later of the unlock */
-    int blockers;
-    struct waiter waiter;
-    GQueue parked;     /* holds `waiter` */
-    GQueue claims;     /* of struct claim */
-    GSList *followers; /* the last first; one may be there several times */
+    struct join blockers;
+    GQueue claims;              /* of struct claim */
+    struct wait_list followers; /* one may be there several times */
     struct record_lock *next_held;
 };
 
@@ -103,16 +101,14 @@ static void enqueue(void *arg)
         add_claim(earlier, (struct range){was.begin, lock->range.begin});
         add_claim(earlier, (struct range){lock->range.end, was.end});
         /* A rank does not wait for what it holds itself. */
-        if (earlier->client.rank != lock->client.rank || earlier->blockers > 0) {
-            earlier->followers = g_slist_prepend(earlier->followers, lock);
-            lock->blockers++;
-        }
+        if (earlier->client.rank != lock->client.rank || earlier->blockers.pending > 0)
+            wait_list_add(&earlier->followers, join_branch(&lock->blockers));
     }
     add_claim(lock, lock->range);
-    if (lock->blockers == 0)
+    if (lock->blockers.pending == 0)
         grant(lock);
     else
-        waiter_park(&lock->parked, &lock->waiter, CALLBACK(grant, lock));
+        wait_list_wait(&lock->blockers.waiters, CAUSE_FILE_LOCK, CALLBACK(grant, lock));
 }
 
 void storage_lock(struct storage_file *file, struct place client, struct range range,
@@ -134,12 +130,7 @@ static void release(void *arg)
     struct record_lock *lock = arg;
     while (lock->claims.head)
         remove_claim(lock->claims.head->data);
-    g_autoptr(GSList) followers = g_slist_reverse(lock->followers);
-    for (GSList *link = followers; link; link = link->next) {
-        struct record_lock *follower = link->data;
-        if (--follower->blockers == 0)
-            waiter_wake(&follower->parked, &follower->waiter, CAUSE_FILE_LOCK);
-    }
+    wait_list_broadcast(&lock->followers);
     send_reply(lock, lock->done);
     pool_give(&record_locks, lock);
 }

@@ -1,7 +1,6 @@
 #include "models/storage/residence.h"
 
 #include "models/storage/drain.h"
-#include "models/storage/wait.h"
 
 /* As for a file's room, which bytes of a block are there is not kept, but only how many. */
 struct block {
@@ -9,7 +8,7 @@ struct block {
     struct residence *residence; /* NULL once it has been cut off its file */
     int64_t held, missing;       /* a read must first fetch what is missing */
     bool fetching;
-    GQueue waiting;      /* of struct waiter */
+    struct wait_list waiting;
     struct shelf *shelf; /* NULL until it holds something, and while it is fetched */
     GList on_shelf;
     uint64_t shelved; /* larger for a later one */
@@ -32,7 +31,6 @@ struct residence {
 };
 
 static struct pool blocks = POOL_OF(struct block);
-static struct pool waiters = POOL_OF(struct waiter);
 
 static int64_t block_size(const struct residence *residence)
 {
@@ -201,10 +199,7 @@ static void fetched(void *arg)
 {
     struct block *block = arg;
     block->fetching = false;
-    for (struct waiter *first; (first = g_queue_peek_head(&block->waiting));) {
-        waiter_wake(&block->waiting, first, CAUSE_STORAGE);
-        pool_give(&waiters, first);
-    }
+    wait_list_broadcast(&block->waiting);
     if (!block->residence) {
         pool_give(&blocks, block);
         return;
@@ -234,7 +229,7 @@ void residence_await(struct file_object *object, struct range range, struct call
         if (!block)
             continue;
         join = join ? join : join_open(ready);
-        waiter_park(&block->waiting, pool_take(&waiters), join_branch(join));
+        wait_list_wait(&block->waiting, CAUSE_STORAGE, join_branch(join));
         if (!block->fetching) {
             block->fetching = true;
             unshelve(block);

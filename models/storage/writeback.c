@@ -3,12 +3,6 @@
 #include "models/storage/backlog.h"
 #include "models/storage/rpc.h"
 
-struct flush {
-    struct waiter waiter;
-    uint64_t requests; /* it is over when the stream has written this many */
-};
-
-static struct pool flushes = POOL_OF(struct flush);
 static bool gathering = true;
 
 static bool has_room(const struct dirty_budget *budget, int64_t bytes)
@@ -31,17 +25,18 @@ static void seal(struct stream *stream)
 /* While writers wait, unfinished requests leave too, unless full ones already make enough room. */
 static void relieve(struct dirty_budget *budget)
 {
-    while (budget->waiting.head && budget->filling.head && budget->sealed <= budget->used / 2)
+    while (wait_list_first(&budget->waiting) && budget->filling.head &&
+           budget->sealed <= budget->used / 2)
         seal(budget->filling.head->data);
 }
 
 static void claim_from(struct dirty_budget *budget, struct dirty_claim *claim, struct callback next)
 {
-    if (!budget->waiting.head && has_room(budget, claim->bytes)) {
+    if (!wait_list_first(&budget->waiting) && has_room(budget, claim->bytes)) {
         budget->used += claim->bytes;
         callback_run(next);
     } else {
-        waiter_park(&budget->waiting, &claim->waiter, next);
+        wait_list_wait(&budget->waiting, CAUSE_STORAGE, next)->amount = claim->bytes;
         relieve(budget);
     }
 }
@@ -49,10 +44,10 @@ static void claim_from(struct dirty_budget *budget, struct dirty_claim *claim, s
 static void give_back(struct dirty_budget *budget, int64_t bytes)
 {
     budget->used -= bytes;
-    for (struct dirty_claim *first;
-         (first = g_queue_peek_head(&budget->waiting)) && has_room(budget, first->bytes);) {
-        budget->used += first->bytes;
-        waiter_wake(&budget->waiting, &first->waiter, CAUSE_STORAGE);
+    for (struct waiter *first;
+         (first = wait_list_first(&budget->waiting)) && has_room(budget, first->amount);) {
+        budget->used += first->amount;
+        waiter_wake(first);
     }
     relieve(budget);
 }
@@ -81,11 +76,9 @@ static void written(struct rpc *rpc)
     stream->dirty -= bytes;
     stream->channel->device->cached -= bytes;
     stream->requests_written++;
-    for (struct flush *first; (first = g_queue_peek_head(&stream->flushes)) &&
-                              first->requests <= stream->requests_written;) {
-        waiter_wake(&stream->flushes, &first->waiter, CAUSE_STORAGE);
-        pool_give(&flushes, first);
-    }
+    for (struct waiter *first;
+         (first = wait_list_first(&stream->flushes)) && first->amount <= stream->requests_written;)
+        waiter_wake(first);
     stream->channel->dirty.sealed -= bytes;
     stream->view->client->dirty.sealed -= bytes;
     give_back_both(stream, bytes);
@@ -134,9 +127,8 @@ static int64_t flush_stream(struct stream *stream, struct join *join)
         return 0;
     if (stream->filling)
         seal(stream);
-    struct flush *flush = pool_take(&flushes);
-    flush->requests = stream->requests_sealed;
-    waiter_park(&stream->flushes, &flush->waiter, join_branch(join));
+    wait_list_wait(&stream->flushes, CAUSE_STORAGE, join_branch(join))->amount =
+        stream->requests_sealed;
     return stream->dirty;
 }
 

@@ -4,7 +4,6 @@
 #include "models/storage/client.h"
 
 struct dirty_claim {
-    struct waiter waiter;
     struct stream *stream;
     int64_t bytes;
     struct callback admitted;

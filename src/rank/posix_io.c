@@ -21,7 +21,6 @@ struct file_request {
 };
 
 static GHashTable *open_files; /* a set of struct open_file, by key */
-static GHashTable *pauses; /* each rank that waits for its requests, to a number for that wait */
 
 static int64_t key_of(const struct rank *rank, int file)
 {
@@ -59,7 +58,7 @@ int64_t posix_io_size(const struct rank *rank, int file)
     return open ? storage_size(open->file) : 0;
 }
 
-static void start_open(const struct posix_call *call, struct rank_wait *wait)
+static void start_open(const struct posix_call *call, struct join *join)
 {
     if (!open_files)
         open_files = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -67,11 +66,11 @@ static void start_open(const struct posix_call *call, struct rank_wait *wait)
     struct storage_open how = {.create = call->flags & POSIX_CREATED, .size = call->bytes};
     struct open_file *open = g_new(struct open_file, 1);
     *open = (struct open_file){key_of(rank_current, call->file),
-                               storage_open(place, call->path, &how, rank_wait_callback(wait)),
+                               storage_open(place, call->path, &how, join_branch(join)),
                                g_intern_string(call->path), .flags = call->flags};
     g_hash_table_add(open_files, open);
     if (call->flags & POSIX_TRUNCATED && storage_size(open->file) > 0)
-        storage_resize(open->file, place, 0, rank_wait_callback(wait));
+        storage_resize(open->file, place, 0, join_branch(join));
 }
 
 static void start_access(const struct open_file *open, struct place place, bool write,
@@ -86,10 +85,22 @@ static void start_access(const struct open_file *open, struct place place, bool 
                       place.rank, open->path);
 }
 
+static struct wait_list *paused_of(const struct rank *rank)
+{
+    static struct wait_list *paused;
+    if (!paused)
+        paused = g_new0(struct wait_list, (size_t)ranks_count());
+    return &paused[rank->place.rank];
+}
+
+void posix_io_pause(sim_time deadline)
+{
+    rank_wait(paused_of(rank_current), deadline, CAUSE_STORAGE);
+}
+
 void posix_io_end_pause(struct rank *rank)
 {
-    if (pauses && g_hash_table_remove(pauses, rank))
-        rank_wake(rank);
+    wait_list_broadcast(paused_of(rank));
 }
 
 static void run_request(struct file_request *request);
@@ -141,31 +152,6 @@ bool posix_io_is_pending(const struct posix_call *call)
     return open && open->requests &&
            (call->request ? g_hash_table_contains(open->requests, &call->request)
                           : g_hash_table_size(open->requests) > 0);
-}
-
-struct pause_timer {
-    struct rank *rank;
-    size_t number;
-};
-
-static void time_out(void *arg)
-{
-    g_autofree struct pause_timer *timer = arg;
-    if (g_hash_table_lookup(pauses, timer->rank) == GSIZE_TO_POINTER(timer->number))
-        posix_io_end_pause(timer->rank);
-}
-
-void posix_io_pause(sim_time deadline)
-{
-    static size_t count;
-    if (!pauses)
-        pauses = g_hash_table_new(NULL, NULL);
-    struct pause_timer timer = {rank_current, ++count};
-    g_hash_table_insert(pauses, rank_current, GSIZE_TO_POINTER(timer.number));
-    if (deadline != TIME_NEVER)
-        engine_at(deadline, CAUSE_STORAGE, CALLBACK(time_out, g_memdup2(&timer, sizeof timer)));
-    while (g_hash_table_contains(pauses, rank_current))
-        rank_block();
 }
 
 static void start_close(const struct posix_call *call, struct callback done)
@@ -231,16 +217,16 @@ void posix_io_perform(const struct posix_call *call, site_id site)
     sim_time began = engine_now();
     if (call->op == POSIX_AWAIT || call->op == POSIX_CLOSE)
         await_requests(call);
-    struct rank_wait wait = rank_wait_begin();
+    struct join join = {0};
     if (call->op == POSIX_OPEN)
-        start_open(call, &wait);
+        start_open(call, &join);
     else if (call->op == POSIX_SIZE)
         set_size(call);
     else if (call->op >= POSIX_START_READ && call->op <= POSIX_START_SYNC)
         add_request(call);
     else if (call->op != POSIX_AWAIT)
-        start(call, rank_wait_callback(&wait));
-    rank_wait_end(&wait);
+        start(call, join_branch(&join));
+    rank_join(&join);
     posix_event_emit(
         &(struct posix_event){rank_current->place.rank, call, site, began, engine_now()});
 }

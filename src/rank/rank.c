@@ -253,28 +253,25 @@ void rank_run_stackless(stackless_step *step, const struct prefetch *prefetch, v
     rank->expected = NULL;
 }
 
-struct rank_wait rank_wait_begin(void)
+static void end_wait(void *waiting)
 {
-    return (struct rank_wait){rank_current, 0};
+    rank_wake(g_steal_pointer((struct rank **)waiting));
 }
 
-static void count_down(void *arg)
+void rank_wait(struct wait_list *list, sim_time deadline, enum cause cause)
 {
-    struct rank_wait *wait = arg;
-    if (--wait->pending == 0)
-        rank_wake(wait->rank);
-}
-
-struct callback rank_wait_callback(struct rank_wait *wait)
-{
-    wait->pending++;
-    return CALLBACK(count_down, wait);
-}
-
-void rank_wait_end(struct rank_wait *wait)
-{
-    while (wait->pending > 0)
+    struct rank *waiting = rank_current;
+    struct waiter *waiter = wait_list_add(list, CALLBACK(end_wait, &waiting));
+    if (deadline != TIME_NEVER)
+        waiter_set_deadline(waiter, deadline, cause);
+    while (waiting)
         rank_block();
+}
+
+void rank_join(struct join *join)
+{
+    if (join->pending > 0)
+        rank_wait(&join->waiters, TIME_NEVER, CAUSE_SOFTWARE);
 }
 
 const char *rank_working_folder(void)

@@ -4,8 +4,8 @@
 #include "base/fetch.h"
 #include "base/place.h"
 #include "base/settings.h"
-#include "engine/engine.h"
 #include "engine/fiber.h"
+#include "engine/wait_list.h"
 #include "platform/platform.h"
 
 /* What a rank runs: it returns the exit status. */
@@ -94,18 +94,20 @@ void ranks_expect(void (*fetch)(int index), void (*fetch_further)(int index));
  * the rank's call, and at the very moments at which the rank would have. Blocks. */
 void rank_run_stackless(stackless_step *step, const struct prefetch *prefetch, void *subject);
 
-/* Waiting for callbacks:
- *
- *   struct rank_wait wait = rank_wait_begin();
- *   storage_sync(file, place, rank_wait_callback(&wait));   (any number of times)
- *   rank_wait_end(&wait);                                   (blocks until all have run) */
-struct rank_wait {
-    struct rank *rank;
-    int pending;
-};
-struct rank_wait rank_wait_begin(void);
-struct callback rank_wait_callback(struct rank_wait *wait);
-void rank_wait_end(struct rank_wait *wait);
+/* Blocks the running rank until the list wakes it. Unless `deadline` is TIME_NEVER, that ends the
+ * wait too, as a delay for `cause`. rank_wake does not cut it short. */
+void rank_wait(struct wait_list *list, sim_time deadline, enum cause cause);
+
+/* Blocks the running rank if the join has branches pending, until all have run. */
+void rank_join(struct join *join);
+
+/* Calls a function with a callback as one more argument, and blocks until that has run. */
+#define RANK_AWAIT(function, ...) \
+    do { \
+        struct join awaited = {0}; \
+        (function)(__VA_ARGS__, join_branch(&awaited)); \
+        rank_join(&awaited); \
+    } while (0)
 
 /* The running rank passes from its program into the simulator, and back. The real time in between
  * is its computing, and libc calls are the program's only then. Enter never blocks, and returns

@@ -35,36 +35,36 @@ void coll_play(struct comm *comm, struct coll_cost cost, struct callback done)
     join(comm, cost, NULL, NULL, done);
 }
 
-struct waiter {
+struct blocked_member {
     struct process *process;
     struct seat *seat; /* NULL once it is done */
 };
 
 static void wake(void *arg)
 {
-    struct waiter *waiter = arg;
-    process_waited_until(waiter->process, waiter->seat->meeting->last_join);
-    waiter->seat = NULL;
-    rank_wake(waiter->process->rank);
+    struct blocked_member *blocked = arg;
+    process_waited_until(blocked->process, blocked->seat->meeting->last_join);
+    blocked->seat = NULL;
+    rank_wake(blocked->process->rank);
 }
 
 static int describe(const void *subject, GString *text)
 {
-    const struct waiter *waiter = subject;
-    return meeting_describe(waiter->seat->meeting, text);
+    const struct blocked_member *blocked = subject;
+    return meeting_describe(blocked->seat->meeting, text);
 }
 
-static void wait_for(struct waiter *waiter)
+static void wait_for(struct blocked_member *blocked)
 {
-    while (waiter->seat)
-        process_block((struct process_wait){describe, waiter});
+    while (blocked->seat)
+        process_block((struct process_wait){describe, blocked});
 }
 
 void coll_meet(struct comm *comm, struct coll_cost cost, void *mine, coll_work *work)
 {
-    struct waiter waiter = {process_current(), NULL};
-    waiter.seat = join(comm, cost, mine, work, CALLBACK(wake, &waiter));
-    wait_for(&waiter);
+    struct blocked_member blocked = {process_current(), NULL};
+    blocked.seat = join(comm, cost, mine, work, CALLBACK(wake, &blocked));
+    wait_for(&blocked);
 }
 
 void coll_wait(struct comm *comm, struct coll_cost cost)
@@ -86,7 +86,7 @@ static bool script_exchange(const struct seat *seat, struct coll_round *round)
 void coll_exchange(struct comm *comm, struct coll_exchange exchange)
 {
     struct agenda agenda = {.cost.pattern = COLL_ALLTOALL, .script = script_exchange};
-    struct waiter waiter = {process_current(), NULL};
-    waiter.seat = meeting_join(comm, &agenda, &exchange, CALLBACK(wake, &waiter));
-    wait_for(&waiter);
+    struct blocked_member blocked = {process_current(), NULL};
+    blocked.seat = meeting_join(comm, &agenda, &exchange, CALLBACK(wake, &blocked));
+    wait_for(&blocked);
 }

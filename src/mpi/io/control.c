@@ -81,20 +81,17 @@ int file_check_not_sequential(const struct file *file)
 static int truncate_file(struct file *file, int64_t size)
 {
     int error = host_resize(file->shared->host, size);
-    if (error)
-        return error;
-    struct rank_wait wait = rank_wait_begin();
-    storage_resize(file->shared->storage, file_place(file), size, rank_wait_callback(&wait));
-    rank_wait_end(&wait);
-    return 0;
+    if (!error)
+        RANK_AWAIT(storage_resize, file->shared->storage, file_place(file), size);
+    return error;
 }
 
 static int access_and_wait(struct file *file, bool write, struct range range)
 {
-    struct rank_wait wait = rank_wait_begin();
-    struct syscall call = {.file = file, .write = write, .done = rank_wait_callback(&wait)};
+    struct join join = {0};
+    struct syscall call = {.file = file, .write = write, .done = join_branch(&join)};
     syscall_start(&call, range);
-    rank_wait_end(&wait);
+    rank_join(&join);
     return call.error;
 }
 
@@ -148,12 +145,10 @@ int64_t file_stat_size(struct file *file)
 {
     struct io_timer timer = {file->shared->path, engine_now()};
     file_settle_size(file);
-    struct rank_wait wait = rank_wait_begin();
     if (file->is_open)
-        storage_stat(file_place(file), timer.path, rank_wait_callback(&wait));
+        RANK_AWAIT(storage_stat, file_place(file), timer.path);
     else
-        file_open_late(file, rank_wait_callback(&wait));
-    rank_wait_end(&wait);
+        RANK_AWAIT(file_open_late, file);
     io_timer_stop(timer, MPI_SUCCESS);
     return file_size(file);
 }
@@ -166,9 +161,7 @@ int file_sync(struct file *file)
         file_settle_size(file);
     if (file->dirty) {
         file->dirty = false;
-        struct rank_wait wait = rank_wait_begin();
-        storage_sync(file->shared->storage, file_place(file), rank_wait_callback(&wait));
-        rank_wait_end(&wait);
+        RANK_AWAIT(storage_sync, file->shared->storage, file_place(file));
     }
     if (file->shared->hints.synchronized_flush == HINT_ENABLE)
         file_synchronise(file, COLL_BARRIER);

@@ -170,22 +170,21 @@ static void open_first(const struct opening *opening)
     struct file *file = opening->file;
     struct file_shared *shared = file->shared;
     struct host_answer answer = host_open(opening->name, shared->amode, opening->system_hints);
-    struct rank_wait wait = rank_wait_begin();
     shared->error = answer.error;
     shared->path = answer.path;
     shared->host = answer.link;
     if (answer.error) {
-        storage_stat(file_place(file), shared->path, rank_wait_callback(&wait));
-        rank_wait_end(&wait);
+        RANK_AWAIT(storage_stat, file_place(file), shared->path);
         return;
     }
     int64_t stripes = shared->hints.striping_factor;
     struct storage_open how = {!answer.existed, answer.size, shared->hints.striping_unit,
                                stripes == INT_MAX ? -1 : (int)stripes, NULL};
-    shared->storage = storage_open(file_place(file), shared->path, &how, rank_wait_callback(&wait));
+    struct join join = {0};
+    shared->storage = storage_open(file_place(file), shared->path, &how, join_branch(&join));
     /* Something that the model does not see may have changed the file since it last met it. */
     if (host_attach(shared->host, shared->storage) && file_size(file) != answer.size)
-        storage_resize(shared->storage, file_place(file), answer.size, rank_wait_callback(&wait));
+        storage_resize(shared->storage, file_place(file), answer.size, join_branch(&join));
     const struct storage_layout *layout = storage_layout(shared->storage);
     choose_strategy(shared, opening->prefix ? opening->prefix : layout->type);
     shared->hints = hints_of_opening(shared->strategy, opening->system_hints, opening->info, true);
@@ -200,7 +199,7 @@ static void open_first(const struct opening *opening)
         &(struct io_open_event){shared->path, shared->team.size, shared->team.node_count,
                                 shared->team.aggregator_count, shared->strategy->name, layout->type,
                                 layout->stripe_size, layout->stripe_count, engine.site});
-    rank_wait_end(&wait);
+    rank_join(&join);
 }
 
 void file_open_late(struct file *file, struct callback done)
@@ -227,11 +226,8 @@ static int open_together(struct opening *opening)
     file_synchronise(file, COLL_BCAST);
     MPI_TRY(host_error(shared->error, "open", shared->path));
     file->pointer = shared->pointer;
-    if (file->comm->rank != 0 && file->is_open) {
-        struct rank_wait wait = rank_wait_begin();
-        file_open_late(file, rank_wait_callback(&wait));
-        rank_wait_end(&wait);
-    }
+    if (file->comm->rank != 0 && file->is_open)
+        RANK_AWAIT(file_open_late, file);
     file_synchronise(file, COLL_ALLREDUCE);
     return MPI_SUCCESS;
 }
@@ -270,11 +266,8 @@ static int close_first(struct file *file)
     struct file_shared *shared = file->shared;
     bool remove = shared->amode & MPI_MODE_DELETE_ON_CLOSE;
     int error = host_close(g_steal_pointer(&shared->host), shared->path, remove);
-    if (remove) {
-        struct rank_wait wait = rank_wait_begin();
-        storage_unlink(file_place(file), shared->path, rank_wait_callback(&wait));
-        rank_wait_end(&wait);
-    }
+    if (remove)
+        RANK_AWAIT(storage_unlink, file_place(file), shared->path);
     return error;
 }
 
@@ -283,11 +276,8 @@ int file_close(struct file *file)
     struct io_timer timer = io_timer_start(file);
     file_synchronise(file, COLL_BARRIER);
     pointer_close(file);
-    if (file->is_open) {
-        struct rank_wait wait = rank_wait_begin();
-        storage_close(file->shared->storage, file_place(file), rank_wait_callback(&wait));
-        rank_wait_end(&wait);
-    }
+    if (file->is_open)
+        RANK_AWAIT(storage_close, file->shared->storage, file_place(file));
     int error = file->comm->rank == 0 ? close_first(file) : 0;
     if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE)
         file_synchronise(file, COLL_BARRIER);
@@ -302,9 +292,6 @@ int file_delete(const char *name)
     const char *prefix;
     MPI_TRY(read_name(&name, &prefix));
     struct host_answer answer = host_delete(name);
-    struct rank_wait wait = rank_wait_begin();
-    (answer.error ? storage_stat : storage_unlink)(rank_current->place, answer.path,
-                                                   rank_wait_callback(&wait));
-    rank_wait_end(&wait);
+    RANK_AWAIT(answer.error ? storage_stat : storage_unlink, rank_current->place, answer.path);
     return host_error(answer.error, "delete", answer.path);
 }

@@ -17,32 +17,28 @@ static void open_hidden_file(struct file *file)
                                                 shared->path + folder, serial++);
         shared->pointer_path = g_intern_string(path);
     }
-    struct rank_wait wait = rank_wait_begin();
-    shared->pointer_storage =
-        storage_open(file_place(file), shared->pointer_path,
-                     &(struct storage_open){.create = create, .beside = shared->storage},
-                     rank_wait_callback(&wait));
+    struct join join = {0};
+    shared->pointer_storage = storage_open(
+        file_place(file), shared->pointer_path,
+        &(struct storage_open){.create = create, .beside = shared->storage}, join_branch(&join));
     file->pointer_is_open = true;
-    rank_wait_end(&wait);
+    rank_join(&join);
 }
 
 static void change_lock(struct file *file, __typeof__(storage_lock) *change)
 {
     if (!file->pointer_is_open)
         open_hidden_file(file);
-    struct rank_wait wait = rank_wait_begin();
-    change(file->shared->pointer_storage, file_place(file), pointer_bytes,
-           rank_wait_callback(&wait));
-    rank_wait_end(&wait);
+    RANK_AWAIT(change, file->shared->pointer_storage, file_place(file), pointer_bytes);
 }
 
 static void access_pointer(struct file *file, enum storage_op op)
 {
-    struct rank_wait wait = rank_wait_begin();
+    struct join join = {0};
     /* On a full file system the data's own write reports the error. */
     if (storage_access(file->shared->pointer_storage, file_place(file), op, pointer_bytes,
-                       rank_wait_callback(&wait)))
-        rank_wait_end(&wait);
+                       join_branch(&join)))
+        rank_join(&join);
 }
 
 int64_t pointer_advance(struct file *file, int64_t etypes)
@@ -104,12 +100,12 @@ int64_t pointer_advance_in_order(struct file *file, int64_t etypes)
 void pointer_close(struct file *file)
 {
     struct file_shared *shared = file->shared;
-    struct rank_wait wait = rank_wait_begin();
+    struct join join = {0};
     if (file->pointer_is_open)
-        storage_close(shared->pointer_storage, file_place(file), rank_wait_callback(&wait));
+        storage_close(shared->pointer_storage, file_place(file), join_branch(&join));
     if (shared->pointer_storage && file->comm->rank == 0)
-        storage_unlink(file_place(file), shared->pointer_path, rank_wait_callback(&wait));
-    rank_wait_end(&wait);
+        storage_unlink(file_place(file), shared->pointer_path, join_branch(&join));
+    rank_join(&join);
 }
 
 static int find_target(struct file *file, int64_t current, int64_t *offset, int whence)

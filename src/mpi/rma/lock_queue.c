@@ -2,14 +2,14 @@
 
 #include "mpi/core/describe.h"
 
-struct waiter {
-    struct waiter *next;
+struct lock_waiter {
+    struct lock_waiter *next;
     struct rma_operation *operation;
     struct engine_mark mark;
 };
 
 struct line {
-    struct waiter *first, *last;
+    struct lock_waiter *first, *last;
 };
 
 struct lock_queue {
@@ -17,9 +17,9 @@ struct lock_queue {
     struct line followers; /* operations whose origin's request is among them */
 };
 
-static struct pool waiters = POOL_OF(struct waiter);
+static struct pool waiters = POOL_OF(struct lock_waiter);
 
-static void join(struct line *line, struct waiter *waiter)
+static void join(struct line *line, struct lock_waiter *waiter)
 {
     waiter->next = NULL;
     *(line->first ? &line->last->next : &line->first) = waiter;
@@ -68,12 +68,12 @@ void lock_queue_enter(struct rma_operation *operation)
     target->contended = true;
     if (peer)
         peer->lock = PEER_QUEUED;
-    struct waiter *waiter = pool_take(&waiters);
-    *waiter = (struct waiter){NULL, operation, engine_mark()};
+    struct lock_waiter *waiter = pool_take(&waiters);
+    *waiter = (struct lock_waiter){NULL, operation, engine_mark()};
     join(asks ? &target->lock_queue->requests : &target->lock_queue->followers, waiter);
 }
 
-static void resume(struct waiter *waiter)
+static void resume(struct lock_waiter *waiter)
 {
     struct rma_operation *operation = waiter->operation;
     engine_mark_resume(waiter->mark, CAUSE_LOCK_WAIT);
@@ -83,10 +83,10 @@ static void resume(struct waiter *waiter)
 
 static void resume_followers(struct lock_queue *queue)
 {
-    struct waiter *waiter = queue->followers.first;
+    struct lock_waiter *waiter = queue->followers.first;
     queue->followers.first = NULL;
     while (waiter) {
-        struct waiter *next = waiter->next;
+        struct lock_waiter *next = waiter->next;
         if (peer_of(waiter->operation)->lock == PEER_LOCKED)
             resume(waiter);
         else
@@ -103,7 +103,7 @@ void lock_queue_release(struct rma_window *target)
         return;
     struct engine_mark own = engine_mark();
     while (queue->requests.first && is_free_for(queue->requests.first->operation)) {
-        struct waiter *waiter = queue->requests.first;
+        struct lock_waiter *waiter = queue->requests.first;
         queue->requests.first = waiter->next;
         grant(waiter->operation, peer_of(waiter->operation));
         target_report_wait(waiter->operation, RMA_WAIT_LOCK, waiter->mark.time, engine_now());

@@ -29,7 +29,8 @@ enum lock_kind {
 struct locked_file {
     dev_t device;
     ino_t inode;
-    GQueue holders, waiters;
+    GQueue holders;
+    struct wait_list waiting; /* each for a struct lock_call */
 };
 
 struct lock_call {
@@ -165,15 +166,13 @@ static int try_lock(const struct lock_call *call)
 /* In the order in which they came. */
 static void hand_on(struct locked_file *file, struct range freed)
 {
-    for (GList *link = file->waiters.head, *next; link; link = next) {
-        struct lock_call *waiter = link->data;
-        next = link->next;
-        if (!range_overlaps(waiter->bytes, freed) || try_lock(waiter) != 0)
+    for (struct waiter *waiter = wait_list_first(&file->waiting), *next; waiter; waiter = next) {
+        struct lock_call *call = waiter->subject;
+        next = waiter_next(waiter);
+        if (!range_overlaps(call->bytes, freed) || try_lock(call) != 0)
             continue;
-        waiter->granted = true;
-        g_queue_unlink(&file->waiters, link);
-        posix_io_end_pause(waiter->rank);
-        if (waiter->type == F_WRLCK && range_contains(waiter->bytes, freed))
+        waiter_wake(waiter);
+        if (call->type == F_WRLCK && range_contains(call->bytes, freed))
             break;
     }
 }
@@ -186,11 +185,18 @@ static void spend_request(const struct visit *visit, int fd)
                     (struct posix_call){POSIX_STAT, .path = descriptor->opening->paths.modelled});
 }
 
+static void grant(void *arg)
+{
+    struct lock_call *call = arg;
+    call->granted = true;
+    posix_io_end_pause(call->rank);
+}
+
 /* One request asks for the lock, and one brings it. A replay sleeps through the time between. */
 static int await_lock(struct lock_call *call, const struct visit *visit)
 {
-    GList in_queue = {.data = call};
-    g_queue_push_tail_link(&call->file->waiters, &in_queue);
+    struct waiter *waiter = wait_list_add(&call->file->waiting, CALLBACK(grant, call));
+    waiter->subject = call;
     spend_request(visit, call->fd);
     visit_reach(visit);
     sim_time began = engine_now();
@@ -202,7 +208,7 @@ static int await_lock(struct lock_call *call, const struct visit *visit)
     if (call->granted)
         posix_io_pause(engine_now() + 1);
     else
-        g_queue_unlink(&call->file->waiters, &in_queue);
+        waiter_cancel(waiter);
     if (engine_now() > began)
         burst_event_emit(&(struct burst_event){call->rank->place.rank, BURST_SLEEP, began,
                                                engine_now() - began, 0});
