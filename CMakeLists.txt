@@ -34,8 +34,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # Bottom to top. A layer sees only the headers of the layers that it names in USES.
-foreach(folder src/base src/overlay src/event src/engine src/platform models src/rank src/check
-               src/summary src/trace src/mpi src/abi src/sim src/preload replay tools)
+foreach(folder src/base src/overlay src/calls src/event src/engine src/platform models src/rank
+               src/check src/summary src/trace src/mpi src/abi src/sim src/preload replay tools)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/Install.cmake)

@@ -1,74 +1,46 @@
 #include "replay/export/inspect.h"
 
 #include "mpi/datatype/datatype.h"
-#include "trace/capture/lengths.h"
-#include "trace/codec/record.h"
 
-#include <string.h>
-
-bool inspect_has(const struct call *call, const char *name)
+int inspect_side(const struct call *call, enum call_kind kind, bool sent)
 {
-    return trace_parameter_named(call->id, name) >= 0;
-}
-
-intptr_t inspect(const struct call *call, const char *name)
-{
-    int parameter = trace_parameter_named(call->id, name);
-    return parameter < 0 ? 0 : call->arguments[parameter];
+    return sent ? call_find(call->id, kind) : call_find_last(call->id, kind);
 }
 
 struct comm *inspect_comm(const struct call *call)
 {
-    return comm_of((MPI_Comm)inspect(call, "comm"));
+    return comm_of((MPI_Comm)call_argument(call, CALL_KIND_COMM));
 }
 
-static int64_t times_size(int64_t count, intptr_t handle)
+static int64_t value_for(const struct call *call, int parameter, int peer)
 {
-    const struct datatype *type = datatype_of((MPI_Datatype)handle);
-    int64_t bytes;
+    return call_rows[call->id].parameters[parameter].passing == CALL_ARRAY
+               ? call_element(call, parameter, peer)
+               : call->arguments[parameter];
+}
+
+int64_t inspect_bytes(const struct call *call, bool sent, int peer)
+{
+    int counts = inspect_side(call, CALL_KIND_COUNT, sent);
+    int types = inspect_side(call, CALL_KIND_TYPE, sent);
+    const struct datatype *type =
+        types < 0 ? NULL : datatype_of((MPI_Datatype)value_for(call, types, peer));
+    int64_t count = counts < 0 ? 1 : value_for(call, counts, peer), bytes;
     return !type || count < 0 || __builtin_mul_overflow(count, type->size, &bytes) ? 0 : bytes;
-}
-
-int64_t inspect_bytes(const struct call *call, const char *count, const char *type)
-{
-    return times_size(inspect_has(call, count) ? inspect(call, count) : 1, inspect(call, type));
-}
-
-static int64_t element_or_value(const struct call *call, const char *array, const char *value,
-                                const char *common, int peer)
-{
-    int parameter = trace_parameter_named(call->id, array);
-    if (parameter >= 0)
-        return call_element(call, parameter, peer);
-    return inspect(call, inspect_has(call, value) ? value : common);
 }
 
 int64_t inspect_block(const struct call *call, bool sent, int peer)
 {
-    enum call_id id = inspect_blocking_twin(call->id);
+    enum call_id id = call_blocking_twin(call->id);
     int rank = inspect_comm(call)->rank;
     bool gathers = id == CALL_Gather || id == CALL_Gatherv;
     bool scatters = id == CALL_Scatter || id == CALL_Scatterv;
-    if ((sent ? scatters : gathers) && inspect(call, "root") != rank)
+    if ((sent ? scatters : gathers) && call_argument(call, CALL_KIND_ROOT) != rank)
         return 0;
-    if (inspect(call, sent ? "sendbuf" : "recvbuf") == (intptr_t)MPI_IN_PLACE) {
+    int buffer = inspect_side(call, CALL_KIND_BUFFER, sent);
+    if (buffer >= 0 && call->arguments[buffer] == (intptr_t)MPI_IN_PLACE) {
         sent = !sent;
         peer = id == CALL_Alltoallv || id == CALL_Alltoallw ? peer : rank;
     }
-    if (sent && id != CALL_Reduce_scatter && id != CALL_Reduce_scatter_block)
-        return times_size(element_or_value(call, "sendcounts", "sendcount", "count", peer),
-                          element_or_value(call, "sendtypes", "sendtype", "datatype", peer));
-    return times_size(element_or_value(call, "recvcounts", "recvcount", "count", peer),
-                      element_or_value(call, "recvtypes", "recvtype", "datatype", peer));
-}
-
-enum call_id inspect_blocking_twin(enum call_id id)
-{
-    const char *name = call_rows[id].name;
-    if (call_rows[id].class != CALL_CLASS_COLL || !g_str_has_prefix(name, "MPI_I"))
-        return id;
-    char twin[TRACE_DEFINITION_SIZE];
-    const char *rest = name + strlen("MPI_I");
-    g_snprintf(twin, sizeof twin, "MPI_%c%s", g_ascii_toupper(*rest), rest + 1);
-    return (enum call_id)trace_op_named(twin);
+    return inspect_bytes(call, sent, peer);
 }

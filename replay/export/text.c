@@ -40,7 +40,7 @@ static void put_buffer(FILE *out, const int64_t *name)
 static bool says_nothing(const struct trace_field *field, const int64_t *values)
 {
     if (field->type == TRACE_BUFFER)
-        return !values[0] && !values[1] && strcmp(field->name, "target_disp") != 0;
+        return !values[0] && !values[1] && field->kind != CALL_KIND_TARGET_DISP;
     return trace_type_is_list(field->type) && field->role != TRACE_INPUT && *values == 0;
 }
 

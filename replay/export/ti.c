@@ -175,7 +175,7 @@ static char *field_of(int rank, const struct call *call, char letter)
 {
     if (g_ascii_isupper(letter))
         return list_blocks(call, letter == 'S' || letter == 'T', letter >= 'T');
-    int64_t value = letter == 'o'   ? inspect(call, "root")
+    int64_t value = letter == 'o'   ? call_argument(call, CALL_KIND_ROOT)
                     : letter == 'b' ? SMPI_BYTE
                     : letter == '0' ? 0
                                     : inspect_block(call, letter == 's', rank);
@@ -193,7 +193,7 @@ static bool is_world(const struct comm *comm)
 
 static void put_collective(int rank, const struct call *call)
 {
-    enum call_id id = inspect_blocking_twin(call->id);
+    enum call_id id = call_blocking_twin(call->id);
     size_t row = 0;
     while (row < G_N_ELEMENTS(collectives) && collectives[row].call != id)
         row++;

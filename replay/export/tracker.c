@@ -49,24 +49,23 @@ static struct followed *followed_of(int rank, MPI_Request request)
 
 static void add_message(int rank, const struct call *call, bool sending)
 {
-    const char *peer = sending ? "dest" : "source", *tag = sending ? "sendtag" : "recvtag";
+    enum call_kind peer_kind = sending ? CALL_KIND_DEST : CALL_KIND_SOURCE;
+    int peer = (int)call_argument(call, peer_kind);
     struct comm *comm = inspect_comm(call);
-    if (!comm || !inspect_has(call, peer) || inspect(call, peer) == MPI_PROC_NULL ||
-        inspect(call, peer) >= comm->remote->size)
+    if (!comm || !call_has(call->id, peer_kind) || peer == MPI_PROC_NULL ||
+        peer >= comm->remote->size)
         return;
-    bool both = inspect_has(call, tag);
+    bool both = call_has(call->id, CALL_KIND_DEST) && call_has(call->id, CALL_KIND_SOURCE);
     struct tracked *message = g_new(struct tracked, 1);
-    *message = (struct tracked){.kind = sending ? TRACKED_SEND : TRACKED_RECEIVE,
-                                .call = call->id,
-                                .blocking = !inspect_has(call, "request") && !both,
-                                .comm = comm_hold(comm),
-                                .peer = (int)inspect(call, peer),
-                                .tag = (int)inspect(call, both ? tag : "tag"),
-                                .bytes = inspect_has(call, "count")
-                                             ? inspect_bytes(call, "count", "datatype")
-                                         : sending ? inspect_bytes(call, "sendcount", "sendtype")
-                                                   : inspect_bytes(call, "recvcount", "recvtype"),
-                                .next = ranks[rank].current};
+    *message =
+        (struct tracked){.kind = sending ? TRACKED_SEND : TRACKED_RECEIVE,
+                         .call = call->id,
+                         .blocking = !call_has(call->id, CALL_KIND_REQUEST) && !both,
+                         .comm = comm_hold(comm),
+                         .peer = peer,
+                         .tag = (int)call->arguments[inspect_side(call, CALL_KIND_TAG, sending)],
+                         .bytes = inspect_bytes(call, sending, 0),
+                         .next = ranks[rank].current};
     ranks[rank].current = message;
 }
 
@@ -92,11 +91,6 @@ static void complete_all(int rank, const struct tracked *operation, const MPI_St
     }
 }
 
-static bool is_persistent(enum call_id id)
-{
-    return g_str_has_suffix(call_rows[id].name, "_init");
-}
-
 void tracker_begin_call(int rank, const struct call *call)
 {
     struct rank_requests *own = &ranks[rank];
@@ -104,14 +98,15 @@ void tracker_begin_call(int rank, const struct call *call)
     if (row->class == CALL_CLASS_P2P && call->id != CALL_Probe && call->id != CALL_Iprobe) {
         add_message(rank, call, true);
         add_message(rank, call, false);
-        if (!is_persistent(call->id) && call->id != CALL_Improbe)
+        if (!call_is(call->id, CALL_PERSISTENT) && call->id != CALL_Improbe)
             start_all(rank, own->current);
     }
-    bool several = inspect_has(call, "requests");
-    if (several ||
-        (row->class == CALL_CLASS_REQUEST && row->parameters[0].kind == CALL_KIND_REQUEST_REF)) {
-        own->given_count = several ? (int)MAX(call->arguments[0], 0) : 1;
-        own->given = g_memdup2((const void *)call->arguments[several],
+    int requests = row->class == CALL_CLASS_REQUEST ? call_find(call->id, CALL_KIND_REQUEST) : -1;
+    const struct call_parameter *given = requests < 0 ? NULL : &row->parameters[requests];
+    if (given && given->passing != CALL_VALUE && given->direction != CALL_OUT) {
+        own->given_count =
+            given->passing == CALL_ARRAY ? (int)call_array_length(call, requests) : 1;
+        own->given = g_memdup2((const void *)call->arguments[requests],
                                (size_t)own->given_count * sizeof *own->given);
     }
 }
@@ -127,16 +122,16 @@ static void complete_request(int rank, MPI_Request request, const MPI_Status *st
 static void end_requests(int rank, const struct call *call)
 {
     const struct rank_requests *own = &ranks[rank];
-    const int *flag = (const int *)inspect(call, "flag"),
-              *index = (const int *)inspect(call, "index");
-    const int *indices = (const int *)inspect(call, "indices");
-    const MPI_Status *statuses =
-        (const MPI_Status *)inspect(call, inspect_has(call, "status") ? "status" : "statuses");
-    int count = indices ? *(const int *)inspect(call, "outcount")
-                : index ? *index >= 0
-                        : own->given_count;
+    const int *flag = (const int *)call_argument(call, CALL_KIND_FLAG);
+    const int *indices = (const int *)call_argument(call, CALL_KIND_INDEX);
+    const MPI_Status *statuses = (const MPI_Status *)call_argument(call, CALL_KIND_STATUS);
+    int64_t count = own->given_count;
+    if (call->id == CALL_Testsome || call->id == CALL_Waitsome)
+        count = call_array_length(call, call_find(call->id, CALL_KIND_INDEX));
+    else if (indices)
+        count = *indices >= 0;
     for (int i = 0; i < count && (!flag || *flag) && call->id != CALL_Cancel; i++) {
-        MPI_Request request = own->given[indices ? indices[i] : index ? *index : i];
+        MPI_Request request = own->given[indices ? indices[i] : i];
         struct followed *followed = followed_of(rank, request);
         if (call->id == CALL_Start || call->id == CALL_Startall) {
             followed->active = true;
@@ -157,22 +152,23 @@ struct tracked *tracker_follow(int rank, const struct call *call)
 void tracker_end_call(int rank, const struct call *call, int result)
 {
     struct rank_requests *own = &ranks[rank];
-    const struct call_row *row = &call_rows[call->id];
-    int last = row->parameter_count - 1;
+    int made = call_find_made(call->id, CALL_KIND_REQUEST);
     if (result == MPI_SUCCESS && own->given) {
         end_requests(rank, call);
-    } else if (result == MPI_SUCCESS && last >= 0 &&
-               row->parameters[last].kind == CALL_KIND_REQUEST_OUT) {
-        struct followed *followed = followed_of(rank, *(const MPI_Request *)call->arguments[last]);
+    } else if (result == MPI_SUCCESS && made >= 0) {
+        struct followed *followed = followed_of(rank, *(const MPI_Request *)call->arguments[made]);
         free_operations(followed->operations);
-        *followed = (struct followed){g_steal_pointer(&own->current), !is_persistent(call->id)};
+        *followed =
+            (struct followed){g_steal_pointer(&own->current), !call_is(call->id, CALL_PERSISTENT)};
     } else if (result == MPI_SUCCESS && own->current) {
         /* A matched probe stands for the receive that follows it. */
-        bool missed = call->id == CALL_Improbe && !*(const int *)inspect(call, "flag");
+        bool missed =
+            call->id == CALL_Improbe && !*(const int *)call_argument(call, CALL_KIND_FLAG);
         if (call->id == CALL_Improbe && !missed)
             start_all(rank, own->current);
         if (!missed)
-            complete_all(rank, own->current, (const MPI_Status *)inspect(call, "status"));
+            complete_all(rank, own->current,
+                         (const MPI_Status *)call_argument(call, CALL_KIND_STATUS));
     }
     g_clear_pointer(&own->current, free_operations);
     g_clear_pointer(&own->given, g_free);

@@ -32,46 +32,38 @@ static const struct {
     HANDLE(MINLOC), HANDLE(MAXLOC), HANDLE(REPLACE), HANDLE(NO_OP),
 };
 
-/* `fields` lists, between spaces, those in which the name may stand. */
-#define CONSTANT(name, fields) {"MPI_" #name, MPI_##name, " " fields " "}
+/* A name has a row for each kind of argument in which it may stand. */
+#define CONSTANT(name, kind) {"MPI_" #name, MPI_##name, CALL_KIND_##kind}
 static const struct {
     const char *name;
     int value;
-    const char *fields;
+    enum call_kind kind;
 } constants[] = {
-    CONSTANT(ANY_SOURCE, "source"), CONSTANT(ANY_TAG, "tag recvtag"), CONSTANT(ROOT, "root"),
-    CONSTANT(PROC_NULL, "source dest root target_rank rank"),
-    CONSTANT(UNDEFINED, "color split_type index"), CONSTANT(COMM_TYPE_SHARED, "split_type"),
-    CONSTANT(LOCK_EXCLUSIVE, "lock_type"), CONSTANT(LOCK_SHARED, "lock_type"),
-    CONSTANT(MODE_NOCHECK, "assertion"), CONSTANT(MODE_NOSTORE, "assertion"),
-    CONSTANT(MODE_NOPUT, "assertion"), CONSTANT(MODE_NOPRECEDE, "assertion"),
-    CONSTANT(MODE_NOSUCCEED, "assertion"), CONSTANT(MODE_RDONLY, "amode"),
-    CONSTANT(MODE_RDWR, "amode"), CONSTANT(MODE_WRONLY, "amode"), CONSTANT(MODE_CREATE, "amode"),
-    CONSTANT(MODE_EXCL, "amode"), CONSTANT(MODE_DELETE_ON_CLOSE, "amode"),
-    CONSTANT(MODE_UNIQUE_OPEN, "amode"), CONSTANT(MODE_APPEND, "amode"),
-    CONSTANT(MODE_SEQUENTIAL, "amode"), CONSTANT(SEEK_SET, "whence"), CONSTANT(SEEK_CUR, "whence"),
-    CONSTANT(SEEK_END, "whence"), CONSTANT(ORDER_C, "order"), CONSTANT(ORDER_FORTRAN, "order"),
-    CONSTANT(DISTRIBUTE_BLOCK, "distribs"), CONSTANT(DISTRIBUTE_CYCLIC, "distribs"),
-    CONSTANT(DISTRIBUTE_NONE, "distribs"), CONSTANT(DISTRIBUTE_DFLT_DARG, "dargs"),
+    CONSTANT(ANY_SOURCE, SOURCE), CONSTANT(ANY_TAG, TAG), CONSTANT(ROOT, ROOT),
+    CONSTANT(PROC_NULL, SOURCE), CONSTANT(PROC_NULL, DEST), CONSTANT(PROC_NULL, ROOT),
+    CONSTANT(PROC_NULL, TARGET), CONSTANT(UNDEFINED, COLOR), CONSTANT(UNDEFINED, INDEX),
+    CONSTANT(UNDEFINED, SPLIT_TYPE), CONSTANT(COMM_TYPE_SHARED, SPLIT_TYPE),
+    CONSTANT(LOCK_EXCLUSIVE, LOCK_TYPE), CONSTANT(LOCK_SHARED, LOCK_TYPE),
+    CONSTANT(MODE_NOCHECK, ASSERTION), CONSTANT(MODE_NOSTORE, ASSERTION),
+    CONSTANT(MODE_NOPUT, ASSERTION), CONSTANT(MODE_NOPRECEDE, ASSERTION),
+    CONSTANT(MODE_NOSUCCEED, ASSERTION), CONSTANT(MODE_RDONLY, AMODE),
+    CONSTANT(MODE_RDWR, AMODE), CONSTANT(MODE_WRONLY, AMODE), CONSTANT(MODE_CREATE, AMODE),
+    CONSTANT(MODE_EXCL, AMODE), CONSTANT(MODE_DELETE_ON_CLOSE, AMODE),
+    CONSTANT(MODE_UNIQUE_OPEN, AMODE), CONSTANT(MODE_APPEND, AMODE),
+    CONSTANT(MODE_SEQUENTIAL, AMODE), CONSTANT(SEEK_SET, WHENCE), CONSTANT(SEEK_CUR, WHENCE),
+    CONSTANT(SEEK_END, WHENCE), CONSTANT(ORDER_C, ORDER), CONSTANT(ORDER_FORTRAN, ORDER),
+    CONSTANT(DISTRIBUTE_BLOCK, DISTRIBUTION), CONSTANT(DISTRIBUTE_CYCLIC, DISTRIBUTION),
+    CONSTANT(DISTRIBUTE_NONE, DISTRIBUTION), CONSTANT(DISTRIBUTE_DFLT_DARG, DARG),
 };
 /* clang-format on */
-
-static bool is_listed(const char *fields, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *at = fields; (at = strstr(at, name)); at++)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
 
 const char *names_of_value(const struct trace_field *field, int64_t value)
 {
     for (size_t i = 0; field->object && value <= 0 && i < G_N_ELEMENTS(handles); i++)
         if (handles[i].handle == trace_predefined_handle(field->object, value))
             return handles[i].name;
-    for (size_t i = 0; !field->object && i < G_N_ELEMENTS(constants); i++)
-        if (constants[i].value == value && is_listed(constants[i].fields, field->name))
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
+        if (constants[i].value == value && constants[i].kind == field->kind)
             return constants[i].name;
     return NULL;
 }
@@ -85,10 +77,10 @@ bool names_find(const struct trace_field *field, const char *name, int64_t *valu
         return trace_predefined_handle(field->object, *value) == handles[i].handle;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
-        if (strcmp(constants[i].name, name) != 0)
+        if (constants[i].kind != field->kind || strcmp(constants[i].name, name) != 0)
             continue;
         *value = constants[i].value;
-        return is_listed(constants[i].fields, field->name);
+        return true;
     }
     return false;
 }

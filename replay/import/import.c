@@ -36,7 +36,7 @@ static int64_t default_of(const struct trace_field *field)
     if (field->role == TRACE_INDEX)
         return MPI_UNDEFINED;
     if (field->type != TRACE_HANDLE)
-        return strcmp(field->name, "disp_unit") == 0;
+        return field->kind == CALL_KIND_UNIT;
     if (field->object == TRACE_WIN || field->object == TRACE_FILE || field->object == TRACE_REQUEST)
         return 1;
     if (field->by_reference)
@@ -51,7 +51,7 @@ static void add_field(struct trace_record *record, const struct trace_field *fie
                       const struct import_field *given)
 {
     if (field->type == TRACE_TEXT) {
-        const char *standard = strcmp(field->name, "datarep") == 0 ? "native" : NULL;
+        const char *standard = field->kind == CALL_KIND_DATAREP ? "native" : NULL;
         trace_record_add_text(record, given ? given->text : standard);
         return;
     }

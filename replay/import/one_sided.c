@@ -5,9 +5,8 @@
 void import_one_sided(struct import *import, int call, int64_t window, int64_t target,
                       int64_t bytes, int64_t request)
 {
-    const struct trace_op *op = &trace_ops()[call];
     /* Whether the network can do an atomic operation depends on its type. */
-    bool atomic = trace_field_named(op, "op") >= 0 || call == CALL_Compare_and_swap;
+    bool atomic = call_has((enum call_id)call, CALL_KIND_OP) || call == CALL_Compare_and_swap;
     int unit = !atomic || bytes % 4 ? 1 : bytes % 8 ? 4 : 8;
     MPI_Datatype type = unit == 1   ? (atomic ? MPI_INT8_T : MPI_BYTE)
                         : unit == 4 ? MPI_INT32_T

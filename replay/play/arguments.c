@@ -2,7 +2,6 @@
 
 #include "mpi/comm/group.h"
 #include "replay/play/objects.h"
-#include "trace/capture/lengths.h"
 
 #include <string.h>
 
@@ -78,8 +77,8 @@ static intptr_t buffer_of(const struct player *player, int parameter, const int6
 static intptr_t target_address(const struct player *player, enum call_id id,
                                const struct arguments *arguments, const int64_t *name)
 {
-    intptr_t target = arguments->words[trace_parameter_named(id, "target_rank")];
-    MPI_Win window = (MPI_Win)arguments->words[trace_parameter_named(id, "win")];
+    intptr_t target = arguments->words[call_find(id, CALL_KIND_TARGET)];
+    MPI_Win window = (MPI_Win)arguments->words[call_find(id, CALL_KIND_WIN)];
     const struct player *owner = NULL;
     MPI_Group handle;
     if (PMPI_Win_get_group(window, &handle) == MPI_SUCCESS) {
@@ -104,7 +103,7 @@ static void *array_of(const struct player *player, const struct call *call,
                       const struct trace_field *field, const int64_t *list,
                       struct arguments *arguments)
 {
-    size_t size = field->type == TRACE_TEXT ? 1 : call_element_size(call, field->parameter);
+    size_t size = call_element_size(call, field->parameter);
     /* Requests get a second half, for how they stood before the call. */
     void *array = arguments_allocate(arguments, (size_t)list[0] * (1U + field->by_reference), size);
     for (int64_t i = 0; i < list[0]; i++) {
@@ -140,17 +139,14 @@ static intptr_t default_of(enum call_kind kind, int64_t *cell)
 {
     static char text[MPI_MAX_DATAREP_STRING + 1];
     switch (kind) {
-    case CALL_KIND_STATUS_OUT:
-    case CALL_KIND_STATUSES_OUT:
+    case CALL_KIND_STATUS:
         return (intptr_t)MPI_STATUS_IGNORE;
-    case CALL_KIND_INT:
     case CALL_KIND_ARGC:
     case CALL_KIND_ARGV:
-    case CALL_KIND_STRINGS:
         return 0;
-    case CALL_KIND_INTS:
+    case CALL_KIND_WEIGHT:
         return (intptr_t)MPI_UNWEIGHTED;
-    case CALL_KIND_STRING_OUT:
+    case CALL_KIND_DATAREP:
         return (intptr_t)text;
     case CALL_KIND_USER_FN:
         return (intptr_t)combine_nothing;
@@ -221,13 +217,12 @@ static bool set_lists(const struct player *player, const struct trace_record *re
     return true;
 }
 
-static void add_statuses(const struct call_row *row, struct arguments *arguments)
+static void add_statuses(enum call_id id, struct arguments *arguments)
 {
-    int last = row->parameter_count - 1;
-    enum call_kind kind = last < 0 ? CALL_KIND_INT : row->parameters[last].kind;
-    if (kind == CALL_KIND_STATUS_OUT || kind == CALL_KIND_STATUSES_OUT)
-        arguments->words[last] = (intptr_t)arguments_allocate(
-            arguments, kind == CALL_KIND_STATUS_OUT ? 1 : (size_t)MAX(arguments->words[0], 0),
+    int statuses = call_find_made(id, CALL_KIND_STATUS), length = call_find(id, CALL_KIND_LENGTH);
+    if (statuses >= 0)
+        arguments->words[statuses] = (intptr_t)arguments_allocate(
+            arguments, length < 0 ? 1 : (size_t)MAX(arguments->words[length], 0),
             sizeof(MPI_Status));
 }
 
@@ -249,7 +244,7 @@ bool arguments_make(struct player *player, const struct trace_record *record,
         return false;
     }
     if (statuses_wanted)
-        add_statuses(row, arguments);
+        add_statuses((enum call_id)record->op, arguments);
     return true;
 }
 

@@ -105,9 +105,9 @@ static const int64_t *apply_results(const struct player *player, const struct tr
         } else if (field->role == TRACE_INDEX && *values != MPI_UNDEFINED && !record->failed) {
             keep_completed(player, arguments, values, 1);
         } else if (field->role == TRACE_MATCHED && *values == 2) {
-            int source = trace_parameter_named((enum call_id)record->op, "source");
-            arguments->words[source] = values[1];
-            arguments->words[source + 1] = values[2];
+            enum call_id id = (enum call_id)record->op;
+            arguments->words[call_find(id, CALL_KIND_SOURCE)] = values[1];
+            arguments->words[call_find_last(id, CALL_KIND_TAG)] = values[2];
         } else if (field->role == TRACE_HOST && *values > 0) {
             g_autofree char *note = player_text(values);
             io_replay_note(note);

@@ -1,20 +1,19 @@
 #include "replay/play/invoke.h"
 
-#include <mpi.h>
+#include "calls/expand.h"
+
 #include <string.h>
 
-#define MEMBER(kind, name) name
-#define NARROW(kind, name) (CALL_NARROW_TYPE(kind)) words.name
-#define LARGE(kind, name) (CALL_LARGE_TYPE(kind)) words.name
+#define CAST(width, kind, name, how, ...) (CALL_TYPE_##how(call_##width##_##kind)) words.name
 
-#define INVOKER(Name, function, form, ...) \
+#define INVOKER(Name, function, width, ...) \
     static int invoke_##Name(const intptr_t *arguments) \
     { \
         struct { \
-            intptr_t CALL_EACH(MEMBER, __VA_ARGS__); \
+            intptr_t CALL_EACH(CALL_NAME, , __VA_ARGS__); \
         } words; \
         memcpy(&words, arguments, sizeof words); \
-        return function(CALL_EACH(form, __VA_ARGS__)); \
+        return function(CALL_EACH(CAST, width, __VA_ARGS__)); \
     }
 
 #define CALL_VOID(Name, ...) \
@@ -23,15 +22,15 @@
         (void)arguments; \
         return PMPI_##Name(); \
     }
-#define CALL(Name, name, class, ...) INVOKER(Name, PMPI_##Name, NARROW, __VA_ARGS__)
-#define CALL_C(Name, name, class, ...) INVOKER(Name, PMPI_##Name##_c, LARGE, __VA_ARGS__)
-#include "event/calls/all.def"
+#define CALL(Name, name, class, ...) INVOKER(Name, PMPI_##Name, narrow, __VA_ARGS__)
+#define CALL_C(Name, name, class, ...) INVOKER(Name, PMPI_##Name##_c, large, __VA_ARGS__)
+#include "calls/rows/all.def"
 
 static int (*const invokers[CALL_ID_COUNT])(const intptr_t *arguments) = {
 #define CALL_VOID(Name, ...) invoke_##Name,
 #define CALL CALL_VOID
 #define CALL_C CALL_VOID
-#include "event/calls/all.def" // NOLINT(readability-duplicate-include)
+#include "calls/rows/all.def" // NOLINT(readability-duplicate-include)
 };
 
 int invoke_call(enum call_id id, const intptr_t *arguments)

@@ -6,8 +6,8 @@ if(NOT TARGET real_mpich)
 endif()
 
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../../src)
-file(GLOB sources *.c ${src}/base/libraries.c ${src}/trace/capture/*.c)
-add_library(farside_recorder SHARED ${sources} ${src}/event/call.c ${src}/trace/codec/bytes.c
+file(GLOB sources *.c ${src}/base/libraries.c ${src}/calls/*.c ${src}/trace/capture/*.c)
+add_library(farside_recorder SHARED ${sources} ${src}/trace/codec/bytes.c
             ${src}/trace/codec/map.c ${src}/trace/codec/record.c ${src}/trace/codec/schema.c)
 set_target_properties(farside_recorder PROPERTIES OUTPUT_NAME farside-recorder C_STANDARD 11)
 target_include_directories(farside_recorder PRIVATE ${src} ${src}/..)

@@ -1,10 +1,9 @@
 #include "replay/recorder/mpich.h"
 
-#include "trace/codec/schema.h"
-
 #include <errno.h>
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -66,11 +65,10 @@ static int ignore_cancel(void *kept, int complete)
 
 void mpich_separate_request(const struct call *call)
 {
-    const struct call_row *row = &call_rows[call->id];
-    int last = row->parameter_count - 1;
-    if (last < 0 || row->parameters[last].kind != CALL_KIND_REQUEST_OUT)
+    int made = call_find_made(call->id, CALL_KIND_REQUEST);
+    if (made < 0)
         return;
-    MPI_Request *request = (MPI_Request *)call->arguments[last];
+    MPI_Request *request = (MPI_Request *)call->arguments[made];
     bool shared = (unsigned)*request >> 30 == 1;
     MPI_Status *status = shared ? calloc(1, sizeof *status) : NULL;
     if (!status)
@@ -95,7 +93,7 @@ static void add_system_hints(FILE *note)
 char *mpich_describe_file(const struct call *call)
 {
     bool opening = call->id == CALL_File_open;
-    const char *name = (const char *)call->arguments[trace_parameter_named(call->id, "filename")];
+    const char *name = (const char *)call_argument(call, CALL_KIND_TEXT);
     char *text = NULL;
     size_t length;
     if (!name || (opening && comm_shape((int)call->arguments[0]).rank != 0))

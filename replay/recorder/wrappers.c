@@ -1,19 +1,14 @@
 /* The MPI_ functions, each of which calls its PMPI_ twin in the real library. The mpi_f08 binding
  * calls only PMPI_ names, so those are taken too. */
+#include "calls/expand.h"
 #include "replay/recorder/callers.h"
 #include "replay/recorder/recorder.h"
 
 #include <dlfcn.h>
-#include <mpi.h>
 
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"
 #pragma GCC diagnostic ignored "-Warray-parameter"
-
-#define NARROW_PARAMETER(kind, name) CALL_NARROW_TYPE(kind) name
-#define LARGE_PARAMETER(kind, name) CALL_LARGE_TYPE(kind) name
-#define AS_WORD(kind, name) (intptr_t)(name)
-#define AS_GIVEN(kind, name) name
 
 #define EXPORTED __attribute__((visibility("default")))
 #define RECORD(function, id, large, words, arguments) \
@@ -41,15 +36,14 @@
         RECORD(function, id, large, words, arguments); \
     }
 
-#define WRAP(function, id, large, form, ...) \
-    WRAPPER(function, id, large, (CALL_EACH(form, __VA_ARGS__)), \
-            ((const intptr_t[]){CALL_EACH(AS_WORD, __VA_ARGS__)}), \
-            (CALL_EACH(AS_GIVEN, __VA_ARGS__)))
+#define WRAP(function, id, large, width, ...) \
+    WRAPPER(function, id, large, (CALL_EACH(CALL_DECLARED, width, __VA_ARGS__)), \
+            ((const intptr_t[]){CALL_EACH(CALL_WORD, , __VA_ARGS__)}), \
+            (CALL_EACH(CALL_NAME, , __VA_ARGS__)))
 
 #define CALL_VOID(Name, ...) WRAPPER(MPI_##Name, CALL_##Name, false, (void), NULL, ())
-#define CALL(Name, name, class, ...) \
-    WRAP(MPI_##Name, CALL_##Name, false, NARROW_PARAMETER, __VA_ARGS__)
+#define CALL(Name, name, class, ...) WRAP(MPI_##Name, CALL_##Name, false, narrow, __VA_ARGS__)
 #define CALL_C(Name, name, class, ...) \
     CALL(Name, name, class, __VA_ARGS__) \
-    WRAP(MPI_##Name##_c, CALL_##Name, true, LARGE_PARAMETER, __VA_ARGS__)
-#include "event/calls/all.def"
+    WRAP(MPI_##Name##_c, CALL_##Name, true, large, __VA_ARGS__)
+#include "calls/rows/all.def"

@@ -2,17 +2,8 @@
 #include "mpi/object/attribute.h"
 #include "abi/arguments.h"
 #include "abi/frame.h"
-#include "abi/same_as.h"
-#include "mpi/datatype/datatype.h"
 #include "mpi/object/error_code.h"
 #include "mpi/rma/rma.h"
-
-/* The frame checks communicators and windows, but not datatypes. */
-static int check_object(enum handle_kind kind, int handle)
-{
-    struct datatype *type;
-    return kind == HANDLE_DATATYPE ? datatype_find(handle, &type) : MPI_SUCCESS;
-}
 
 /* A predefined key is odd. In Fortran it is one more. */
 static int key_in_c(int keyval)
@@ -66,39 +57,86 @@ static void get_predefined(int handle, int keyval, void **value, int *flag,
         *value = (void *)(key == MPI_WIN_SIZE ? *(MPI_Aint *)found : *(int *)found);
 }
 
-static int get(enum handle_kind kind, int handle, int keyval, void *value, int *flag,
-               enum attribute_language language)
+static int get(int handle, int keyval, void *value, int *flag, enum attribute_language language)
 {
-    MPI_TRY(check_object(kind, handle));
-    if (!is_predefined(kind, keyval))
+    if (!is_predefined(handle_kind_of(handle), keyval))
         return attribute_get(handle, keyval, value, flag, language);
     get_predefined(handle, keyval, value, flag, language);
     return MPI_SUCCESS;
 }
 
-static int set(enum handle_kind kind, int handle, int keyval, void *value,
-               enum attribute_language language)
+int abi_get_attr(int handle, int keyval, void *value, int *flag)
 {
-    MPI_TRY(check_object(kind, handle));
-    return attribute_set(handle, keyval, value, language);
+    return get(handle, keyval, value, flag, ATTRIBUTE_C);
 }
 
-static int get_name(enum handle_kind kind, int handle, char *name, int *length)
+int abi_set_attr(int handle, int keyval, void *value)
 {
-    MPI_TRY(check_object(kind, handle));
+    return attribute_set(handle, keyval, value, ATTRIBUTE_C);
+}
+
+int abi_delete_attr(int handle, int keyval)
+{
+    return attribute_delete(handle, keyval);
+}
+
+int abi_get_name(int handle, char *name, int *length)
+{
     if (!name)
         return mpi_error(MPI_ERR_ARG, "was given a null pointer for the name");
     *length = (int)g_strlcpy(name, object_name(handle), MPI_MAX_OBJECT_NAME);
     return MPI_SUCCESS;
 }
 
-static int set_name(enum handle_kind kind, int handle, const char *name)
+int abi_set_name(int handle, const char *name)
 {
-    MPI_TRY(check_object(kind, handle));
     if (!name)
         return mpi_error(MPI_ERR_ARG, "was given a null pointer as the name");
     object_set_name(handle, name);
     return MPI_SUCCESS;
+}
+
+static int free_keyval(enum handle_kind kind, int *keyval)
+{
+    MPI_TRY(keyval_free(kind, *keyval));
+    *keyval = MPI_KEYVAL_INVALID;
+    return MPI_SUCCESS;
+}
+
+int abi_comm_create_keyval(MPI_Copy_function *copy, MPI_Delete_function *delete, int *keyval,
+                           void *state)
+{
+    *keyval = keyval_create(HANDLE_COMM, copy, delete, state);
+    return MPI_SUCCESS;
+}
+
+int abi_comm_free_keyval(int *keyval)
+{
+    return free_keyval(HANDLE_COMM, keyval);
+}
+
+int abi_win_create_keyval(MPI_Copy_function *copy, MPI_Delete_function *delete, int *keyval,
+                          void *state)
+{
+    *keyval = keyval_create(HANDLE_WIN, copy, delete, state);
+    return MPI_SUCCESS;
+}
+
+int abi_win_free_keyval(int *keyval)
+{
+    return free_keyval(HANDLE_WIN, keyval);
+}
+
+int abi_type_create_keyval(MPI_Copy_function *copy, MPI_Delete_function *delete, int *keyval,
+                           void *state)
+{
+    *keyval = keyval_create(HANDLE_DATATYPE, copy, delete, state);
+    return MPI_SUCCESS;
+}
+
+int abi_type_free_keyval(int *keyval)
+{
+    return free_keyval(HANDLE_DATATYPE, keyval);
 }
 
 /* The Fortran binding has entries of its own, which say what its value is. */
@@ -108,63 +146,22 @@ static int set_name(enum handle_kind kind, int handle, const char *name)
     int code = abi_enter(&frame, __builtin_return_address(0)); \
     return abi_leave(&frame, code == MPI_SUCCESS ? (statement) : code)
 
-#define OBJECT_CALLS(Object, object, kind) \
-    int abi_##object##_create_keyval(MPI_Copy_function *copy, MPI_Delete_function *delete, \
-                                     int *keyval, void *state) \
+#define FORTRAN_ENTRIES(Object, setter, getter) \
+    ABI_EXPORT int setter(int handle, int keyval, void *value, enum attribute_language language) \
     { \
-        *keyval = keyval_create(kind, copy, delete, state); \
-        return MPI_SUCCESS; \
-    } \
-    int abi_##object##_free_keyval(int *keyval) \
-    { \
-        MPI_TRY(keyval_free(kind, *keyval)); \
-        *keyval = MPI_KEYVAL_INVALID; \
-        return MPI_SUCCESS; \
-    } \
-    int abi_##object##_set_attr(int handle, int keyval, void *value) \
-    { \
-        return set(kind, handle, keyval, value, ATTRIBUTE_C); \
-    } \
-    int abi_##object##_get_attr(int handle, int keyval, void *value, int *flag) \
-    { \
-        return get(kind, handle, keyval, value, flag, ATTRIBUTE_C); \
-    } \
-    int abi_##object##_delete_attr(int handle, int keyval) \
-    { \
-        MPI_TRY(check_object(kind, handle)); \
-        return attribute_delete(handle, keyval); \
-    } \
-    int abi_##object##_get_name(int handle, char *name, int *length) \
-    { \
-        return get_name(kind, handle, name, length); \
-    } \
-    int abi_##object##_set_name(int handle, const char *name) \
-    { \
-        return set_name(kind, handle, name); \
-    } \
-    ABI_EXPORT int MPII_##Object##_set_attr(int handle, int keyval, void *value, \
-                                            enum attribute_language language) \
-    { \
-        AS_CALL(Object##_set_attr, set(kind, handle, keyval, value, language), handle, keyval, \
+        AS_CALL(Object##_set_attr, attribute_set(handle, keyval, value, language), handle, keyval, \
                 (intptr_t)value); \
     } \
-    ABI_EXPORT int MPII_##Object##_get_attr(int handle, int keyval, void *value, int *flag, \
-                                            enum attribute_language language) \
+    ABI_EXPORT int getter(int handle, int keyval, void *value, int *flag, \
+                          enum attribute_language language) \
     { \
-        AS_CALL(Object##_get_attr, get(kind, handle, keyval, value, flag, language), handle, \
-                keyval, (intptr_t)value, (intptr_t)flag); \
+        AS_CALL(Object##_get_attr, get(handle, keyval, value, flag, language), handle, keyval, \
+                (intptr_t)value, (intptr_t)flag); \
     }
 
-OBJECT_CALLS(Comm, comm, HANDLE_COMM)
-OBJECT_CALLS(Win, win, HANDLE_WIN)
-OBJECT_CALLS(Type, type, HANDLE_DATATYPE)
-
-/* MPI-1's names. */
-ABI_SAME_AS(keyval_create, comm_create_keyval);
-ABI_SAME_AS(keyval_free, comm_free_keyval);
-ABI_SAME_AS(attr_put, comm_set_attr);
-ABI_SAME_AS(attr_get, comm_get_attr);
-ABI_SAME_AS(attr_delete, comm_delete_attr);
+FORTRAN_ENTRIES(Comm, MPII_Comm_set_attr, MPII_Comm_get_attr)
+FORTRAN_ENTRIES(Win, MPII_Win_set_attr, MPII_Win_get_attr)
+FORTRAN_ENTRIES(Type, MPII_Type_set_attr, MPII_Type_get_attr)
 
 ABI_EXPORT void MPII_Keyval_set_proxy(int keyval, attribute_copy_proxy *copy,
                                       attribute_delete_proxy *delete)

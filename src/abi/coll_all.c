@@ -1,4 +1,4 @@
-/* Barrier, allgather and alltoall. A blocking call is its nonblocking twin with no request. */
+/* Barrier, allgather and alltoall. A blocking call has no request. */
 #include "abi/coll_side.h"
 
 static int prepare_allgather(struct coll_request *collective, struct agenda *agenda,
@@ -50,96 +50,55 @@ static int among_all(struct agenda agenda, const struct side *send, const struct
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_ibarrier(struct comm *comm, MPI_Request *request)
+int abi_barrier(struct comm *comm, MPI_Request *request)
 {
-    return among_all(agenda_of_call(COLL_BARRIER, CALL_Barrier, CALL_Ibarrier, request), NULL, NULL,
-                     comm, request);
-}
-
-int abi_barrier(struct comm *comm)
-{
-    return abi_ibarrier(comm, NULL);
-}
-
-int abi_iallgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                   MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm,
-                   MPI_Request *request)
-{
-    return among_all(agenda_of_call(COLL_ALLGATHER, CALL_Allgather, CALL_Iallgather, request),
-                     SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm,
+    return among_all(agenda_of_call(COLL_BARRIER, CALL_Barrier, request), NULL, NULL, comm,
                      request);
 }
 
 int abi_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                  MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm)
-{
-    return abi_iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, NULL);
-}
-
-int abi_iallgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                    struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype,
-                    struct comm *comm, MPI_Request *request)
-{
-    return among_all(agenda_of_call(COLL_ALLGATHER, CALL_Allgatherv, CALL_Iallgatherv, request),
-                     SIDE(sendbuf, sendcount, sendtype),
-                     SIDE_V(recvbuf, recvcounts, displs, recvtype), comm, request);
-}
-
-int abi_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                   struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype,
-                   struct comm *comm)
-{
-    return abi_iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
-                           comm, NULL);
-}
-
-int abi_ialltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
                   MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm,
                   MPI_Request *request)
 {
-    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoall, CALL_Ialltoall, request),
+    return among_all(agenda_of_call(COLL_ALLGATHER, CALL_Allgather, request),
                      SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm,
                      request);
 }
 
-int abi_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                 MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm)
+int abi_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                   struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype,
+                   struct comm *comm, MPI_Request *request)
 {
-    return abi_ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, NULL);
+    return among_all(agenda_of_call(COLL_ALLGATHER, CALL_Allgatherv, request),
+                     SIDE(sendbuf, sendcount, sendtype),
+                     SIDE_V(recvbuf, recvcounts, displs, recvtype), comm, request);
 }
 
-int abi_ialltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
-                   MPI_Datatype sendtype, void *recvbuf, struct numbers recvcounts,
-                   struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm,
-                   MPI_Request *request)
+int abi_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                 MPI_Count recvcount, MPI_Datatype recvtype, struct comm *comm,
+                 MPI_Request *request)
 {
-    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoallv, CALL_Ialltoallv, request),
-                     SIDE_V(sendbuf, sendcounts, sdispls, sendtype),
-                     SIDE_V(recvbuf, recvcounts, rdispls, recvtype), comm, request);
+    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoall, request),
+                     SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm,
+                     request);
 }
 
 int abi_alltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
                   MPI_Datatype sendtype, void *recvbuf, struct numbers recvcounts,
-                  struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm)
+                  struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm,
+                  MPI_Request *request)
 {
-    return abi_ialltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls,
-                          recvtype, comm, NULL);
-}
-
-int abi_ialltoallw(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
-                   const MPI_Datatype *sendtypes, void *recvbuf, struct numbers recvcounts,
-                   struct numbers rdispls, const MPI_Datatype *recvtypes, struct comm *comm,
-                   MPI_Request *request)
-{
-    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoallw, CALL_Ialltoallw, request),
-                     SIDE_W(sendbuf, sendcounts, sdispls, sendtypes),
-                     SIDE_W(recvbuf, recvcounts, rdispls, recvtypes), comm, request);
+    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoallv, request),
+                     SIDE_V(sendbuf, sendcounts, sdispls, sendtype),
+                     SIDE_V(recvbuf, recvcounts, rdispls, recvtype), comm, request);
 }
 
 int abi_alltoallw(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
                   const MPI_Datatype *sendtypes, void *recvbuf, struct numbers recvcounts,
-                  struct numbers rdispls, const MPI_Datatype *recvtypes, struct comm *comm)
+                  struct numbers rdispls, const MPI_Datatype *recvtypes, struct comm *comm,
+                  MPI_Request *request)
 {
-    return abi_ialltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls,
-                          recvtypes, comm, NULL);
+    return among_all(agenda_of_call(COLL_ALLTOALL, CALL_Alltoallw, request),
+                     SIDE_W(sendbuf, sendcounts, sdispls, sendtypes),
+                     SIDE_W(recvbuf, recvcounts, rdispls, recvtypes), comm, request);
 }

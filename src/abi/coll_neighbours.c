@@ -1,4 +1,4 @@
-/* Neighbourhood collectives. A blocking call is its nonblocking twin with no request. */
+/* Neighbourhood collectives. A blocking call has no request. */
 #include "abi/coll_side.h"
 
 /* No data goes to or comes from MPI_PROC_NULL, so the blocks for it need no buffer. */
@@ -38,93 +38,50 @@ static int among_neighbours(struct agenda agenda, const struct side *send,
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_ineighbor_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
-                            void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                            struct comm *comm, MPI_Request *request)
-{
-    return among_neighbours(
-        agenda_of_call(COLL_ALLGATHER, CALL_Neighbor_allgather, CALL_Ineighbor_allgather, request),
-        SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm, request);
-}
-
 int abi_neighbor_allgather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                            void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                           struct comm *comm)
+                           struct comm *comm, MPI_Request *request)
 {
-    return abi_ineighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
-                                   NULL);
-}
-
-int abi_ineighbor_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
-                             void *recvbuf, struct numbers recvcounts, struct numbers displs,
-                             MPI_Datatype recvtype, struct comm *comm, MPI_Request *request)
-{
-    return among_neighbours(agenda_of_call(COLL_ALLGATHER, CALL_Neighbor_allgatherv,
-                                           CALL_Ineighbor_allgatherv, request),
-                            SIDE(sendbuf, sendcount, sendtype),
-                            SIDE_V(recvbuf, recvcounts, displs, recvtype), comm, request);
+    return among_neighbours(agenda_of_call(COLL_ALLGATHER, CALL_Neighbor_allgather, request),
+                            SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype),
+                            comm, request);
 }
 
 int abi_neighbor_allgatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                             void *recvbuf, struct numbers recvcounts, struct numbers displs,
-                            MPI_Datatype recvtype, struct comm *comm)
+                            MPI_Datatype recvtype, struct comm *comm, MPI_Request *request)
 {
-    return abi_ineighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs,
-                                    recvtype, comm, NULL);
-}
-
-int abi_ineighbor_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
-                           void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                           struct comm *comm, MPI_Request *request)
-{
-    return among_neighbours(
-        agenda_of_call(COLL_ALLTOALL, CALL_Neighbor_alltoall, CALL_Ineighbor_alltoall, request),
-        SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), comm, request);
+    return among_neighbours(agenda_of_call(COLL_ALLGATHER, CALL_Neighbor_allgatherv, request),
+                            SIDE(sendbuf, sendcount, sendtype),
+                            SIDE_V(recvbuf, recvcounts, displs, recvtype), comm, request);
 }
 
 int abi_neighbor_alltoall(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                           void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                          struct comm *comm)
+                          struct comm *comm, MPI_Request *request)
 {
-    return abi_ineighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
-                                  NULL);
-}
-
-int abi_ineighbor_alltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
-                            MPI_Datatype sendtype, void *recvbuf, struct numbers recvcounts,
-                            struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm,
-                            MPI_Request *request)
-{
-    return among_neighbours(
-        agenda_of_call(COLL_ALLTOALL, CALL_Neighbor_alltoallv, CALL_Ineighbor_alltoallv, request),
-        SIDE_V(sendbuf, sendcounts, sdispls, sendtype),
-        SIDE_V(recvbuf, recvcounts, rdispls, recvtype), comm, request);
+    return among_neighbours(agenda_of_call(COLL_ALLTOALL, CALL_Neighbor_alltoall, request),
+                            SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype),
+                            comm, request);
 }
 
 int abi_neighbor_alltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
                            MPI_Datatype sendtype, void *recvbuf, struct numbers recvcounts,
-                           struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm)
+                           struct numbers rdispls, MPI_Datatype recvtype, struct comm *comm,
+                           MPI_Request *request)
 {
-    return abi_ineighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts,
-                                   rdispls, recvtype, comm, NULL);
-}
-
-int abi_ineighbor_alltoallw(const void *sendbuf, struct numbers sendcounts, const MPI_Aint *sdispls,
-                            const MPI_Datatype *sendtypes, void *recvbuf, struct numbers recvcounts,
-                            const MPI_Aint *rdispls, const MPI_Datatype *recvtypes,
-                            struct comm *comm, MPI_Request *request)
-{
-    return among_neighbours(
-        agenda_of_call(COLL_ALLTOALL, CALL_Neighbor_alltoallw, CALL_Ineighbor_alltoallw, request),
-        SIDE_W(sendbuf, sendcounts, NUMBERS(sdispls), sendtypes),
-        SIDE_W(recvbuf, recvcounts, NUMBERS(rdispls), recvtypes), comm, request);
+    return among_neighbours(agenda_of_call(COLL_ALLTOALL, CALL_Neighbor_alltoallv, request),
+                            SIDE_V(sendbuf, sendcounts, sdispls, sendtype),
+                            SIDE_V(recvbuf, recvcounts, rdispls, recvtype), comm, request);
 }
 
 int abi_neighbor_alltoallw(const void *sendbuf, struct numbers sendcounts, const MPI_Aint *sdispls,
                            const MPI_Datatype *sendtypes, void *recvbuf, struct numbers recvcounts,
                            const MPI_Aint *rdispls, const MPI_Datatype *recvtypes,
-                           struct comm *comm)
+                           struct comm *comm, MPI_Request *request)
 {
-    return abi_ineighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts,
-                                   rdispls, recvtypes, comm, NULL);
+    return among_neighbours(agenda_of_call(COLL_ALLTOALL, CALL_Neighbor_alltoallw, request),
+                            SIDE_W(sendbuf, sendcounts, NUMBERS(sdispls), sendtypes),
+                            SIDE_W(recvbuf, recvcounts, NUMBERS(rdispls), recvtypes), comm,
+                            request);
 }

@@ -1,19 +1,21 @@
-/* Persistent collectives. Each is its nonblocking twin, checked and prepared but not run. */
+/* Persistent collectives. The standard defines no hints for them. */
 #include "abi/abi.h"
 #include "mpi/coll/persistent.h"
 #include "mpi/newcomm/create.h"
 
-#define PASSED(kind, name) name
+/* Nothing blocks between the two functions, so all ranks can share it. */
+static struct persistent_plan caught;
 
-/* The standard defines no hints for them. */
-#define PERSISTENT(FORM, Name, lower, ...) \
-    int abi_##lower##_init(CALL_EACH(ABI_TAKEN, __VA_ARGS__), struct info *info, \
-                           MPI_Request *request) \
-    { \
-        (void)info; \
-        struct persistent_plan plan = {.name = call_rows[CALL_##Name##_init].name}; \
-        MPI_TRY(abi_i##lower(CALL_EACH(PASSED, __VA_ARGS__), persistent_catch(&plan))); \
-        *request = persistent_publish(&plan, comm_dup_private(plan.model->comm)); \
-        return MPI_SUCCESS; \
-    }
-#include "event/calls/persistent.def"
+MPI_Request *abi_catch_persistent(enum call_id id)
+{
+    caught = (struct persistent_plan){.name = call_rows[id].name};
+    return persistent_catch(&caught);
+}
+
+int abi_publish_persistent(int error, MPI_Request *request)
+{
+    MPI_TRY(error);
+    struct persistent_plan plan = caught;
+    *request = persistent_publish(&plan, comm_dup_private(plan.model->comm));
+    return MPI_SUCCESS;
+}

@@ -1,4 +1,4 @@
-/* Reductions and scans. A blocking call is its nonblocking twin with no request. */
+/* Reductions and scans. A blocking call has no request. */
 #include "abi/coll_side.h"
 
 struct operands {
@@ -102,101 +102,63 @@ static int prepare_scan(struct coll_request *collective, struct agenda *agenda,
     return prepare_data(collective, agenda, operands, true, gets ? operands->count : NO_RESULT);
 }
 
-int abi_ireduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                MPI_Op op, int root, struct comm *comm, MPI_Request *request)
+int abi_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+               MPI_Op op, int root, struct comm *comm, MPI_Request *request)
 {
-    struct agenda agenda = agenda_of_call(COLL_REDUCE, CALL_Reduce, CALL_Ireduce, request);
+    struct agenda agenda = agenda_of_call(COLL_REDUCE, CALL_Reduce, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_reduce(collective, &agenda,
                                &(struct operands){sendbuf, recvbuf, count, datatype, op}, root);
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-               MPI_Op op, int root, struct comm *comm)
+int abi_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, struct comm *comm, MPI_Request *request)
 {
-    return abi_ireduce(sendbuf, recvbuf, count, datatype, op, root, comm, NULL);
-}
-
-int abi_iallreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                   MPI_Op op, struct comm *comm, MPI_Request *request)
-{
-    struct agenda agenda = agenda_of_call(COLL_ALLREDUCE, CALL_Allreduce, CALL_Iallreduce, request);
+    struct agenda agenda = agenda_of_call(COLL_ALLREDUCE, CALL_Allreduce, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_allreduce(collective, &agenda,
                                   &(struct operands){sendbuf, recvbuf, count, datatype, op});
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                  MPI_Op op, struct comm *comm)
+int abi_reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvcounts,
+                       MPI_Datatype datatype, MPI_Op op, struct comm *comm, MPI_Request *request)
 {
-    return abi_iallreduce(sendbuf, recvbuf, count, datatype, op, comm, NULL);
-}
-
-int abi_ireduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvcounts,
-                        MPI_Datatype datatype, MPI_Op op, struct comm *comm, MPI_Request *request)
-{
-    struct agenda agenda =
-        agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter, CALL_Ireduce_scatter, request);
+    struct agenda agenda = agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_reduce_scatter(
         collective, &agenda, &(struct operands){sendbuf, recvbuf, 0, datatype, op}, &recvcounts);
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvcounts,
-                       MPI_Datatype datatype, MPI_Op op, struct comm *comm)
+int abi_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
+                             MPI_Datatype datatype, MPI_Op op, struct comm *comm,
+                             MPI_Request *request)
 {
-    return abi_ireduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, NULL);
-}
-
-int abi_ireduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
-                              MPI_Datatype datatype, MPI_Op op, struct comm *comm,
-                              MPI_Request *request)
-{
-    struct agenda agenda = agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter_block,
-                                          CALL_Ireduce_scatter_block, request);
+    struct agenda agenda = agenda_of_call(COLL_REDUCE_SCATTER, CALL_Reduce_scatter_block, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_reduce_scatter(
         collective, &agenda, &(struct operands){sendbuf, recvbuf, recvcount, datatype, op}, NULL);
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvcount,
-                             MPI_Datatype datatype, MPI_Op op, struct comm *comm)
+int abi_scan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
+             struct comm *comm, MPI_Request *request)
 {
-    return abi_ireduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, NULL);
-}
-
-int abi_iscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-              struct comm *comm, MPI_Request *request)
-{
-    struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Scan, CALL_Iscan, request);
+    struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Scan, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_scan(collective, &agenda,
                              &(struct operands){sendbuf, recvbuf, count, datatype, op}, true);
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_scan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-             struct comm *comm)
+int abi_exscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+               MPI_Op op, struct comm *comm, MPI_Request *request)
 {
-    return abi_iscan(sendbuf, recvbuf, count, datatype, op, comm, NULL);
-}
-
-int abi_iexscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-                MPI_Op op, struct comm *comm, MPI_Request *request)
-{
-    struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Exscan, CALL_Iexscan, request);
+    struct agenda agenda = agenda_of_call(COLL_SCAN, CALL_Exscan, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_scan(collective, &agenda,
                              &(struct operands){sendbuf, recvbuf, count, datatype, op}, false);
     return coll_request_run(collective, error, &agenda, request);
-}
-
-int abi_exscan(const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-               MPI_Op op, struct comm *comm)
-{
-    return abi_iexscan(sendbuf, recvbuf, count, datatype, op, comm, NULL);
 }

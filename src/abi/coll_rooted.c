@@ -1,4 +1,4 @@
-/* Broadcast, gather and scatter. A blocking call is its nonblocking twin with no request. */
+/* Broadcast, gather and scatter. A blocking call has no request. */
 #include "abi/coll_side.h"
 
 static int prepare_bcast(struct coll_request *collective, struct agenda *agenda,
@@ -61,82 +61,47 @@ static int fan(struct agenda agenda, const struct side *send, const struct side 
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_ibcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, struct comm *comm,
-               MPI_Request *request)
+int abi_bcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, struct comm *comm,
+              MPI_Request *request)
 {
-    struct agenda agenda = agenda_of_call(COLL_BCAST, CALL_Bcast, CALL_Ibcast, request);
+    struct agenda agenda = agenda_of_call(COLL_BCAST, CALL_Bcast, request);
     struct coll_request *collective = coll_request_new(comm);
     int error = prepare_bcast(collective, &agenda, SIDE(buffer, count, datatype), root);
     return coll_request_run(collective, error, &agenda, request);
 }
 
-int abi_bcast(void *buffer, MPI_Count count, MPI_Datatype datatype, int root, struct comm *comm)
+int abi_gather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+               MPI_Count recvcount, MPI_Datatype recvtype, int root, struct comm *comm,
+               MPI_Request *request)
 {
-    return abi_ibcast(buffer, count, datatype, root, comm, NULL);
-}
-
-int abi_igather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                MPI_Count recvcount, MPI_Datatype recvtype, int root, struct comm *comm,
-                MPI_Request *request)
-{
-    return fan(agenda_of_call(COLL_GATHER, CALL_Gather, CALL_Igather, request),
+    return fan(agenda_of_call(COLL_GATHER, CALL_Gather, request),
                SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), root, comm,
                request);
-}
-
-int abi_gather(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-               MPI_Count recvcount, MPI_Datatype recvtype, int root, struct comm *comm)
-{
-    return abi_igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
-                       NULL);
-}
-
-int abi_igatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                 struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype, int root,
-                 struct comm *comm, MPI_Request *request)
-{
-    return fan(agenda_of_call(COLL_GATHER, CALL_Gatherv, CALL_Igatherv, request),
-               SIDE(sendbuf, sendcount, sendtype), SIDE_V(recvbuf, recvcounts, displs, recvtype),
-               root, comm, request);
 }
 
 int abi_gatherv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
                 struct numbers recvcounts, struct numbers displs, MPI_Datatype recvtype, int root,
-                struct comm *comm)
+                struct comm *comm, MPI_Request *request)
 {
-    return abi_igatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root,
-                        comm, NULL);
+    return fan(agenda_of_call(COLL_GATHER, CALL_Gatherv, request),
+               SIDE(sendbuf, sendcount, sendtype), SIDE_V(recvbuf, recvcounts, displs, recvtype),
+               root, comm, request);
 }
 
-int abi_iscatter(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                 MPI_Count recvcount, MPI_Datatype recvtype, int root, struct comm *comm,
-                 MPI_Request *request)
+int abi_scatter(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                MPI_Count recvcount, MPI_Datatype recvtype, int root, struct comm *comm,
+                MPI_Request *request)
 {
-    return fan(agenda_of_call(COLL_SCATTER, CALL_Scatter, CALL_Iscatter, request),
+    return fan(agenda_of_call(COLL_SCATTER, CALL_Scatter, request),
                SIDE(sendbuf, sendcount, sendtype), SIDE(recvbuf, recvcount, recvtype), root, comm,
                request);
 }
 
-int abi_scatter(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
-                MPI_Count recvcount, MPI_Datatype recvtype, int root, struct comm *comm)
-{
-    return abi_iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
-                        NULL);
-}
-
-int abi_iscatterv(const void *sendbuf, struct numbers sendcounts, struct numbers displs,
-                  MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                  int root, struct comm *comm, MPI_Request *request)
-{
-    return fan(agenda_of_call(COLL_SCATTER, CALL_Scatterv, CALL_Iscatterv, request),
-               SIDE_V(sendbuf, sendcounts, displs, sendtype), SIDE(recvbuf, recvcount, recvtype),
-               root, comm, request);
-}
-
 int abi_scatterv(const void *sendbuf, struct numbers sendcounts, struct numbers displs,
                  MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
-                 int root, struct comm *comm)
+                 int root, struct comm *comm, MPI_Request *request)
 {
-    return abi_iscatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root,
-                         comm, NULL);
+    return fan(agenda_of_call(COLL_SCATTER, CALL_Scatterv, request),
+               SIDE_V(sendbuf, sendcounts, displs, sendtype), SIDE(recvbuf, recvcount, recvtype),
+               root, comm, request);
 }

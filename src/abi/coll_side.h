@@ -55,8 +55,8 @@ int root_role_of(const struct comm *comm, int root, struct agenda *agenda, struc
 
 /* The name tells the blocking form from the nonblocking one, as the two do not match. */
 static inline struct agenda agenda_of_call(enum coll_pattern pattern, enum call_id blocking,
-                                           enum call_id nonblocking, const MPI_Request *request)
+                                           const MPI_Request *request)
 {
-    return (struct agenda){.name = call_rows[request ? nonblocking : blocking].name,
-                           .cost.pattern = pattern};
+    enum call_id id = request ? call_nonblocking_twin(blocking) : blocking;
+    return (struct agenda){.name = call_rows[id].name, .cost.pattern = pattern};
 }

@@ -1,6 +1,6 @@
 /* Error handlers, classes and strings. */
 #include "mpi/object/errhandler.h"
-#include "abi/same_as.h"
+#include "abi/abi.h"
 #include "mpi/object/error_code.h"
 
 #include <string.h>
@@ -36,28 +36,21 @@ int abi_errhandler_free(MPI_Errhandler *errhandler)
     return MPI_SUCCESS;
 }
 
-int abi_comm_set_errhandler(int handle, MPI_Errhandler errhandler)
+int abi_set_errhandler(int handle, MPI_Errhandler errhandler)
 {
     return errhandler_attach(handle, errhandler);
 }
 
-int abi_comm_get_errhandler(int handle, MPI_Errhandler *errhandler)
+int abi_get_errhandler(int handle, MPI_Errhandler *errhandler)
 {
     *errhandler = errhandler_get(handle);
     return MPI_SUCCESS;
 }
 
-int abi_comm_call_errhandler(int handle, int errorcode)
+int abi_call_errhandler(int handle, int errorcode)
 {
     return errhandler_call(handle, errorcode);
 }
-
-ABI_SAME_AS(win_set_errhandler, comm_set_errhandler);
-ABI_SAME_AS(win_get_errhandler, comm_get_errhandler);
-ABI_SAME_AS(win_call_errhandler, comm_call_errhandler);
-ABI_SAME_AS(errhandler_create, comm_create_errhandler);
-ABI_SAME_AS(errhandler_set, comm_set_errhandler);
-ABI_SAME_AS(errhandler_get, comm_get_errhandler);
 
 static int resolve_file(MPI_File file, int *handle)
 {
@@ -78,7 +71,7 @@ int abi_file_get_errhandler(MPI_File file, MPI_Errhandler *errhandler)
 {
     int handle;
     MPI_TRY(resolve_file(file, &handle));
-    return abi_comm_get_errhandler(handle, errhandler);
+    return abi_get_errhandler(handle, errhandler);
 }
 
 int abi_file_call_errhandler(MPI_File fh, int errorcode)

@@ -3,14 +3,9 @@
 #include "base/message.h"
 #include "mpi/comm/comm.h"
 #include "mpi/core/describe.h"
+#include "mpi/datatype/datatype.h"
 #include "mpi/object/info.h"
 #include "mpi/object/object.h"
-
-static const bool must_not_be_null[CALL_KIND_TOTAL] = {
-#define X(kind) CALL_IS_REQUIRED(kind),
-    CALL_KINDS(X)
-#undef X
-};
 
 static int refuse_handle(int error_class, const char *what, const char *name, int handle, int null)
 {
@@ -24,6 +19,8 @@ static int check_argument(const struct call_parameter *parameter, intptr_t value
 {
     int handle = (int)value;
     const char *name = parameter->name;
+    if (parameter->passing == CALL_POINTER)
+        return value ? MPI_SUCCESS : mpi_error(MPI_ERR_ARG, "was given a null pointer as %s", name);
     switch (parameter->kind) {
     case CALL_KIND_COMM:
     case CALL_KIND_COMM_HANDLE:
@@ -47,9 +44,9 @@ static int check_argument(const struct call_parameter *parameter, intptr_t value
         return handle_lookup(HANDLE_FILE, handle)
                    ? MPI_SUCCESS
                    : refuse_handle(MPI_ERR_FILE, "file", name, handle, 0);
+    case CALL_KIND_TYPE_HANDLE:
+        return datatype_find(handle, &(struct datatype *){NULL});
     default:
-        if (!value && must_not_be_null[parameter->kind])
-            return mpi_error(MPI_ERR_ARG, "was given a null pointer as %s", name);
         return MPI_SUCCESS;
     }
 }
@@ -68,20 +65,31 @@ struct plan {
 
 static bool has_error_handler(enum call_kind kind)
 {
-    return kind == CALL_KIND_COMM || kind == CALL_KIND_COMM_HANDLE || kind == CALL_KIND_COMM_REF ||
-           kind == CALL_KIND_WIN || kind == CALL_KIND_WIN_HANDLE || kind == CALL_KIND_WIN_REF ||
-           kind == CALL_KIND_FILE || kind == CALL_KIND_ANY_FILE || kind == CALL_KIND_FILE_REF;
+    return kind == CALL_KIND_COMM || kind == CALL_KIND_COMM_HANDLE || kind == CALL_KIND_WIN ||
+           kind == CALL_KIND_WIN_HANDLE || kind == CALL_KIND_FILE || kind == CALL_KIND_ANY_FILE;
+}
+
+/* Whether an array, a buffer or a text may be null depends on the other arguments. */
+static bool is_checked(const struct call_parameter *parameter)
+{
+    enum call_kind kind = parameter->kind;
+    enum call_family family = call_kinds[kind].family;
+    if (parameter->passing == CALL_VALUE)
+        return has_error_handler(kind) || kind == CALL_KIND_GROUP || kind == CALL_KIND_INFO ||
+               kind == CALL_KIND_TYPE_HANDLE;
+    return parameter->passing == CALL_POINTER &&
+           (family == CALL_FAMILY_NUMBER || family == CALL_FAMILY_HANDLE ||
+            family == CALL_FAMILY_RECORD);
 }
 
 static struct plan make_plan(const struct call_row *row)
 {
     struct plan plan = {.made = true, .subject = -1};
     for (int i = row->parameter_count - 1; i >= 0; i--) {
-        enum call_kind kind = row->parameters[i].kind;
-        if (has_error_handler(kind))
+        const struct call_parameter *parameter = &row->parameters[i];
+        if (has_error_handler(parameter->kind) && parameter->direction != CALL_OUT)
             plan.subject = (int8_t)i;
-        if (has_error_handler(kind) || kind == CALL_KIND_GROUP || kind == CALL_KIND_INFO ||
-            must_not_be_null[kind])
+        if (is_checked(parameter))
             plan.checked |= (uint16_t)(1U << i);
     }
     return plan;
@@ -104,18 +112,15 @@ static int error_handle_of(const struct call *call, int subject)
         return about_files ? HANDLE_FILE_NULL : MPI_COMM_WORLD;
     }
     intptr_t value = call->arguments[subject];
-    switch (row->parameters[subject].kind) {
-    case CALL_KIND_COMM_REF:
-    case CALL_KIND_WIN_REF:
-        return value ? *(const int *)value : MPI_COMM_WORLD;
-    case CALL_KIND_FILE:
-    case CALL_KIND_ANY_FILE:
-        return file_error_handle((int)value);
-    case CALL_KIND_FILE_REF:
+    enum call_kind kind = row->parameters[subject].kind;
+    bool of_file = kind == CALL_KIND_FILE || kind == CALL_KIND_ANY_FILE;
+    if (row->parameters[subject].passing == CALL_VALUE)
+        return of_file                      ? file_error_handle((int)value)
+               : call->id == CALL_File_open ? HANDLE_FILE_NULL
+                                            : (int)value;
+    if (of_file)
         return file_error_handle(value ? handle_of_file(*(MPI_File *)value) : 0);
-    default:
-        return call->id == CALL_File_open ? HANDLE_FILE_NULL : (int)value;
-    }
+    return value ? *(const int *)value : MPI_COMM_WORLD;
 }
 
 static void check_stage(const struct process *process, const struct call *call)

@@ -46,25 +46,51 @@ static int prepare(struct arguments arguments, MPI_Request *request)
 #define PARAMETERS MPI_Count count, MPI_Datatype datatype, int peer, int tag, struct comm *comm
 #define ARGUMENTS(mode) ((struct arguments){mode, buf, count, datatype, {comm, peer, tag}})
 
-/* The blocking, nonblocking and persistent calls of one mode. */
-#define SENDS(name, mode) \
-    int abi_##name(const void *buf, PARAMETERS) \
-    { \
-        return start(ARGUMENTS(mode), NULL, MPI_STATUS_IGNORE); \
-    } \
-    int abi_i##name(const void *buf, PARAMETERS, MPI_Request *request) \
-    { \
-        return start(ARGUMENTS(mode), request, MPI_STATUS_IGNORE); \
-    } \
-    int abi_##name##_init(const void *buf, PARAMETERS, MPI_Request *request) \
-    { \
-        return prepare(ARGUMENTS(mode), request); \
-    }
+/* These three serve ready sends too. */
+int abi_send(const void *buf, PARAMETERS)
+{
+    return start(ARGUMENTS(P2P_STANDARD), NULL, MPI_STATUS_IGNORE);
+}
 
-SENDS(send, P2P_STANDARD)
-SENDS(rsend, P2P_STANDARD)
-SENDS(ssend, P2P_SYNCHRONOUS)
-SENDS(bsend, P2P_BUFFERED)
+int abi_isend(const void *buf, PARAMETERS, MPI_Request *request)
+{
+    return start(ARGUMENTS(P2P_STANDARD), request, MPI_STATUS_IGNORE);
+}
+
+int abi_send_init(const void *buf, PARAMETERS, MPI_Request *request)
+{
+    return prepare(ARGUMENTS(P2P_STANDARD), request);
+}
+
+int abi_ssend(const void *buf, PARAMETERS)
+{
+    return start(ARGUMENTS(P2P_SYNCHRONOUS), NULL, MPI_STATUS_IGNORE);
+}
+
+int abi_issend(const void *buf, PARAMETERS, MPI_Request *request)
+{
+    return start(ARGUMENTS(P2P_SYNCHRONOUS), request, MPI_STATUS_IGNORE);
+}
+
+int abi_ssend_init(const void *buf, PARAMETERS, MPI_Request *request)
+{
+    return prepare(ARGUMENTS(P2P_SYNCHRONOUS), request);
+}
+
+int abi_bsend(const void *buf, PARAMETERS)
+{
+    return start(ARGUMENTS(P2P_BUFFERED), NULL, MPI_STATUS_IGNORE);
+}
+
+int abi_ibsend(const void *buf, PARAMETERS, MPI_Request *request)
+{
+    return start(ARGUMENTS(P2P_BUFFERED), request, MPI_STATUS_IGNORE);
+}
+
+int abi_bsend_init(const void *buf, PARAMETERS, MPI_Request *request)
+{
+    return prepare(ARGUMENTS(P2P_BUFFERED), request);
+}
 
 int abi_recv(void *buf, PARAMETERS, MPI_Status *status)
 {

@@ -167,7 +167,7 @@ static void on_rma_address(const struct rma_address_event *event, void *context)
     (void)context;
     struct traced_rank *origin = &tracer.ranks[event->origin];
     struct trace_record *record = origin->inner ? &origin->inner->record : &origin->call.record;
-    int field = trace_field_named(&tracer.ops[record->op], "target_disp");
+    int field = trace_field_of_kind(&tracer.ops[record->op], CALL_KIND_TARGET_DISP);
     if (field < 0)
         return;
     struct memory_name name =

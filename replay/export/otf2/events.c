@@ -14,7 +14,7 @@ static void on_start(int rank, struct tracked *message)
 {
     OTF2_CommRef comm = archive_comm(message->comm);
     uint32_t peer = (uint32_t)message->peer, tag = (uint32_t)message->tag;
-    bool waited_for = inspect_has(&(struct call){.id = message->call}, "request");
+    bool waited_for = call_has(message->call, CALL_KIND_REQUEST);
     if (message->kind == TRACKED_SEND && waited_for)
         OTF2_EvtWriter_MpiIsend(OTF2_NOW(rank), peer, comm, tag, (uint64_t)message->bytes,
                                 message->number);
@@ -27,7 +27,7 @@ static void on_start(int rank, struct tracked *message)
 static void on_completion(int rank, const struct tracked *done, const struct tracked *posted)
 {
     (void)posted;
-    bool waited_for = inspect_has(&(struct call){.id = done->call}, "request");
+    bool waited_for = call_has(done->call, CALL_KIND_REQUEST);
     enum call_class class = call_rows[done->call].class;
     const uint64_t *details = done->details;
     uint32_t peer = (uint32_t)done->peer, tag = (uint32_t)done->tag;
@@ -54,7 +54,7 @@ static void on_completion(int rank, const struct tracked *done, const struct tra
 /* -1 for one that OTF2 has no record for. */
 static int collective_of(const struct call *call)
 {
-    enum call_id id = inspect_blocking_twin(call->id);
+    enum call_id id = call_blocking_twin(call->id);
     for (int op = 0; op < OTF2_MPI_COLLECTIVES; op++)
         if (otf2_collectives[op].call == id)
             return inspect_comm(call) && !comm_is_inter(inspect_comm(call)) ? op : -1;
@@ -66,13 +66,15 @@ static uint64_t size_of(const struct call *call, int op, bool sent)
     const struct comm *comm = inspect_comm(call);
     int rank = comm->rank, size = comm_size(comm), own = op == OTF2_COLLECTIVE_OP_SCAN;
     enum otf2_blocks blocks = sent ? otf2_collectives[op].sent : otf2_collectives[op].received;
-    if (blocks == OTF2_BLOCKS_NONE || (blocks == OTF2_BLOCKS_ROOT && inspect(call, "root") != rank))
+    if (blocks == OTF2_BLOCKS_NONE ||
+        (blocks == OTF2_BLOCKS_ROOT && call_argument(call, CALL_KIND_ROOT) != rank))
         return 0;
+    int counts = inspect_side(call, CALL_KIND_COUNT, sent);
     int64_t bytes = 0;
     /* MPI_Reduce_scatter sends what its recvcounts list, and gets its own block from each rank. */
     bool listed = op == OTF2_COLLECTIVE_OP_REDUCE_SCATTER
                       ? sent
-                      : inspect_has(call, sent ? "sendcounts" : "recvcounts");
+                      : counts >= 0 && call_rows[call->id].parameters[counts].passing == CALL_ARRAY;
     if (blocks != OTF2_BLOCKS_ONE && listed)
         for (int peer = 0; peer < size; peer++)
             bytes += inspect_block(call, sent, peer);
@@ -88,11 +90,12 @@ static uint64_t size_of(const struct call *call, int op, bool sent)
 static void end_collective(int rank, const struct call *call, int op)
 {
     OTF2_CommRef comm = archive_comm(inspect_comm(call));
-    uint32_t root =
-        inspect_has(call, "root") ? (uint32_t)inspect(call, "root") : OTF2_COLLECTIVE_ROOT_NONE;
+    uint32_t root = call_has(call->id, CALL_KIND_ROOT)
+                        ? (uint32_t)call_argument(call, CALL_KIND_ROOT)
+                        : OTF2_COLLECTIVE_ROOT_NONE;
     uint64_t details[] = {(uint64_t)op, comm, root, size_of(call, op, true),
                           size_of(call, op, false)};
-    if (!inspect_has(call, "request")) {
+    if (!call_has(call->id, CALL_KIND_REQUEST)) {
         OTF2_EvtWriter_MpiCollectiveEnd(OTF2_NOW(rank), (OTF2_CollectiveOp)op, comm, root,
                                         details[3], details[4]);
         return;
@@ -112,7 +115,8 @@ static void on_call_begin(const struct call_begin_event *event, void *context)
     OTF2_EvtWriter_Enter(OTF2_NOW(event->rank), archive_region((int)call->id));
     open_regions[event->rank] = (int)call->id + 1;
     tracker_begin_call(event->rank, call);
-    if (class == CALL_CLASS_COLL && !inspect_has(call, "request") && collective_of(call) >= 0)
+    if (class == CALL_CLASS_COLL && !call_has(call->id, CALL_KIND_REQUEST) &&
+        collective_of(call) >= 0)
         OTF2_EvtWriter_MpiCollectiveBegin(OTF2_NOW(event->rank));
     else if (class == CALL_CLASS_RMA)
         events_rma_begin(event->rank, call);

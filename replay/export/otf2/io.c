@@ -36,43 +36,47 @@ static OTF2_IoHandleRef shared_handle(int rank, const char *path, const struct c
 
 static bool is_operation(const struct call *call)
 {
-    return call->id == CALL_File_sync || inspect_has(call, "count");
+    return call->id == CALL_File_sync || call_has(call->id, CALL_KIND_COUNT);
 }
 
-static bool is_split_begin(const struct call *call)
+static bool goes_on(const struct call *call)
 {
-    return g_str_has_suffix(call_rows[call->id].name, "_begin");
+    return call_has(call->id, CALL_KIND_REQUEST) || call_is(call->id, CALL_BEGINS);
+}
+
+static OTF2_IoOperationMode mode_of(const struct call *call)
+{
+    int buffer = call_find(call->id, CALL_KIND_BUFFER);
+    if (buffer < 0)
+        return OTF2_IO_OPERATION_MODE_FLUSH;
+    bool reads = call_rows[call->id].parameters[buffer].direction == CALL_OUT;
+    return reads ? OTF2_IO_OPERATION_MODE_READ : OTF2_IO_OPERATION_MODE_WRITE;
 }
 
 void events_io_begin(int rank, const struct call *call)
 {
-    const char *name = call_rows[call->id].name;
     if (call->id == CALL_File_close) {
-        int number = handle_of_file(*(MPI_File *)inspect(call, "fh"));
+        int number = handle_of_file(*(MPI_File *)call_argument(call, CALL_KIND_FILE));
         OTF2_EvtWriter_IoDestroyHandle(OTF2_NOW(rank), file_of(rank, number)->handle);
     }
     if (!is_operation(call))
         return;
-    struct open_file *file = file_of(rank, (int)inspect(call, "fh"));
+    struct open_file *file = file_of(rank, (int)call_argument(call, CALL_KIND_FILE));
     file->operation = ++operations;
-    file->bytes = (uint64_t)inspect_bytes(call, "count", "datatype");
-    bool collective =
-        strstr(name, "_all") || strstr(name, "_ordered") || call->id == CALL_File_sync;
-    bool waited_for = inspect_has(call, "request") || is_split_begin(call);
-    OTF2_EvtWriter_IoOperationBegin(OTF2_NOW(rank), file->handle,
-                                    strstr(name, "read")    ? OTF2_IO_OPERATION_MODE_READ
-                                    : strstr(name, "write") ? OTF2_IO_OPERATION_MODE_WRITE
-                                                            : OTF2_IO_OPERATION_MODE_FLUSH,
-                                    (collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0U) |
-                                        (waited_for ? OTF2_IO_OPERATION_FLAG_NON_BLOCKING : 0U),
-                                    file->bytes, file->operation);
+    file->bytes = (uint64_t)inspect_bytes(call, true, 0);
+    unsigned flags = (call_is(call->id, CALL_COLLECTIVE) ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0U) |
+                     (goes_on(call) ? OTF2_IO_OPERATION_FLAG_NON_BLOCKING : 0U);
+    OTF2_EvtWriter_IoOperationBegin(OTF2_NOW(rank), file->handle, mode_of(call), flags, file->bytes,
+                                    file->operation);
 }
 
 static void put_open(int rank, const struct call *call)
 {
-    intptr_t mode = inspect(call, "amode");
-    struct open_file *file = file_of(rank, handle_of_file(*(MPI_File *)inspect(call, "fh")));
-    file->handle = shared_handle(rank, (const char *)inspect(call, "filename"), inspect_comm(call));
+    intptr_t mode = call_argument(call, CALL_KIND_AMODE);
+    struct open_file *file =
+        file_of(rank, handle_of_file(*(MPI_File *)call_argument(call, CALL_KIND_FILE)));
+    file->handle =
+        shared_handle(rank, (const char *)call_argument(call, CALL_KIND_TEXT), inspect_comm(call));
     OTF2_EvtWriter_IoCreateHandle(OTF2_NOW(rank), file->handle,
                                   mode & MPI_MODE_RDONLY   ? OTF2_IO_ACCESS_MODE_READ_ONLY
                                   : mode & MPI_MODE_WRONLY ? OTF2_IO_ACCESS_MODE_WRITE_ONLY
@@ -86,18 +90,19 @@ void events_io_end(int rank, const struct call *call)
     if (call->id == CALL_File_open)
         put_open(rank, call);
     if (call->id == CALL_File_delete)
-        OTF2_EvtWriter_IoDeleteFile(OTF2_NOW(rank), ARCHIVE_MPI_IO,
-                                    archive_file((const char *)inspect(call, "filename")));
-    if (!is_operation(call) && !g_str_has_suffix(call_rows[call->id].name, "_end"))
+        OTF2_EvtWriter_IoDeleteFile(
+            OTF2_NOW(rank), ARCHIVE_MPI_IO,
+            archive_file((const char *)call_argument(call, CALL_KIND_TEXT)));
+    if (!is_operation(call) && !call_is(call->id, CALL_ENDS))
         return;
-    const struct open_file *file = file_of(rank, (int)inspect(call, "fh"));
-    if (inspect_has(call, "request") || is_split_begin(call))
+    const struct open_file *file = file_of(rank, (int)call_argument(call, CALL_KIND_FILE));
+    if (goes_on(call))
         OTF2_EvtWriter_IoOperationIssued(OTF2_NOW(rank), file->handle, file->operation);
     else
         OTF2_EvtWriter_IoOperationComplete(OTF2_NOW(rank), file->handle, file->bytes,
                                            file->operation);
     uint64_t details[] = {file->handle, file->bytes, file->operation};
-    if (inspect_has(call, "request"))
+    if (call_has(call->id, CALL_KIND_REQUEST))
         memcpy(tracker_follow(rank, call)->details, details, sizeof details);
 }
 

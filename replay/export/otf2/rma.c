@@ -27,38 +27,35 @@ static struct one_sided *state_of(int rank)
 
 static const struct rma_window *window_of(const struct call *call)
 {
-    int parameter = call_rows[call->id].parameter_count - 1;
-    bool pointer = call_rows[call->id].parameters[parameter].kind == CALL_KIND_WIN_REF ||
-                   call_rows[call->id].parameters[parameter].kind == CALL_KIND_WIN_OUT;
-    intptr_t given = inspect(call, "win");
+    int parameter = call_find(call->id, CALL_KIND_WIN);
+    bool pointer =
+        parameter >= 0 && call_rows[call->id].parameters[parameter].passing == CALL_POINTER;
+    intptr_t given = call_argument(call, CALL_KIND_WIN);
     return handle_lookup(HANDLE_WIN, pointer ? *(const int *)given : (int)given);
 }
 
 static bool is_creation(const struct call *call)
 {
-    return inspect_has(call, "comm");
-}
-
-static bool is_collective(const struct call *call)
-{
-    return is_creation(call) || call->id == CALL_Win_free || call->id == CALL_Win_fence;
+    return call_has(call->id, CALL_KIND_COMM);
 }
 
 static uint32_t rank_or_all(const struct call *call)
 {
-    return inspect_has(call, "rank") ? (uint32_t)inspect(call, "rank") : OTF2_UNDEFINED_UINT32;
+    return call_has(call->id, CALL_KIND_TARGET) ? (uint32_t)call_argument(call, CALL_KIND_TARGET)
+                                                : OTF2_UNDEFINED_UINT32;
 }
 
 static void put_operation(int rank, const struct call *call, struct one_sided *state)
 {
-    struct unfinished operation = {state->window, (uint32_t)inspect(call, "target_rank"),
+    struct unfinished operation = {state->window, (uint32_t)call_argument(call, CALL_KIND_TARGET),
                                    ++state->operations};
-    uint64_t bytes = (uint64_t)inspect_bytes(
-        call, "target_count", inspect_has(call, "datatype") ? "datatype" : "target_datatype");
-    OTF2_RmaAtomicType type =
-        call->id == CALL_Compare_and_swap  ? OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP
-        : inspect_has(call, "result_addr") ? OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE
-                                           : OTF2_RMA_ATOMIC_TYPE_ACCUMULATE;
+    uint64_t bytes = (uint64_t)inspect_bytes(call, false, 0);
+    bool fetches =
+        call_find(call->id, CALL_KIND_BUFFER) < call_find_last(call->id, CALL_KIND_BUFFER);
+    OTF2_RmaAtomicType type = call->id == CALL_Compare_and_swap
+                                  ? OTF2_RMA_ATOMIC_TYPE_COMPARE_AND_SWAP
+                              : fetches ? OTF2_RMA_ATOMIC_TYPE_FETCH_AND_ACCUMULATE
+                                        : OTF2_RMA_ATOMIC_TYPE_ACCUMULATE;
     if (call->id == CALL_Put || call->id == CALL_Rput)
         OTF2_EvtWriter_RmaPut(OTF2_NOW(rank), operation.window, operation.target, bytes,
                               operation.number);
@@ -69,34 +66,36 @@ static void put_operation(int rank, const struct call *call, struct one_sided *s
         OTF2_EvtWriter_RmaAtomic(OTF2_NOW(rank), operation.window, operation.target, type, bytes,
                                  type == OTF2_RMA_ATOMIC_TYPE_ACCUMULATE ? 0 : bytes,
                                  operation.number);
-    if (!inspect_has(call, "request"))
+    if (!call_has(call->id, CALL_KIND_REQUEST))
         g_array_append_val(state->unfinished, operation);
 }
 
 static bool has_target(const struct call *call)
 {
-    return inspect_has(call, "target_rank") && inspect(call, "target_rank") != MPI_PROC_NULL;
+    return call_has(call->id, CALL_KIND_TARGET_DISP) &&
+           call_argument(call, CALL_KIND_TARGET) != MPI_PROC_NULL;
 }
 
 void events_rma_begin(int rank, const struct call *call)
 {
     struct one_sided *state = state_of(rank);
-    if (is_collective(call))
+    if (call_is(call->id, CALL_COLLECTIVE))
         OTF2_EvtWriter_RmaCollectiveBegin(OTF2_NOW(rank));
     const struct rma_window *window = is_creation(call) ? NULL : window_of(call);
     if (!window)
         return;
     state->window = archive_window(window->shared->id, window->comm);
-    const struct group *group = inspect_has(call, "group") ? group_of((int)inspect(call, "group"))
-                                : call->id == CALL_Win_complete ? window->targets
-                                : call->id == CALL_Win_wait || call->id == CALL_Win_test
-                                    ? window->origins
-                                    : NULL;
+    const struct group *group =
+        call_has(call->id, CALL_KIND_GROUP) ? group_of((int)call_argument(call, CALL_KIND_GROUP))
+        : call->id == CALL_Win_complete     ? window->targets
+        : call->id == CALL_Win_wait || call->id == CALL_Win_test ? window->origins
+                                                                 : NULL;
     state->group = group ? archive_group(group) : OTF2_UNDEFINED_GROUP;
-    bool exclusive = inspect(call, "lock_type") == MPI_LOCK_EXCLUSIVE;
+    bool exclusive = call_argument(call, CALL_KIND_LOCK_TYPE) == MPI_LOCK_EXCLUSIVE;
     if (has_target(call))
         put_operation(rank, call, state);
-    else if ((call->id == CALL_Win_lock && inspect(call, "rank") != MPI_PROC_NULL) ||
+    else if ((call->id == CALL_Win_lock &&
+              call_argument(call, CALL_KIND_TARGET) != MPI_PROC_NULL) ||
              call->id == CALL_Win_lock_all)
         OTF2_EvtWriter_RmaRequestLock(OTF2_NOW(rank), state->window, rank_or_all(call), 0,
                                       exclusive ? OTF2_LOCK_EXCLUSIVE : OTF2_LOCK_SHARED);
@@ -137,28 +136,29 @@ static void end_collective(int rank, const struct call *call, struct one_sided *
 void events_rma_end(int rank, const struct call *call)
 {
     struct one_sided *state = state_of(rank);
-    const char *name = call_rows[call->id].name;
-    bool unlocks = g_str_has_prefix(name, "MPI_Win_unlock");
-    bool flushes = g_str_has_prefix(name, "MPI_Win_flush");
-    if (inspect(call, "rank") == MPI_PROC_NULL || !inspect_has(call, "win"))
+    bool unlocks = call->id == CALL_Win_unlock || call->id == CALL_Win_unlock_all;
+    bool flushes = call->id == CALL_Win_flush || call->id == CALL_Win_flush_all ||
+                   call->id == CALL_Win_flush_local || call->id == CALL_Win_flush_local_all;
+    if (call_argument(call, CALL_KIND_TARGET) == MPI_PROC_NULL ||
+        !call_has(call->id, CALL_KIND_WIN))
         return;
     if (flushes || call->id == CALL_Win_sync)
         OTF2_EvtWriter_RmaSync(OTF2_NOW(rank), state->window, rank_or_all(call),
                                OTF2_RMA_SYNC_TYPE_MEMORY);
     if (unlocks || flushes || call->id == CALL_Win_complete)
         complete_operations(rank, state, rank_or_all(call));
-    if (is_collective(call)) {
+    if (call_is(call->id, CALL_COLLECTIVE)) {
         end_collective(rank, call, state);
-    } else if (has_target(call) && inspect_has(call, "request")) {
+    } else if (has_target(call) && call_has(call->id, CALL_KIND_REQUEST)) {
         struct tracked *operation = tracker_follow(rank, call);
         operation->details[0] = state->window;
         operation->details[1] = state->operations;
     } else if (unlocks) {
         OTF2_EvtWriter_RmaReleaseLock(OTF2_NOW(rank), state->window, rank_or_all(call), 0);
     } else if (state->group != OTF2_UNDEFINED_GROUP &&
-               (call->id != CALL_Win_test || *(const int *)inspect(call, "flag"))) {
+               (call->id != CALL_Win_test || *(const int *)call_argument(call, CALL_KIND_FLAG))) {
         OTF2_EvtWriter_RmaGroupSync(OTF2_NOW(rank),
-                                    inspect_has(call, "group")
+                                    call_has(call->id, CALL_KIND_GROUP)
                                         ? OTF2_RMA_SYNC_LEVEL_NONE
                                         : OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY,
                                     state->window, state->group);

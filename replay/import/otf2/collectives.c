@@ -162,19 +162,12 @@ static void gather_totals(struct translation *t, uint32_t comm, struct part *par
                   call_rows[part->call].name, part->sum.sent, part->sum.received);
 }
 
-static int nonblocking_twin(enum call_id call)
-{
-    const char *name = call_rows[call].name + strlen("MPI_");
-    g_autofree char *twin = g_strdup_printf("MPI_I%c%s", g_ascii_tolower(*name), name + 1);
-    return trace_op_named(twin);
-}
-
 /* A reduction's algorithm depends on its number of elements, which are taken to be of 8 bytes if
  * they can be. Blocks may all start at 0, since no data moves. */
 static void add_call(struct translation *t, int call, const struct part *part, struct sizes sizes,
                      const struct import_field given[3])
 {
-    bool reduces = trace_field_named(&trace_ops()[call], "op") >= 0;
+    bool reduces = call_has((enum call_id)call, CALL_KIND_OP);
     int64_t unit = reduces && !sizes.received_list && sizes.sent % 8 == 0 ? 8 : 1;
     int64_t sent_length = sizes.sent_list ? part->size : 0;
     int64_t received_length = sizes.received_list ? part->size : 0;
@@ -235,7 +228,8 @@ static void add_collective(struct translation *t, const struct otf2_event *event
         NUMBER(root, event->peer), NUMBER(comm, comm),
         NUMBER(request, blocking ? 0 : translation_request(t, KEY_REQUEST, id))};
     translation_settle(t);
-    add_call(t, blocking ? (int)part.call : nonblocking_twin(part.call), &part, sizes, given);
+    add_call(t, blocking ? (int)part.call : (int)call_nonblocking_twin(part.call), &part, sizes,
+             given);
     g_free(sizes.sent_list);
     g_free(sizes.received_list);
 }

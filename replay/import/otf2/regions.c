@@ -55,15 +55,12 @@ static enum silence silence_of(struct translation *t, const struct otf2_definiti
     return (enum silence)(*known);
 }
 
-static bool makes_request(const struct call_row *row)
-{
-    return row->parameters[MAX(row->parameter_count - 1, 0)].kind == CALL_KIND_REQUEST_OUT;
-}
-
 static void lose(struct translation *t, const struct otf2_definition *region)
 {
     const struct call_row *row = row_named(region->name);
-    t->lost_requests |= row ? makes_request(row) : g_str_has_prefix(region->name, "MPI_");
+    t->lost_requests |=
+        row ? call_find_made((enum call_id)(row - call_rows), CALL_KIND_REQUEST) >= 0
+            : g_str_has_prefix(region->name, "MPI_");
     if (t->surveying)
         return;
     int64_t *place = translation_entry(&t->facts, KEY_REGION_LOST, region->id, 0);

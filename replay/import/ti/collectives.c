@@ -3,14 +3,11 @@
 
 #include <mpi.h>
 
-static bool has(int call, const char *field)
-{
-    return trace_field_named(&trace_ops()[call], field) >= 0;
-}
-
 static int64_t request_for(struct ti *ti, int call)
 {
-    return has(call, "request") ? ti_add_request(ti, 0, 0, TI_NOT_A_MESSAGE) : 0;
+    return call_has((enum call_id)call, CALL_KIND_REQUEST)
+               ? ti_add_request(ti, 0, 0, TI_NOT_A_MESSAGE)
+               : 0;
 }
 
 /* Adds the call with those of the fields that it has. */
@@ -52,7 +49,8 @@ static void add_flops(struct ti *ti, int64_t flops)
 /* The algorithm depends on the number of elements, so they keep their size. */
 static void add_reduction(struct ti *ti, int call)
 {
-    int type_field = has(call, "root") ? 3 : 2, size = ti_type_size(ti, type_field);
+    int type_field = call_has((enum call_id)call, CALL_KIND_ROOT) ? 3 : 2,
+        size = ti_type_size(ti, type_field);
     int unit = size >= 8 ? 8 : size >= 4 ? 4 : 1;
     ADD_CALL(ti, call, NUMBER(count, ti_bytes(ti, 0, type_field) / unit),
              PREDEFINED(datatype, unit == 8   ? MPI_INT64_T
@@ -70,7 +68,7 @@ struct even_line {
 /* A side that means nothing to the rank, or is MPI_IN_PLACE, gets the size of the other. */
 static struct even_line read_even_line(struct ti *ti, int call)
 {
-    int rooted = has(call, "root");
+    int rooted = call_has((enum call_id)call, CALL_KIND_ROOT);
     /* SMPI leaves out a receive count of 0. */
     int counts = ti->field_count == 3 + rooted ? 1 : 2, types = counts + rooted;
     struct even_line line = {ti_bytes(ti, 0, types), counts == 2 ? ti_bytes(ti, 1, types + 1) : 0,
@@ -120,7 +118,8 @@ static int64_t *read_sizes(struct ti *ti, int first_field, int type_field, bool 
 
 static void add_gatherv(struct ti *ti, int call)
 {
-    int ranks = (int)ti->ranks->len, rooted = has(call, "root"), types = 1 + ranks + rooted;
+    int ranks = (int)ti->ranks->len, rooted = call_has((enum call_id)call, CALL_KIND_ROOT),
+        types = 1 + ranks + rooted;
     /* Displacements may follow an allgatherv's counts directly. */
     if (!rooted && ranks > 2 && ti->field_count == 1 + 2 * ranks)
         types = ti->field_count;

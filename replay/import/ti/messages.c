@@ -51,7 +51,7 @@ int64_t ti_add_request(struct ti *ti, int64_t source, int64_t destination, int64
 
 static bool is_nonblocking(int call)
 {
-    return trace_field_named(&trace_ops()[call], "request") >= 0;
+    return call_has((enum call_id)call, CALL_KIND_REQUEST);
 }
 
 static void add_message(struct ti *ti, int call)

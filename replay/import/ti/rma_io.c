@@ -23,7 +23,7 @@ static void add_operation(struct ti *ti, int call)
     int64_t target = MAX(ti_number(ti, 0), MPI_PROC_NULL);
     if (ti->rank->locks > 0 && !ti->rank->locked_all)
         lock_target(ti, target);
-    bool has_request = trace_field_named(&trace_ops()[call], "request") >= 0;
+    bool has_request = call_has((enum call_id)call, CALL_KIND_REQUEST);
     import_one_sided(ti->import, call, 1, target, ti_bytes(ti, 2, 3),
                      has_request ? ti_add_request(ti, 0, 0, TI_NOT_A_MESSAGE) : 0);
 }

@@ -1,7 +1,5 @@
 #include "trace/capture/capture.h"
 
-#include "trace/capture/lengths.h"
-
 #include <mpi.h>
 
 /* An entry of `objects` holds the object's number and, above it, how many references the program
@@ -54,7 +52,7 @@ static struct memory_name buffer_name(struct capture *capture, const struct call
 {
     const struct call_row *row = &call_rows[call->id];
     intptr_t value = call->arguments[parameter];
-    if (row->parameters[parameter].kind == CALL_KIND_AINT)
+    if (row->parameters[parameter].kind == CALL_KIND_TARGET_DISP)
         return (struct memory_name){TRACE_UNNAMED, value};
     if (value == (intptr_t)MPI_BOTTOM || value == (intptr_t)MPI_IN_PLACE)
         return (struct memory_name){value ? TRACE_IN_PLACE : TRACE_BOTTOM, 0};
@@ -165,15 +163,14 @@ static bool found_something(const struct call *call)
 {
     if (!trace_ops()[call->id].poll)
         return true;
-    return *(int *)call->arguments[trace_parameter_named(call->id, "flag")];
+    return *(int *)call_argument(call, CALL_KIND_FLAG);
 }
 
 static void add_match(const struct call *call, const MPI_Status *status,
                       struct trace_record *record)
 {
-    /* The tag follows the source in every call. */
-    const intptr_t *source = &call->arguments[trace_parameter_named(call->id, "source")];
-    bool known = (source[0] == MPI_ANY_SOURCE || source[1] == MPI_ANY_TAG) &&
+    bool known = (call_argument(call, CALL_KIND_SOURCE) == MPI_ANY_SOURCE ||
+                  call->arguments[call_find_last(call->id, CALL_KIND_TAG)] == MPI_ANY_TAG) &&
                  status != MPI_STATUS_IGNORE && found_something(call);
     trace_record_add(record, known ? 2 : 0);
     if (known) {
@@ -190,9 +187,6 @@ static void add_result(struct capture *capture, const struct call *call,
         trace_record_add(record, *(int *)pointer != 0);
     } else if (field->role == TRACE_INDEX) {
         trace_record_add(record, *(int *)pointer);
-    } else if (field->role == TRACE_INDICES) {
-        int count = *(int *)call->arguments[field->parameter - 1];
-        add_list(capture, call, field, count > 0 ? count : 0, record);
     } else if (field->role == TRACE_MATCHED) {
         add_match(call, (const MPI_Status *)pointer, record);
     } else if (field->role == TRACE_ALLOCATED) {

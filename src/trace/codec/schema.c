@@ -1,17 +1,20 @@
 #include "trace/codec/schema.h"
 
+#include "calls/expand.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
 /* clang-format off */
-#define FIELD(text, field_type) {.name = #text, .type = TRACE_##field_type, .parameter = -1}
-#define MEMBER(text, member) \
+#define FIELD(unused, text, field_type, ...) \
+    {.name = #text, .type = TRACE_##field_type, .parameter = -1}
+#define MEMBER(unused, text, member, ...) \
     {.name = #text, .parameter = TRACE_POSIX_##member, \
      .type = TRACE_POSIX_##member >= TRACE_POSIX_PATH ? TRACE_TEXT : TRACE_NUMBER}
 #define OTHER(text, form, ...) \
     {.name = text, .input_count = CALL_COUNT_OF(__VA_ARGS__), \
-     .field_count = CALL_COUNT_OF(__VA_ARGS__), .fields = {CALL_EACH(form, __VA_ARGS__)}}
+     .field_count = CALL_COUNT_OF(__VA_ARGS__), .fields = {CALL_EACH(form, , __VA_ARGS__)}}
 #define POSIX(op, text, ...) [TRACE_POSIX + POSIX_##op] = OTHER("posix_" text, MEMBER, __VA_ARGS__)
 /* clang-format on */
 
@@ -40,92 +43,83 @@ static struct trace_op ops[TRACE_OP_COUNT] = {
     POSIX(AWAIT, "await", (file, FILE), (request, REQUEST)),
 };
 
-/* What each kind of parameter becomes. Kinds that are not listed are not kept. */
-struct kind_rule {
-    bool kept;
-    enum trace_type type;
-    enum trace_role role;
-    enum trace_object object;
-    bool by_reference;
+/* The handles that are kept. The other kinds occur only in calls that are left out. */
+static const enum trace_object objects[CALL_KIND_TOTAL] = {
+    [CALL_KIND_COMM] = TRACE_COMM,       [CALL_KIND_ANY_COMM] = TRACE_COMM,
+    [CALL_KIND_GROUP] = TRACE_GROUP,     [CALL_KIND_INFO] = TRACE_INFO,
+    [CALL_KIND_WIN] = TRACE_WIN,         [CALL_KIND_FILE] = TRACE_FILE,
+    [CALL_KIND_TYPE] = TRACE_DATATYPE,   [CALL_KIND_OP] = TRACE_OP,
+    [CALL_KIND_REQUEST] = TRACE_REQUEST, [CALL_KIND_MESSAGE] = TRACE_REQUEST,
 };
 
-#define PLAIN(kind, type) [CALL_KIND_##kind] = {true, TRACE_##type, TRACE_INPUT, 0, false}
-#define HANDLE(kind, type, role, object, by_reference) \
-    [CALL_KIND_##kind] = {true, TRACE_##type, TRACE_##role, TRACE_##object, by_reference}
-#define OBJECT(kind, object) \
-    HANDLE(kind, HANDLE, INPUT, object, false), HANDLE(kind##_REF, HANDLE, INPUT, object, true), \
-        HANDLE(kind##_OUT, HANDLE, CREATED, object, true)
-
-/* clang-format off */
-static const struct kind_rule rules[CALL_KIND_TOTAL] = {
-    PLAIN(INT, NUMBER), PLAIN(COUNT, NUMBER), PLAIN(AINT, NUMBER), PLAIN(EXTENT, NUMBER),
-    PLAIN(UNIT, NUMBER), PLAIN(OFFSET, NUMBER), PLAIN(LARGE, NUMBER),
-    PLAIN(INTS, NUMBERS), PLAIN(AINTS, NUMBERS), PLAIN(RANGES, NUMBERS), PLAIN(COUNTS, NUMBERS),
-    PLAIN(DISPLS, NUMBERS), PLAIN(EXTENTS, NUMBERS), PLAIN(OLD_INTS, NUMBERS),
-    PLAIN(OLD_AINTS, NUMBERS), PLAIN(IN_BUFFER, BUFFER), PLAIN(BUFFER, BUFFER), PLAIN(STRING, TEXT),
-    OBJECT(COMM, COMM), OBJECT(GROUP, GROUP), OBJECT(INFO, INFO), OBJECT(WIN, WIN),
-    OBJECT(FILE, FILE), OBJECT(TYPE, DATATYPE), OBJECT(OP, OP), OBJECT(REQUEST, REQUEST),
-    HANDLE(ANY_COMM, HANDLE, INPUT, COMM, false),
-    HANDLE(MESSAGE_REF, HANDLE, INPUT, REQUEST, true),
-    HANDLE(MESSAGE_OUT, HANDLE, CREATED, REQUEST, true),
-    HANDLE(TYPES, HANDLES, INPUT, DATATYPE, false),
-    HANDLE(OLD_TYPES, HANDLES, INPUT, DATATYPE, false),
-    HANDLE(TYPES_OUT, HANDLES, CREATED, DATATYPE, true),
-    HANDLE(REQUESTS, HANDLES, INPUT, REQUEST, true),
-};
-/* clang-format on */
-
-static bool same(const char *a, const char *b)
+static bool is_by_reference(const struct call_parameter *parameter)
 {
-    return strcmp(a, b) == 0;
+    return objects[parameter->kind] &&
+           (parameter->passing == CALL_POINTER || parameter->direction != CALL_IN);
 }
 
 static bool is_kept(enum call_id id)
 {
     const struct call_row *row = &call_rows[id];
     for (int i = 0; i < row->parameter_count; i++)
-        if (rules[row->parameters[i].kind].by_reference)
+        if (is_by_reference(&row->parameters[i]))
             return true;
     return !call_is_local(id) || id == CALL_Info_set || id == CALL_Info_delete ||
            id == CALL_Comm_set_info || id == CALL_Win_set_info || id == CALL_Abort;
 }
 
-static struct kind_rule result_rule(enum trace_type type, enum trace_role role)
+static bool keep_as(struct trace_field *field, enum trace_type type, enum trace_role role)
 {
-    return (struct kind_rule){.kept = true, .type = type, .role = role};
+    field->type = type;
+    field->role = role;
+    return true;
 }
 
-static struct kind_rule rule_of(enum call_id id, const struct call_parameter *parameter)
+/* Sets a field's type and role. Returns false for a parameter that is not kept. */
+static bool describe_field(enum call_id id, struct trace_field *field)
 {
-    const char *name = parameter->name;
-    if (same(name, "target_disp"))
-        return rules[CALL_KIND_BUFFER];
-    if (strstr(name, "weights") || same(name, "argc") || strncmp(name, "max_", 4) == 0)
-        return (struct kind_rule){0};
-    if (parameter->kind == CALL_KIND_INT_OUT && same(name, "flag"))
-        return result_rule(TRACE_NUMBER, TRACE_FLAG);
-    if (parameter->kind == CALL_KIND_INT_OUT && same(name, "index"))
-        return result_rule(TRACE_NUMBER, TRACE_INDEX);
-    if (same(name, "indices"))
-        return result_rule(TRACE_NUMBERS, TRACE_INDICES);
-    if (same(name, "baseptr"))
-        return result_rule(TRACE_BUFFER, TRACE_ALLOCATED);
-    if (same(name, "status") && trace_parameter_named(id, "source") >= 0)
-        return result_rule(TRACE_NUMBERS, TRACE_MATCHED);
-    return rules[parameter->kind];
+    const struct call_parameter *parameter = &call_rows[id].parameters[field->parameter];
+    bool array = parameter->passing == CALL_ARRAY, output = parameter->direction == CALL_OUT;
+    enum trace_type numbers = array ? TRACE_NUMBERS : TRACE_NUMBER;
+    if (field->object)
+        return keep_as(field, array ? TRACE_HANDLES : TRACE_HANDLE,
+                       output ? TRACE_CREATED : TRACE_INPUT);
+    switch (field->kind) {
+    case CALL_KIND_BUFFER:
+    case CALL_KIND_TARGET_DISP:
+        return keep_as(field, TRACE_BUFFER, TRACE_INPUT);
+    case CALL_KIND_NEW_MEMORY:
+        return keep_as(field, TRACE_BUFFER, TRACE_ALLOCATED);
+    case CALL_KIND_TEXT:
+    case CALL_KIND_DATAREP:
+        return !output && keep_as(field, TRACE_TEXT, TRACE_INPUT);
+    case CALL_KIND_FLAG:
+        return keep_as(field, numbers, output ? TRACE_FLAG : TRACE_INPUT);
+    case CALL_KIND_INDEX:
+        return keep_as(field, numbers, array ? TRACE_INDICES : TRACE_INDEX);
+    case CALL_KIND_STATUS:
+        return call_has(id, CALL_KIND_SOURCE) && keep_as(field, TRACE_NUMBERS, TRACE_MATCHED);
+    case CALL_KIND_WEIGHT:
+    case CALL_KIND_ROOM:
+    case CALL_KIND_LARGE_ROOM:
+        return false;
+    default:
+        return call_kinds[field->kind].family == CALL_FAMILY_NUMBER && !output &&
+               keep_as(field, numbers, TRACE_INPUT);
+    }
 }
 
 static void add_fields(enum call_id id, bool inputs)
 {
-    const struct call_row *row = &call_rows[id];
     struct trace_op *op = &ops[id];
-    for (int i = 0; i < row->parameter_count; i++) {
-        struct kind_rule rule = rule_of(id, &row->parameters[i]);
-        if (!rule.kept || (rule.role == TRACE_INPUT) != inputs)
+    for (int i = 0; i < call_rows[id].parameter_count; i++) {
+        const struct call_parameter *parameter = &call_rows[id].parameters[i];
+        struct trace_field field = {parameter->name, .object = objects[parameter->kind],
+                                    is_by_reference(parameter), i, parameter->kind};
+        if (!describe_field(id, &field) || (field.role == TRACE_INPUT) != inputs)
             continue;
-        op->fields[op->field_count++] = (struct trace_field){
-            row->parameters[i].name, rule.type, rule.role, rule.object, rule.by_reference, i};
-        op->poll |= rule.role == TRACE_FLAG || id == CALL_Testsome;
+        op->fields[op->field_count++] = field;
+        op->poll |= field.role == TRACE_FLAG || id == CALL_Testsome;
     }
 }
 
@@ -160,7 +154,7 @@ int trace_op_named(const char *name)
 {
     const struct trace_op *all = trace_ops();
     for (int op = 0; op < TRACE_OP_COUNT; op++)
-        if (all[op].name && same(all[op].name, name))
+        if (all[op].name && strcmp(all[op].name, name) == 0)
             return op;
     return -1;
 }
@@ -168,15 +162,15 @@ int trace_op_named(const char *name)
 int trace_field_named(const struct trace_op *op, const char *name)
 {
     for (int i = 0; i < op->field_count; i++)
-        if (same(op->fields[i].name, name))
+        if (strcmp(op->fields[i].name, name) == 0)
             return i;
     return -1;
 }
 
-int trace_parameter_named(enum call_id call, const char *name)
+int trace_field_of_kind(const struct trace_op *op, enum call_kind kind)
 {
-    for (int i = 0; i < call_rows[call].parameter_count; i++)
-        if (same(call_rows[call].parameters[i].name, name))
+    for (int i = 0; i < op->field_count; i++)
+        if (op->fields[i].kind == kind)
             return i;
     return -1;
 }

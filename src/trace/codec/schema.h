@@ -73,8 +73,9 @@ struct trace_field {
     enum trace_type type;
     enum trace_role role;
     enum trace_object object;
-    bool by_reference; /* the call takes a pointer to the handle, and may change it */
-    int parameter;     /* in the call table, or -1 */
+    bool by_reference;   /* the call takes a pointer to the handle, and may change it */
+    int parameter;       /* in the call table, or -1 */
+    enum call_kind kind; /* of that parameter */
 };
 
 struct trace_op {
@@ -90,7 +91,7 @@ const struct trace_op *trace_ops(void);
 /* They return -1 if there is none. */
 int trace_op_named(const char *name);
 int trace_field_named(const struct trace_op *op, const char *name);
-int trace_parameter_named(enum call_id call, const char *name);
+int trace_field_of_kind(const struct trace_op *op, enum call_kind kind);
 
 static inline bool trace_type_is_list(enum trace_type type)
 {

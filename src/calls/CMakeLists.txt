@@ -1,0 +1,2 @@
+farside_layer(calls)
+target_link_libraries(farside_calls PRIVATE mpi_header)
