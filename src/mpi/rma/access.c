@@ -165,7 +165,7 @@ static void launch(struct rma_window *window, const struct access *access,
     operation->op = resolved->op;
     operation->bytes_out = resolved->bytes_out;
     operation->bytes_back = resolved->bytes_back;
-    operation->ordered = operation_is_atomic(operation) && !window->unordered;
+    operation->turn = operation_is_atomic(operation) && !window->unordered ? TURN_NEXT : TURN_ANY;
     if (operation->bytes_out <= POOLED_BYTES)
         payload_keep(operation);
     if (resolved->compare.type)

@@ -6,9 +6,9 @@
 #include "mpi/core/describe.h"
 #include "mpi/core/sync.h"
 #include "mpi/rma/check_hooks.h"
-#include "mpi/rma/cost.h"
 #include "mpi/rma/prefetch.h"
 #include "mpi/rma/registration.h"
+#include "mpi/rma/route.h"
 
 /* The message of MPI_Win_post or MPI_Win_complete. It has no reply. */
 struct notice {
@@ -70,15 +70,15 @@ static void send_notices(struct rma_window *window, const struct group *group,
 {
     for (int i = 0; i < group->size; i++) {
         struct rma_window *to = window_member(window, rank_in_window(window, group, i));
-        enum rma_route route = cost_route(window, to);
-        spend(cost_of_injection(route));
+        const struct rma_route *route = &rma_routes[route_between(window, to)];
+        spend(route->costs->overhead);
         struct notice *notice = pool_take(&notices);
         *notice = (struct notice){kind, window, to};
         window->shared->references++;
         network_send(&(struct transfer){.from = window->place,
                                         .to = to->place,
                                         .traffic = TRAFFIC_RMA,
-                                        .through_nic = route == ROUTE_NIC,
+                                        .through_nic = route->through_nic,
                                         .arrived = CALLBACK(on_notice, notice)});
     }
 }

@@ -15,8 +15,7 @@ static struct rma_operation *next_message(struct rma_window *window)
     int target = next_target(batch);
     batch->sent++;
     struct rma_operation *message = operation_new(batch->kind, window, target);
-    message->needs_lock = batch->kind == RMA_LOCK;
-    message->for_all = !batch->targets;
+    message->needs_lock = batch->kind == RMA_LOCK ? NEEDS_LOCK_OF_ALL : NEEDS_NO_LOCK;
     if (mpi.check && batch->kind == RMA_UNLOCK)
         check_on_unlock(window, message->target, false);
     if (batch->targets)

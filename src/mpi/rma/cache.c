@@ -1,9 +1,9 @@
 #include "mpi/rma/cache.h"
 
 #include "mpi/core/sync.h"
-#include "mpi/rma/cost.h"
 #include "mpi/rma/memory.h"
 #include "mpi/rma/registration.h"
+#include "mpi/rma/route.h"
 
 /* A miss after more than this many valid lines of its page is taken as a sequential read. */
 enum { SEQUENTIAL_LINES = 2, MOST_LINES = 64 };
@@ -283,11 +283,6 @@ static void put_into(struct remote_cache *cache, struct page *page, struct range
     board(&page->dirty, put)->bytes = bytes;
 }
 
-static bool is_contiguous(const struct buffer *buffer)
-{
-    return !buffer->type || datatype_runs(buffer->type, buffer->count) == 1;
-}
-
 /* Describes the first page of an operation, and gives its offset in the window or region. */
 static bool locate(const struct rma_operation *operation, struct page *model, int64_t *offset)
 {
@@ -333,13 +328,12 @@ bool cache_take(struct rma_operation *operation)
     struct page model;
     int64_t offset, bytes = operation_bytes(operation);
     if (operation->kind > RMA_GET || bytes >= page_size ||
-        cost_route(operation->origin, operation->target) != ROUTE_NIC ||
-        !is_contiguous(&operation->remote) || !is_contiguous(&operation->source) ||
-        !is_contiguous(&operation->result) || !locate(operation, &model, &offset))
+        route_between(operation->origin, operation->target) != ROUTE_NIC ||
+        payload_runs(&operation->remote) != 1 || payload_runs(&operation->source) != 1 ||
+        payload_runs(&operation->result) != 1 || !locate(operation, &model, &offset))
         return false;
     spend(mpi.settings->rma_cache_time);
     struct remote_cache *cache = own_cache();
-    operation->route = ROUTE_CACHE;
     operation->started = engine_now();
     operation->origin->riding++;
     operation->parts = 1;

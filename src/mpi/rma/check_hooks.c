@@ -122,7 +122,7 @@ static struct deed *deed_for(const struct rma_operation *operation)
                         .site = operation->site,
                         .call = process_current()->call->id,
                         .target = operation->request ? NULL : operation->target,
-                        .ordered = operation->ordered};
+                        .ordered = operation->turn != TURN_ANY};
     if (operation_is_atomic(operation)) {
         deed.element = operation->remote.type->element;
         /* The standard gives a compare-and-swap no operation, so it is taken to suit any. */

@@ -34,7 +34,7 @@ static void stage(struct place place, enum lane lane, int64_t bytes, struct call
 }
 
 void device_read(struct rma_operation *operation, struct place place, int64_t bytes,
-                 void (*next)(void *))
+                 operation_step *next)
 {
     if (is_staged()) {
         stage(place, FROM_DEVICE, bytes, CALLBACK(next, operation));
@@ -46,7 +46,7 @@ void device_read(struct rma_operation *operation, struct place place, int64_t by
 }
 
 void device_write(struct rma_operation *operation, struct place place, int64_t bytes,
-                  void (*next)(void *))
+                  operation_step *next)
 {
     if (is_staged())
         stage(place, TO_DEVICE, bytes, CALLBACK(next, operation));

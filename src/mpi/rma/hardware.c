@@ -92,7 +92,8 @@ bool hardware_serves(const struct rma_operation *operation, bool contiguous)
         [RMA_LOCK] = UNIT_LOCK,
         [RMA_UNLOCK] = UNIT_LOCK,
     };
-    return has(nic.units, units[operation->kind]) && (contiguous || nic.any_layout) &&
+    return mpi.settings->rma_progress != RMA_PROGRESS_TARGET &&
+           has(nic.units, units[operation->kind]) && (contiguous || nic.any_layout) &&
            has(nic.windows, operation->origin->shared->flavor - MPI_WIN_FLAVOR_CREATE) &&
            (!operation->needs_lock || has(nic.units, UNIT_LOCK)) &&
            (!operation_is_atomic(operation) || has_arithmetic(operation));

@@ -3,5 +3,6 @@
 
 #include "mpi/rma/operation.h"
 
+/* Fails for a bad list in one of them. */
 bool hardware_init(GError **error);
 bool hardware_serves(const struct rma_operation *operation, bool contiguous);

@@ -29,21 +29,27 @@ static void join(struct line *line, struct lock_waiter *waiter)
 /* NULL for a message of an eager MPI_Win_lock_all. */
 static struct peer *peer_of(const struct rma_operation *operation)
 {
-    return operation->for_all
+    return operation->needs_lock == NEEDS_LOCK_OF_ALL
                ? NULL
                : peers_find(&operation->origin->peers, window_rank(operation->target));
+}
+
+static bool is_exclusive(const struct rma_operation *operation)
+{
+    return operation->needs_lock == NEEDS_EXCLUSIVE_LOCK;
 }
 
 static bool is_free_for(const struct rma_operation *operation)
 {
     int holders = operation->target->lock_holders;
-    return operation->exclusive ? holders == 0 : holders != LOCK_HELD_EXCLUSIVELY;
+    return is_exclusive(operation) ? holders == 0 : holders != LOCK_HELD_EXCLUSIVELY;
 }
 
 static void grant(struct rma_operation *operation, struct peer *peer)
 {
     struct rma_window *target = operation->target;
-    target->lock_holders = operation->exclusive ? LOCK_HELD_EXCLUSIVELY : target->lock_holders + 1;
+    target->lock_holders =
+        is_exclusive(operation) ? LOCK_HELD_EXCLUSIVELY : target->lock_holders + 1;
     if (peer)
         peer->lock = PEER_LOCKED;
 }
@@ -137,7 +143,7 @@ int lock_queue_describe(const struct rma_operation *operation, GString *text)
 {
     const struct rma_window *target = operation->target, *holder = holder_of(target);
     g_string_append_printf(text, "%s lock on rank %d's window",
-                           operation->exclusive ? "an exclusive" : "a shared",
+                           is_exclusive(operation) ? "an exclusive" : "a shared",
                            describe_rank(target->place.rank));
     if (!holder)
         return target->place.rank;

@@ -1,13 +1,11 @@
 #include "mpi/rma/operation.h"
 
-#include "models/network/network.h"
 #include "mpi/core/describe.h"
 #include "mpi/rma/cache.h"
-#include "mpi/rma/cost.h"
-#include "mpi/rma/device.h"
 #include "mpi/rma/lock_queue.h"
 #include "mpi/rma/prefetch.h"
 #include "mpi/rma/registration.h"
+#include "mpi/rma/route.h"
 
 static struct pool operations = POOL_OF(struct rma_operation);
 
@@ -26,26 +24,6 @@ struct rma_operation *operation_new(enum rma_kind kind, struct rma_window *origi
     return operation;
 }
 
-enum direction { TO_TARGET, TO_ORIGIN };
-
-static void transmit(struct rma_operation *operation, enum direction direction, int64_t bytes,
-                     void (*sent)(void *), void (*arrived)(void *))
-{
-    struct place origin = operation->origin->place, target = operation->target->place;
-    enum copier origin_alone = direction == TO_TARGET ? COPIED_BY_SOURCE : COPIED_BY_SINK;
-    network_send(&(struct transfer){
-        .from = direction == TO_TARGET ? origin : target,
-        .to = direction == TO_TARGET ? target : origin,
-        .bytes = bytes,
-        .traffic = TRAFFIC_RMA,
-        .copier = operation->route == ROUTE_MAPPED ? origin_alone : COPIED_BY_BOTH,
-        .through_nic = operation->route == ROUTE_NIC,
-        .sent = CALLBACK(sent, operation),
-        .arrived = CALLBACK(arrived, operation),
-        .prefetch = direction == TO_TARGET ? &operation_at_target : &operation_at_origin,
-    });
-}
-
 static void stop_awaiting(struct rma_operation *operation)
 {
     operation->awaited = COMPLETION_NONE;
@@ -59,8 +37,9 @@ static void complete_request(struct rma_operation *operation)
     operation->request = NULL;
 }
 
-void operation_sent(struct rma_operation *operation)
+void operation_sent(void *arg)
 {
+    struct rma_operation *operation = arg;
     operation->sent = true;
     if (operation->result.type || (!operation->request && operation->awaited != COMPLETION_LOCAL))
         return;
@@ -71,65 +50,16 @@ void operation_sent(struct rma_operation *operation)
         stop_awaiting(operation);
 }
 
-static void on_sent(void *operation)
-{
-    operation_sent(operation);
-}
-
-static void on_received(void *operation)
-{
-    target_receive(operation);
-}
-
-static void on_arrived(void *arg)
-{
-    struct rma_operation *operation = arg;
-    if (operation->read_ends > engine_now())
-        engine_at(operation->read_ends, CAUSE_BANDWIDTH, CALLBACK(on_arrived, operation));
-    else if (operation->target->device && operation->bytes_out)
-        device_write(operation, operation->target->place, operation->bytes_out, on_received);
-    else
-        target_receive(operation);
-}
-
-static void send_request(void *arg)
-{
-    struct rma_operation *operation = arg;
-    bool holds_source = operation->zero_copy && operation->bytes_out && !operation->result.type;
-    transmit(operation, TO_TARGET, operation->bytes_out, holds_source ? on_sent : NULL, on_arrived);
-}
-
-static void depart(void *arg)
-{
-    struct rma_operation *operation = arg;
-    if (operation->route == ROUTE_MAPPED && operation->kind == RMA_GET)
-        target_receive(operation);
-    else if (operation->origin_device && operation->bytes_out)
-        device_read(operation, operation->origin->place, operation->bytes_out, send_request);
-    else
-        send_request(operation);
-}
-
-static void answer_handshake(struct rma_operation *operation)
-{
-    transmit(operation, TO_ORIGIN, 0, NULL, depart);
-}
-
-static void on_handshake(void *operation)
-{
-    target_attend(operation, answer_handshake);
-}
-
 /* The network may reorder messages, so an accumulate is tied to the one before it. */
 static void take_place(struct rma_operation *operation)
 {
     struct rma_window *origin = operation->origin;
-    if (!operation->ordered)
+    if (operation->turn == TURN_ANY)
         return;
     struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
     if (peer->last_accumulate) {
         peer->last_accumulate->follower = operation;
-        operation->behind = true;
+        operation->turn = TURN_BEHIND;
     }
     peer->last_accumulate = operation;
 }
@@ -142,7 +72,7 @@ static void note_lock(struct rma_operation *operation)
     struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
     if (peer->lock == PEER_UNLOCKED)
         peer->lock = PEER_WANTED;
-    operation->needs_lock = peer->lock != PEER_LOCKED;
+    operation->needs_lock = peer->lock == PEER_LOCKED ? NEEDS_NO_LOCK : NEEDS_SHARED_LOCK;
 }
 
 int operations_describe(const void *subject, GString *text)
@@ -184,7 +114,7 @@ sim_time operation_plan(struct rma_operation *operation)
     note_lock(operation);
     operation->origin->planned = operation;
     operation->origin->next_target = window_rank(operation->target);
-    return cost_plan(operation);
+    return rma_protocol_plan(operation);
 }
 
 void operation_start(struct rma_operation *operation)
@@ -192,12 +122,7 @@ void operation_start(struct rma_operation *operation)
     operation->origin->planned = NULL;
     operation->started = engine_now();
     take_place(operation);
-    if (!operation->zero_copy)
-        operation_sent(operation);
-    if (operation->handshake)
-        transmit(operation, TO_TARGET, 0, NULL, on_handshake);
-    else
-        depart(operation);
+    rma_protocol_start(operation);
 }
 
 void operation_send(struct rma_operation *operation)
@@ -208,9 +133,8 @@ void operation_send(struct rma_operation *operation)
         rank_expect(&window_resumed, origin);
         spend(time);
     }
-    /* A copy through a mapped segment keeps the origin's processor busy. */
-    bool copies = operation->route == ROUTE_MAPPED && !operation->needs_lock &&
-                  operation_bytes(operation) > mpi.settings->rma_node_inline_limit;
+    bool copies = route_of(operation)->origin_copies && !operation->needs_lock &&
+                  operation->protocol != PROTOCOL_INLINE;
     if (copies)
         await(operation, COMPLETION_REMOTE);
     operation_start(operation);
@@ -226,40 +150,6 @@ void operation_perform(struct rma_operation *operation)
     wait_for_awaited(origin);
 }
 
-static void on_finished(void *operation)
-{
-    operation_finish(operation);
-}
-
-static void on_replied(void *arg)
-{
-    struct rma_operation *operation = arg;
-    if (operation->read_ends > engine_now())
-        engine_at(operation->read_ends, CAUSE_BANDWIDTH, CALLBACK(on_replied, operation));
-    else if (operation->origin_device && operation->bytes_back)
-        device_write(operation, operation->origin->place, operation->bytes_back, on_finished);
-    else
-        operation_finish(operation);
-}
-
-static void send_reply(void *arg)
-{
-    struct rma_operation *operation = arg;
-    if (operation->route == ROUTE_MAPPED && operation->kind != RMA_GET)
-        on_replied(operation);
-    else
-        transmit(operation, TO_ORIGIN, operation->bytes_back, NULL, on_replied);
-}
-
-void operation_reply(struct rma_operation *operation)
-{
-    operation->served = engine_now();
-    if (operation->target->device && operation->bytes_back)
-        device_read(operation, operation->target->place, operation->bytes_back, send_reply);
-    else
-        send_reply(operation);
-}
-
 static void report(const struct rma_operation *operation)
 {
     rma_operation_event_emit(&(struct rma_operation_event){
@@ -268,8 +158,9 @@ static void report(const struct rma_operation *operation)
         operation->software, operation->started, operation->served, engine_now()});
 }
 
-void operation_finish(struct rma_operation *operation)
+void operation_finish(void *arg)
 {
+    struct rma_operation *operation = arg;
     struct rma_window *origin = operation->origin;
     if (operation->carrier) {
         cache_carrier_finished(operation);

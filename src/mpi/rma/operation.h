@@ -1,5 +1,6 @@
 /* An operation, or a lock or unlock message, from its start until its origin has the reply. It
- * runs as events: operation.c is its origin's side, and target.c its target's. */
+ * runs as events: operation.c starts it, protocol.c and route.c carry it, and target.c serves it.
+ */
 #pragma once
 
 #include "event/rma.h"
@@ -13,11 +14,28 @@ enum {
     POOLED_BYTES = 256, /* data that is always copied aside, as it costs little */
 };
 
-enum rma_route {
+enum route_id {
     ROUTE_NIC,
     ROUTE_MAPPED,  /* the origin reaches into the target's memory, and needs no reply */
     ROUTE_IN_NODE, /* messages through the node's memory */
-    ROUTE_CACHE,   /* other operations carry it */
+};
+
+enum protocol_id { PROTOCOL_INLINE, PROTOCOL_EAGER, PROTOCOL_HANDSHAKE, PROTOCOL_RENDEZVOUS };
+
+/* The lock that it asks for, or was started under, until that is granted. */
+enum lock_need {
+    NEEDS_NO_LOCK,
+    NEEDS_SHARED_LOCK,
+    NEEDS_EXCLUSIVE_LOCK,
+    NEEDS_LOCK_OF_ALL, /* a shared one, for an eager MPI_Win_lock_all, which keeps no peers */
+};
+
+/* Its place among its origin's accumulates. */
+enum turn {
+    TURN_ANY, /* it keeps none */
+    TURN_NEXT,
+    TURN_BEHIND, /* an earlier one has not been taken in */
+    TURN_HELD,   /* it has arrived, and waits for that one */
 };
 
 enum completion { COMPLETION_NONE, COMPLETION_LOCAL, COMPLETION_REMOTE };
@@ -31,19 +49,14 @@ struct rma_operation {
     sim_time served;
     site_id site;
     enum rma_kind kind : 8;
-    enum rma_route route : 4;
-    enum completion awaited : 4;
-    bool software : 1;
-    bool zero_copy : 1; /* its source is in use until the last byte has left */
-    bool handshake : 1; /* it has yet to make its round trip */
+    enum route_id route : 2;
+    enum protocol_id protocol : 4;
+    enum completion awaited : 2;
+    enum lock_need needs_lock : 2;
+    enum turn turn : 2;
+    bool software : 1; /* the target's processor serves it */
     bool origin_device : 1;
-    bool carrier : 1;    /* the cache's own transfer, which has no data */
-    bool needs_lock : 1; /* it was started before its lock was granted */
-    bool exclusive : 1;  /* the lock that it asks for */
-    bool for_all : 1;    /* a message of MPI_Win_lock_all that has no peer */
-    bool ordered : 1;    /* it keeps its place among its origin's accumulates */
-    bool behind : 1;     /* an earlier accumulate has not been taken in */
-    bool held : 1;       /* it has arrived, and waits for that one */
+    bool carrier : 1; /* the cache's own transfer, which has no data */
     bool sent : 1, applied : 1, dropped : 1;
 
     struct rma_operation *newer, *older;
@@ -60,6 +73,9 @@ struct rma_operation {
     };
     struct buffer remote, source, result; /* one without a type is unused */
 };
+
+/* A stage of an operation's life, which may run as an event. */
+typedef void operation_step(void *operation);
 
 struct rma_request {
     struct request request;
@@ -88,13 +104,10 @@ sim_time operation_plan(struct rma_operation *operation);
 void operation_start(struct rma_operation *operation);
 
 /* Its source may be reused from now on, in simulated time. */
-void operation_sent(struct rma_operation *operation);
-
-/* The target has served it. */
-void operation_reply(struct rma_operation *operation);
+void operation_sent(void *operation);
 
 /* Delivers what it fetched, tells whoever waits, and frees it. */
-void operation_finish(struct rma_operation *operation);
+void operation_finish(void *operation);
 
 /* Block until the window has no more than `most` under way, or until those to a target, or to
  * ALL_TARGETS, are complete. */
@@ -107,8 +120,12 @@ int operations_describe(const void *window, GString *text);
 /* operation_send, and then blocks until this one is finished. */
 void operation_perform(struct rma_operation *operation);
 
+/* Chooses its route and protocol, and returns the time of its origin, which is the running rank. */
+sim_time rma_protocol_plan(struct rma_operation *operation);
+void rma_protocol_start(struct rma_operation *operation);
+
 /* It has reached its target. */
-void target_receive(struct rma_operation *operation);
+void target_receive(void *operation);
 
 /* Its lock has been granted. */
 void target_admit(struct rma_operation *operation);
@@ -124,3 +141,7 @@ void target_report_wait(const struct rma_operation *operation, enum rma_wait rea
 void payload_keep(struct rma_operation *operation);
 void payload_apply(struct rma_operation *operation);
 void payload_deliver(struct rma_operation *operation);
+
+/* How many contiguous runs one of its buffers has, and the time to pack `bytes` of them. */
+int64_t payload_runs(const struct buffer *buffer);
+sim_time payload_packing_time(const struct buffer *buffer, int64_t bytes);

@@ -13,8 +13,7 @@ static void take_lock(struct rma_window *window, int target, bool exclusive)
     peer->lock = PEER_WANTED;
     peer->exclusive = exclusive;
     struct rma_operation *request = operation_new(RMA_LOCK, window, target);
-    request->needs_lock = true;
-    request->exclusive = exclusive;
+    request->needs_lock = exclusive ? NEEDS_EXCLUSIVE_LOCK : NEEDS_SHARED_LOCK;
     operation_perform(request);
 }
 

@@ -2,6 +2,7 @@
  * It is copied aside only if it is small, or if the program may change it before then. */
 #include "mpi/rma/operation.h"
 
+#include "models/node/node.h"
 #include "mpi/rma/bounds.h"
 #include "mpi/rma/check_hooks.h"
 #include "mpi/rma/memory.h"
@@ -10,6 +11,17 @@
 #include <string.h>
 
 static struct pool blocks = {.size = POOLED_BYTES};
+
+int64_t payload_runs(const struct buffer *buffer)
+{
+    return !buffer->type || buffer->type->dense ? 1 : datatype_runs(buffer->type, buffer->count);
+}
+
+sim_time payload_packing_time(const struct buffer *buffer, int64_t bytes)
+{
+    int64_t runs = payload_runs(buffer);
+    return runs > 1 ? node_copy_time(bytes, runs) : 0;
+}
 
 static void *pack(const struct buffer *buffer, int64_t bytes, char *small)
 {

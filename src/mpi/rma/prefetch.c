@@ -15,7 +15,7 @@ static void fetch_windows(const void *arg)
 static void fetch_peer(const void *arg)
 {
     const struct rma_operation *operation = arg;
-    if (operation->ordered || operation->needs_lock)
+    if (operation->turn != TURN_ANY || operation->needs_lock)
         fetch_line(peers_home(&operation->origin->peers, operation->target->rank));
     if (operation->kind == RMA_PUT || operation->kind == RMA_GET)
         fetch_bytes(&operation->newer, sizeof *operation - offsetof(struct rma_operation, newer));

@@ -3,16 +3,18 @@
 #include "mpi/coll/coll.h"
 #include "mpi/rma/cache.h"
 #include "mpi/rma/check_hooks.h"
-#include "mpi/rma/cost.h"
+#include "mpi/rma/hardware.h"
 #include "mpi/rma/misuse.h"
 #include "mpi/rma/poll_loop.h"
+#include "mpi/rma/route.h"
 
 bool rma_init(GError **error)
 {
     if (mpi.check)
         check_hooks_init();
     poll_loop_init();
-    return cost_init(error) && cache_init(error);
+    rma_routes_init();
+    return hardware_init(error) && cache_init(error);
 }
 
 static int by_age(const void *a, const void *b)

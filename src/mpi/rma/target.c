@@ -3,9 +3,9 @@
 #include "mpi/rma/operation.h"
 
 #include "mpi/rma/cache.h"
-#include "mpi/rma/cost.h"
 #include "mpi/rma/lock_queue.h"
 #include "mpi/rma/prefetch.h"
+#include "mpi/rma/route.h"
 
 struct attention {
     struct rma_operation *operation;
@@ -31,7 +31,7 @@ static void on_attention(void *arg)
 {
     struct attention attention = *(struct attention *)arg;
     pool_give(&attentions, arg);
-    if (!cost_has_thread())
+    if (mpi.settings->rma_progress != RMA_PROGRESS_THREAD)
         target_report_wait(attention.operation, RMA_WAIT_PROGRESS, attention.since, engine_now());
     attention.next(attention.operation);
 }
@@ -45,7 +45,7 @@ void target_attend(struct rma_operation *operation, void (*next)(struct rma_oper
     struct attention *attention = pool_take(&attentions);
     *attention = (struct attention){operation, next, engine_now()};
     struct callback attended = CALLBACK(on_attention, attention);
-    if (cost_has_thread())
+    if (mpi.settings->rma_progress == RMA_PROGRESS_THREAD)
         engine_after(mpi.settings->rma_thread_delay, CAUSE_SOFTWARE, attended);
     else
         process_on_progress(window_process(operation->target), attended);
@@ -60,7 +60,18 @@ static void take_effect(void *arg)
         cache_carrier_served(operation);
     else if (operation->kind != RMA_LOCK)
         payload_apply(operation);
-    operation_reply(operation);
+    route_reply(operation);
+}
+
+static sim_time service_time(const struct rma_operation *operation)
+{
+    const struct settings *set = mpi.settings;
+    int64_t bytes = operation_bytes(operation);
+    sim_time combining =
+        operation_is_atomic(operation) ? time_for_bytes(bytes, set->rma_accumulate_bandwidth) : 0;
+    if (!operation->software)
+        return set->rma_atomic_time + combining;
+    return set->rma_handler_time + combining + payload_packing_time(&operation->remote, bytes);
 }
 
 static void serve(struct rma_operation *operation)
@@ -71,7 +82,7 @@ static void serve(struct rma_operation *operation)
     }
     struct rma_window *target = operation->target;
     sim_time now = engine_now(), start = MAX(now, target->busy_until);
-    sim_time service = cost_of_service(operation);
+    sim_time service = service_time(operation);
     target_report_wait(operation, RMA_WAIT_QUEUE, now, start);
     target->busy_until = start + service;
     const struct delay parts[] = {{start - now, CAUSE_LOCK_WAIT}, {service, CAUSE_SOFTWARE}};
@@ -84,8 +95,9 @@ static struct rma_operation *pass_turn(struct rma_operation *operation)
 {
     struct rma_operation *follower = operation->follower;
     if (follower) {
-        follower->behind = false;
-        return follower->held ? follower : NULL;
+        bool held = follower->turn == TURN_HELD;
+        follower->turn = TURN_NEXT;
+        return held ? follower : NULL;
     }
     struct peers *peers = &operation->origin->peers;
     struct peer *peer = peers_find(peers, window_rank(operation->target));
@@ -96,13 +108,13 @@ static struct rma_operation *pass_turn(struct rma_operation *operation)
 
 void target_admit(struct rma_operation *operation)
 {
-    operation->needs_lock = false;
-    if (operation->behind) {
-        operation->held = true;
+    operation->needs_lock = NEEDS_NO_LOCK;
+    if (operation->turn == TURN_BEHIND) {
+        operation->turn = TURN_HELD;
         return;
     }
     while (operation) {
-        struct rma_operation *next = operation->ordered ? pass_turn(operation) : NULL;
+        struct rma_operation *next = operation->turn == TURN_ANY ? NULL : pass_turn(operation);
         serve(operation);
         operation = next;
     }
@@ -116,7 +128,7 @@ static void pass_lock(struct rma_operation *operation)
         target_admit(operation);
 }
 
-void target_receive(struct rma_operation *operation)
+void target_receive(void *operation)
 {
     target_attend(operation, pass_lock);
 }
