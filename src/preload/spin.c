@@ -3,6 +3,7 @@
  * is spinning. */
 #include "preload/spin.h"
 
+#include "base/checksum.h"
 #include "base/message.h"
 #include "preload/context.h"
 #include "preload/libc/threads.h"
@@ -70,9 +71,9 @@ static void look_again_after(long nanoseconds)
 
 static uint64_t state_of(struct registers registers)
 {
-    uint64_t hash = state_mix(0, registers.general, registers.general_size);
-    hash = state_mix(hash, registers.vector, registers.vector_size);
-    return state_mix(hash, registers.stack - RED_ZONE, 2 * (size_t)RED_ZONE);
+    uint64_t hash = checksum_add(0, registers.general, registers.general_size);
+    hash = checksum_add(hash, registers.vector, registers.vector_size);
+    return checksum_add(hash, registers.stack - RED_ZONE, 2 * (size_t)RED_ZONE);
 }
 
 static int occurrences(const struct samples *samples, uint64_t state)

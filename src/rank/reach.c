@@ -1,5 +1,6 @@
 #include "rank/reach.h"
 
+#include "base/checksum.h"
 #include "rank/rank.h"
 #include "rank/stack.h"
 #include "rank/state.h"
@@ -191,7 +192,7 @@ uint64_t reach_hash(const struct reach *reach)
     for (int i = 0; i < reach->count; i++) {
         uintptr_t words[BLOCK / WORD];
         if (read_block(reach->blocks[i], plain, words))
-            sum += state_mix(reach->blocks[i], words, BLOCK);
+            sum += checksum_add(reach->blocks[i], words, BLOCK);
     }
     return sum;
 }

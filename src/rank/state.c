@@ -1,5 +1,6 @@
 #include "rank/state.h"
 
+#include "base/checksum.h"
 #include "rank/internal.h"
 #include "rank/stack.h"
 
@@ -67,29 +68,11 @@ size_t state_size(const char *stack)
     return size;
 }
 
-static uint64_t word_at(const char *bytes, size_t size)
-{
-    uint64_t word = 0;
-    memcpy(&word, bytes, size);
-    return word;
-}
-
-uint64_t state_mix(uint64_t hash, const void *bytes, size_t size)
-{
-    const char *at = bytes;
-    for (size_t i = 0; i < size; i += sizeof hash) {
-        hash ^= size - i >= sizeof hash ? word_at(at + i, sizeof hash) : word_at(at + i, size - i);
-        hash *= UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
 uint64_t state_hash(const char *stack)
 {
     uint64_t hash = rank_current->hidden_changes;
     struct range part;
     for (size_t i = 0; (part = state_part(stack, i)).begin; i++)
-        hash = state_mix(hash, (const void *)part.begin, (size_t)(part.end - part.begin));
+        hash = checksum_add(hash, (const void *)part.begin, (size_t)(part.end - part.begin));
     return hash;
 }

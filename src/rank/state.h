@@ -21,8 +21,6 @@ struct glance {
 /* Takes a few microseconds. Returns false if the program is not on the rank's own stack. */
 bool state_glance(struct glance *glance);
 
-uint64_t state_mix(uint64_t hash, const void *bytes, size_t size);
-
 /* The size and a hash of the stack from `stack` up, and of the program's globals. */
 size_t state_size(const char *stack);
 uint64_t state_hash(const char *stack);

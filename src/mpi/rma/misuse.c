@@ -1,42 +1,16 @@
 #include "mpi/rma/misuse.h"
 
+#include "base/checksum.h"
 #include "check/finding.h"
 #include "mpi/core/describe.h"
 #include "mpi/rma/bounds.h"
 #include "mpi/rma/memory.h"
 
-#include <string.h>
-
-/* Each step is one to one, so a change to a single word always changes the sum. */
-static uint64_t mix(uint64_t sum, uint64_t word)
-{
-    sum = (sum ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return sum << 29 | sum >> 35;
-}
-
-static uint64_t add_bytes(uint64_t sum, const char *bytes, size_t length)
-{
-    uint64_t words[4], lanes[4] = {sum, 1, 2, 3};
-    for (; length >= sizeof words; length -= sizeof words, bytes += sizeof words) {
-        memcpy(words, bytes, sizeof words);
-        lanes[0] = mix(lanes[0], words[0]);
-        lanes[1] = mix(lanes[1], words[1]);
-        lanes[2] = mix(lanes[2], words[2]);
-        lanes[3] = mix(lanes[3], words[3]);
-    }
-    memset(words, 0, sizeof words);
-    memcpy(words, bytes, length);
-    sum = 0;
-    for (int i = 0; i < 4; i++)
-        sum = mix(sum, mix(lanes[i], words[i]));
-    return sum;
-}
-
 static void add_runs(char *first, struct strided runs, void *context)
 {
     uint64_t *sum = context;
     for (int64_t i = 0; i < runs.count; i++)
-        *sum = add_bytes(*sum, first + i * runs.stride, (size_t)runs.length);
+        *sum = checksum_add(*sum, first + i * runs.stride, (size_t)runs.length);
 }
 
 static uint64_t checksum(const struct sealed_buffer *sealed)
