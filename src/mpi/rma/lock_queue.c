@@ -1,30 +1,20 @@
 #include "mpi/rma/lock_queue.h"
 
+#include "engine/wait_list.h"
 #include "mpi/core/describe.h"
 
-struct lock_waiter {
-    struct lock_waiter *next;
+/* The subject of a waiter. */
+struct queued {
     struct rma_operation *operation;
     struct engine_mark mark;
 };
 
-struct line {
-    struct lock_waiter *first, *last;
-};
-
 struct lock_queue {
-    struct line requests;
-    struct line followers; /* operations whose origin's request is among them */
+    struct wait_list requests;
+    struct wait_list followers; /* operations whose origin's request is among them */
 };
 
-static struct pool waiters = POOL_OF(struct lock_waiter);
-
-static void join(struct line *line, struct lock_waiter *waiter)
-{
-    waiter->next = NULL;
-    *(line->first ? &line->last->next : &line->first) = waiter;
-    line->last = waiter;
-}
+static struct pool queued_pool = POOL_OF(struct queued);
 
 /* NULL for a message of an eager MPI_Win_lock_all. */
 static struct peer *peer_of(const struct rma_operation *operation)
@@ -54,18 +44,29 @@ static void grant(struct rma_operation *operation, struct peer *peer)
         peer->lock = PEER_LOCKED;
 }
 
+static void resume(void *arg)
+{
+    struct queued queued = *(struct queued *)arg;
+    pool_give(&queued_pool, arg);
+    engine_mark_resume(queued.mark, CAUSE_LOCK_WAIT);
+    target_admit(queued.operation);
+}
+
+static const struct queued *first_request(const struct rma_window *target)
+{
+    struct waiter *first =
+        target->contended ? wait_list_first(&target->lock_queue->requests) : NULL;
+    return first ? first->subject : NULL;
+}
+
 void lock_queue_enter(struct rma_operation *operation)
 {
     struct rma_window *target = operation->target;
     struct peer *peer = peer_of(operation);
     bool asks = !peer || peer->lock == PEER_WANTED;
-    if (!asks && peer->lock == PEER_LOCKED) {
-        target_admit(operation);
-        return;
-    }
-    if (asks && is_free_for(operation) &&
-        !(target->contended && target->lock_queue->requests.first)) {
-        grant(operation, peer);
+    if (asks ? is_free_for(operation) && !first_request(target) : peer->lock == PEER_LOCKED) {
+        if (asks)
+            grant(operation, peer);
         target_admit(operation);
         return;
     }
@@ -74,48 +75,34 @@ void lock_queue_enter(struct rma_operation *operation)
     target->contended = true;
     if (peer)
         peer->lock = PEER_QUEUED;
-    struct lock_waiter *waiter = pool_take(&waiters);
-    *waiter = (struct lock_waiter){NULL, operation, engine_mark()};
-    join(asks ? &target->lock_queue->requests : &target->lock_queue->followers, waiter);
+    struct queued *queued = pool_take(&queued_pool);
+    *queued = (struct queued){operation, engine_mark()};
+    struct wait_list *list = asks ? &target->lock_queue->requests : &target->lock_queue->followers;
+    wait_list_add(list, CALLBACK(resume, queued))->subject = queued;
 }
 
-static void resume(struct lock_waiter *waiter)
+static void resume_followers(const struct lock_queue *queue)
 {
-    struct rma_operation *operation = waiter->operation;
-    engine_mark_resume(waiter->mark, CAUSE_LOCK_WAIT);
-    pool_give(&waiters, waiter);
-    target_admit(operation);
-}
-
-static void resume_followers(struct lock_queue *queue)
-{
-    struct lock_waiter *waiter = queue->followers.first;
-    queue->followers.first = NULL;
-    while (waiter) {
-        struct lock_waiter *next = waiter->next;
-        if (peer_of(waiter->operation)->lock == PEER_LOCKED)
-            resume(waiter);
-        else
-            join(&queue->followers, waiter);
-        waiter = next;
+    for (struct waiter *waiter = wait_list_first(&queue->followers), *next; waiter; waiter = next) {
+        next = waiter_next(waiter);
+        if (peer_of(((struct queued *)waiter->subject)->operation)->lock == PEER_LOCKED)
+            waiter_wake(waiter);
     }
 }
 
 void lock_queue_release(struct rma_window *target)
 {
     target->lock_holders = MAX(target->lock_holders - 1, 0);
-    struct lock_queue *queue = target->contended ? target->lock_queue : NULL;
-    if (!queue || !queue->requests.first || !is_free_for(queue->requests.first->operation))
+    const struct queued *first = first_request(target);
+    if (!first || !is_free_for(first->operation))
         return;
     struct engine_mark own = engine_mark();
-    while (queue->requests.first && is_free_for(queue->requests.first->operation)) {
-        struct lock_waiter *waiter = queue->requests.first;
-        queue->requests.first = waiter->next;
-        grant(waiter->operation, peer_of(waiter->operation));
-        target_report_wait(waiter->operation, RMA_WAIT_LOCK, waiter->mark.time, engine_now());
-        resume(waiter);
+    for (; first && is_free_for(first->operation); first = first_request(target)) {
+        grant(first->operation, peer_of(first->operation));
+        target_report_wait(first->operation, RMA_WAIT_LOCK, first->mark.time, engine_now());
+        wait_list_signal(&target->lock_queue->requests);
     }
-    resume_followers(queue);
+    resume_followers(target->lock_queue);
     engine_mark_resume(own, CAUSE_SOFTWARE);
 }
 

@@ -15,6 +15,8 @@ static void take_lock(struct rma_window *window, int target, bool exclusive)
     struct rma_operation *request = operation_new(RMA_LOCK, window, target);
     request->needs_lock = exclusive ? NEEDS_EXCLUSIVE_LOCK : NEEDS_SHARED_LOCK;
     operation_perform(request);
+    if (mpi.check)
+        check_on_lock(window_member(window, target), exclusive);
 }
 
 static int check_lockable(const struct rma_window *window, int target, int assertion)
@@ -52,13 +54,10 @@ int passive_lock(struct rma_window *window, int type, int target, int assertion)
     window->epoch = EPOCH_LOCK;
     window->locks++;
     poll_loop_note_synchronisation();
-    if (assertion & MPI_MODE_NOCHECK) {
+    if (assertion & MPI_MODE_NOCHECK)
         peer->lock = PEER_UNCHECKED;
-    } else {
+    else
         take_lock(window, target, type == MPI_LOCK_EXCLUSIVE);
-        if (mpi.check)
-            check_on_lock(window_member(window, target), type == MPI_LOCK_EXCLUSIVE);
-    }
     sync_invalidate_cache(window->place.rank);
     return MPI_SUCCESS;
 }
@@ -115,13 +114,10 @@ int passive_lock_all(struct rma_window *window, int assertion)
     window->locks_lazily = !window->all_unchecked &&
                            window->shared->flavor != MPI_WIN_FLAVOR_SHARED &&
                            mpi.settings->rma_lock_all == RMA_LOCK_ALL_LAZY;
-    if (window->locks_lazily) {
+    if (window->locks_lazily)
         take_lock(window, window_rank(window), false);
-        if (mpi.check)
-            check_on_lock(window, false);
-    } else if (!window->all_unchecked) {
+    else if (!window->all_unchecked)
         lock_everyone(window);
-    }
     window->epoch = EPOCH_LOCK_ALL;
     poll_loop_note_synchronisation();
     sync_invalidate_cache(window->place.rank);
