@@ -11,6 +11,7 @@ static struct {
     struct piecewise send_overhead, isend_overhead, receive_overhead;
     sim_time message_gap;
     sim_time *nic_free; /* for each host */
+    uint64_t arrivals_besides_rma;
 } network;
 
 static struct pool passages, details = POOL_OF(struct passage_details);
@@ -210,9 +211,15 @@ void passage_arrive(void *arg)
     struct passage *passage = arg;
     passage->details->report.end = engine.now;
     transfer_event_emit(&passage->details->report);
+    network.arrivals_besides_rma += passage->traffic != TRAFFIC_RMA;
     struct callback arrived = passage->arrived;
     passage_free(passage);
     callback_run(arrived);
+}
+
+uint64_t network_arrivals_besides_rma(void)
+{
+    return network.arrivals_besides_rma;
 }
 
 static sim_time overhead(const struct piecewise *function, int64_t bytes)

@@ -15,6 +15,9 @@ void network_run_engine(void);
  * overtake a larger one. A missing route ends the run with a message. */
 void network_send(const struct transfer *transfer);
 
+/* How many transfers have arrived that were not TRAFFIC_RMA. */
+uint64_t network_arrivals_besides_rma(void);
+
 /* What a transfer would take if it met no other. */
 struct lone_time {
     sim_time latency, bandwidth;

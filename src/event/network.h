@@ -17,7 +17,7 @@ enum traffic {
     TRAFFIC_COUNT
 };
 
-/* A transfer has arrived whole. An observer may miss those of RMA that began before it did. */
+/* A transfer has arrived whole. */
 struct transfer_event {
     struct place from, to;
     int64_t bytes;

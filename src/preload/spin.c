@@ -10,6 +10,7 @@
 #include "preload/loader/interpose.h"
 #include "preload/loader/per_rank.h"
 #include "preload/loader/private.h"
+#include "rank/backoff.h"
 #include "rank/reach.h"
 #include "rank/state.h"
 
@@ -30,6 +31,8 @@ enum {
 };
 
 #define LONG_SPIN (10 * TIME_SECOND)
+
+static const struct backoff spinning = {256, TIME_MICROSECOND, TIME_SECOND};
 
 struct samples {
     uint64_t states[BURST];
@@ -84,15 +87,15 @@ static int occurrences(const struct samples *samples, uint64_t state)
     return count;
 }
 
-/* The naps grow, so a long spin is cheap, and ends late by 1/256 at most. The program is let look
- * again when anything but spinning has happened, or when nothing else is left to happen. */
+/* The program is let look again when anything but spinning has happened, or when nothing else is
+ * left to happen. */
 static void wait_a_while(struct spinner *spinner, site_id site)
 {
-    enum { PART = 256, MOST_NAPS = 16 };
+    enum { MOST_NAPS = 16 };
     rank_settle();
     uint64_t other_events = engine.events_run - spinning_events;
     for (int naps = 1;; naps++, spinning_events++) {
-        sim_time nap = CLAMP(spinner->waited / PART, TIME_MICROSECOND, TIME_SECOND);
+        sim_time nap = backoff_pause(spinning, spinner->waited);
         if (spinner->waited < LONG_SPIN && spinner->waited + nap >= LONG_SPIN)
             message_warn_once("%s: a rank has been spinning here for %d simulated seconds",
                               site_describe(site), (int)(LONG_SPIN / TIME_SECOND));
@@ -278,16 +281,11 @@ static void look(const ucontext_t *context)
     }
 }
 
-static bool memory_is_shared(void)
-{
-    return ranks_share_memory() || !ranks_settings()->rank_privatize;
-}
-
 static void on_timer(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info;
     int own_errno = errno;
-    if (memory_is_shared())
+    if (ranks_share_memory())
         look(context);
     errno = own_errno;
 }
@@ -314,7 +312,7 @@ INTERPOSE int sched_yield(void)
 {
     if (!called_by_program() || threads_exist())
         return REAL(sched_yield)();
-    if (!memory_is_shared())
+    if (!ranks_share_memory())
         return 0;
     IN_SIMULATOR;
     rank_reach_call(rank_call_site(__builtin_return_address(0)));

@@ -131,14 +131,13 @@ static void spend(struct burst_event burst)
     burst.rank = rank_current->place.rank;
     burst.start = engine_now();
     burst_event_emit(&burst);
+    if (!rank_current->polls_window || burst.duration >= TIME_MILLISECOND) {
+        loop_bursts.count++;
+        loop_bursts.last_end = MAX(loop_bursts.last_end, burst.start + burst.duration);
+    }
     sim_time before_call = rank_current->before_call + burst.duration;
     rank_delay(burst.duration, CAUSE_COMPUTE);
     rank_current->before_call = before_call;
-}
-
-static void work(struct burst_event burst)
-{
-    loop_work(burst, spend);
 }
 
 static sim_time time_for_flops(double flops)
@@ -148,18 +147,20 @@ static sim_time time_for_flops(double flops)
 
 void rank_compute_flops(double flops)
 {
-    work((struct burst_event){
-        .kind = BURST_COMPUTE, .duration = time_for_flops(flops), .flops = flops});
+    loop_work((struct burst_event){.kind = BURST_COMPUTE,
+                                   .duration = time_for_flops(flops),
+                                   .flops = flops},
+              spend);
 }
 
 void rank_compute_time(sim_time duration)
 {
-    work((struct burst_event){.kind = BURST_COMPUTE, .duration = duration});
+    loop_work((struct burst_event){.kind = BURST_COMPUTE, .duration = duration}, spend);
 }
 
 void rank_sleep(sim_time duration)
 {
-    work((struct burst_event){.kind = BURST_SLEEP, .duration = duration});
+    loop_work((struct burst_event){.kind = BURST_SLEEP, .duration = duration}, spend);
 }
 
 void rank_yield(void)

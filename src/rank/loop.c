@@ -8,18 +8,18 @@
 /* In steps. A trial that fails is made again when the loop is twice as old. */
 enum {
     FIRST_WATCHED = 64,
-    FIRST_TRIAL = 512,
     FIRST_CLOCK_TRIAL = 8192,
     SIFTING_STEPS = 840,    /* a multiple of every short turn */
     BYTES_FOR_A_STEP = 512, /* of state: hashing them takes about as long */
     MOST_LESSER_STEPS = 256,
 };
 
-/* A skip is this part of the time waited so far. It bounds how late the loop sees what no news
- * tells it of. */
-enum { PART_UNTIL_NEWS = 16, PART_OF_POLLS = 256, PART_OF_READS = 1024, PART_OF_CLOCK = 4096 };
-#define LONGEST_CLOCK_SKIP TIME_MICROSECOND
-#define LONGEST_SKIP (3600 * TIME_SECOND)
+/* These bound how late a loop sees what no news tells it of. */
+static const struct backoff until_news = {16, 0, 3600 * TIME_SECOND};
+static const struct backoff looking_around = {256, 0, 3600 * TIME_SECOND};
+static const struct backoff reading_clock = {4096, 0, TIME_MICROSECOND};
+const struct backoff loop_reading_window = {1024, 0, 3600 * TIME_SECOND};
+
 #define LONGEST_TIMEOUT (86400 * TIME_SECOND)
 
 /* The stages of a trial. A loop that reads the clock changes with it, so the clock that it sees
@@ -56,6 +56,7 @@ struct loop {
 
 int loops_watched, loops_proving;
 struct loop_hiccups loop_hiccups;
+struct loop_bursts loop_bursts;
 
 static void rest(struct loop *loop, int64_t until)
 {
@@ -73,7 +74,7 @@ static void fail_trial(struct loop *loop)
 static void begin_anew(struct loop *loop, enum loop_step kind)
 {
     rest(loop, 0);
-    *loop = (struct loop){.kind = kind, .next = FIRST_TRIAL, .clock_step = -1, .began = -1};
+    *loop = (struct loop){.kind = kind, .next = LOOP_FIRST_TRIAL, .clock_step = -1, .began = -1};
 }
 
 void loop_forget(struct rank *rank)
@@ -219,8 +220,7 @@ static void prove(struct loop *loop, sim_time now)
     if (!same)
         return;
     loop->looks_around = loop->reads_clock || loop->stretches > loop->period ||
-                         ranks_share_memory() || !ranks_settings()->rank_privatize ||
-                         compute_has_threads();
+                         ranks_share_memory() || compute_has_threads();
     begin_waiting(loop, now);
     if (loop->reads_clock)
         enter(loop, LEARNING, 3 * loop->period);
@@ -242,7 +242,7 @@ static void learn(struct loop *loop, sim_time now)
 static bool still_waits(struct loop *loop, sim_time now, sim_time turn)
 {
     enum { FEWEST_TURNS = 64, BYTES_FOR_A_GLANCE = 16384 };
-    if (now - loop->glanced < MAX((now - loop->since) / PART_OF_POLLS, FEWEST_TURNS * turn))
+    if (now - loop->glanced < MAX((now - loop->since) / looking_around.part, FEWEST_TURNS * turn))
         return true;
     loop->glanced = now;
     if (loop->reads_clock)
@@ -257,14 +257,19 @@ static bool still_waits(struct loop *loop, sim_time now, sim_time turn)
     return loop->hash == state_hash(loop->anchor.stack);
 }
 
-static sim_time longest_skip(const struct loop *loop, sim_time waited)
+static struct backoff backoff_of(const struct loop *loop)
 {
     if (loop->kind == LOOP_READS_CLOCK)
-        return MIN(waited / PART_OF_CLOCK, LONGEST_CLOCK_SKIP);
-    int part = loop->kind == LOOP_READS_WINDOW ? PART_OF_READS
-               : loop->looks_around            ? PART_OF_POLLS
-                                               : PART_UNTIL_NEWS;
-    return MIN(waited / part, LONGEST_SKIP);
+        return reading_clock;
+    if (loop->kind == LOOP_READS_WINDOW)
+        return loop_reading_window;
+    return loop->looks_around ? looking_around : until_news;
+}
+
+struct loop_skip loop_skip_within(sim_time pause, sim_time turn, int64_t steps_in_turn)
+{
+    int64_t turns = pause > 0 && ranks_settings()->mpi_skip_waits ? pause / turn : 0;
+    return (struct loop_skip){turns * turn, turns * steps_in_turn, steps_in_turn};
 }
 
 void loop_check_ending(void)
@@ -285,15 +290,14 @@ static struct loop_skip end_turn(struct loop *loop, sim_time now, sim_time longe
         begin_anew(loop, loop->kind);
         return (struct loop_skip){0};
     }
-    if (!ranks_settings()->mpi_skip_waits)
-        longest = 0;
-    int64_t turns =
-        turn > 2 * loop->worked ? MIN(longest, longest_skip(loop, now - loop->since)) / turn : 0;
-    loop->skipped += turns * turn;
-    loop->turn_began = now + turns * turn;
+    sim_time pause = MIN(longest, backoff_pause(backoff_of(loop), now - loop->since));
+    struct loop_skip skip =
+        loop_skip_within(turn > 2 * loop->worked ? pause : 0, turn, loop->period);
+    loop->skipped += skip.duration;
+    loop->turn_began = now + skip.duration;
     loop->worked = 0;
     loop->next += loop->period;
-    return (struct loop_skip){turns * turn, turns * loop->period, loop->period};
+    return skip;
 }
 
 static struct loop_skip advance(struct loop *loop, sim_time now, sim_time longest)
@@ -362,7 +366,7 @@ sim_time loop_clock_reading(sim_time now)
         return now;
     if (loop->stopped_clock < 0)
         loop->stopped_clock = now;
-    if (now - loop->stopped_clock <= (now - loop->began) / PART_OF_POLLS)
+    if (now - loop->stopped_clock <= (now - loop->began) / looking_around.part)
         return loop->stopped_clock;
     fail_trial(loop);
     return now;

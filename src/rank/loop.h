@@ -4,6 +4,7 @@
  * full. */
 #pragma once
 
+#include "rank/backoff.h"
 #include "rank/rank.h"
 
 /* What a loop may do in each turn. Its turns are counted in the last of these that it does. */
@@ -14,6 +15,14 @@ struct loop_skip {
     sim_time duration;
     int64_t steps, steps_in_turn;
 };
+
+/* As many turns as fit in a pause, and none with mpi.skip_waits=off. */
+struct loop_skip loop_skip_within(sim_time pause, sim_time turn, int64_t steps_in_turn);
+
+/* No turn is skipped before this many steps. */
+enum { LOOP_FIRST_TRIAL = 512 };
+
+extern const struct backoff loop_reading_window;
 
 /* The running rank takes a step at the time `now`. The caller must let the skip pass, which is at
  * most `longest`, or end the loop. */
@@ -50,3 +59,9 @@ extern int loops_watched;
 extern struct loop_hiccups {
     uint64_t all, endless;
 } loop_hiccups;
+
+/* What all ranks have computed and slept, but for short stretches of those that poll a window. */
+extern struct loop_bursts {
+    uint64_t count;
+    sim_time last_end;
+} loop_bursts;

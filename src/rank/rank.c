@@ -304,5 +304,5 @@ void ranks_note_shared_memory(void)
 
 bool ranks_share_memory(void)
 {
-    return shared_memory;
+    return shared_memory || !ranks_settings()->rank_privatize;
 }

@@ -21,6 +21,7 @@ enum { STACKLESS_DONE = 0, STACKLESS_BLOCKS = -1 };
 struct rank {
     _Alignas(CACHE_LINE) struct place place; /* place.rank is its index, counted over all jobs */
     bool ended;
+    bool polls_window; /* with RMA calls, for more than rma.poll_after rounds now */
 
     /* The rest is private to this layer. */
     bool blocked;
@@ -179,7 +180,8 @@ _Noreturn void rank_exit(int status);
 const struct settings *ranks_settings(void);
 const struct platform_host *rank_host(const struct rank *rank);
 
-/* Ranks now share memory that they can read and write with no MPI call. */
+/* Ranks now share memory that they can read and write with no MPI call, as they always do if their
+ * globals are not private. */
 void ranks_note_shared_memory(void);
 bool ranks_share_memory(void);
 

@@ -12,10 +12,15 @@
 /* A loop that changes something may end, so it gets this many times mpi.poll_limit to itself. */
 enum { PATIENCE = 10, LEAST_PATIENCE = 100000 };
 
+/* The latest polls of all ranks. */
+struct streak {
+    int64_t idle;     /* since anything but polling was under way */
+    int64_t hopeless; /* since anything but loops that only another rank can end was */
+};
+
+static struct streak lone_polls, rounds;
 static uint64_t poll_events;    /* how many of the pending events are the ends of polls */
 static uint64_t endless_events; /* and of those, in loops that only another rank can end */
-static int64_t idle_polls;      /* since anything but polling was under way */
-static int64_t endless_polls;   /* since anything but such loops was */
 static uint64_t hopeful_polls;
 static bool stuck;
 
@@ -35,23 +40,23 @@ static void end_endless_poll(void *process)
     end_poll(process);
 }
 
-static int64_t patience(void)
+/* Whether loops that only another rank can end have polled for long enough. One that may end by
+ * itself gets a warning at last, by the count of all ranks, and ends the run by its own. */
+static bool is_stuck(struct streak streak, int64_t own_polls, bool endless)
 {
-    return MAX(MIN(mpi.settings->mpi_poll_limit, INT64_MAX / PATIENCE) * PATIENCE, LEAST_PATIENCE);
-}
-
-void poll_check_patience(int64_t own_polls, int64_t all_polls)
-{
-    if (own_polls > patience())
+    int64_t patience =
+        MAX(MIN(mpi.settings->mpi_poll_limit, INT64_MAX / PATIENCE) * PATIENCE, LEAST_PATIENCE);
+    if (!endless && own_polls > patience)
         message_fatal("%s: gave up on a loop that has polled %" PRId64
                       " times with nothing else under way\n"
                       "  each turn changes the program's state; if the loop does end, raise "
                       "mpi.poll_limit",
-                      describe_caller(process_current(), engine.site), patience());
-    if (all_polls == patience())
+                      describe_caller(process_current(), engine.site), patience);
+    if (!endless && streak.idle == patience)
         message_warn_once("%s: ranks have polled %" PRId64 " times with nothing else under way\n"
                           "  the loop changes the program's state, so it may yet end",
-                          site_describe(engine.site), all_polls);
+                          site_describe(engine.site), patience);
+    return streak.hopeless > mpi.settings->mpi_poll_limit;
 }
 
 /* Returns whether all that is under way are polls that can never succeed. */
@@ -60,13 +65,11 @@ static bool count_poll(struct process *process, bool endless)
     bool idle = engine.events_pending == poll_events + loop_hiccups.all && process->polls > 0;
     bool hopeless = endless && engine.events_pending == endless_events + loop_hiccups.endless;
     bool has_worked = engine_now() - process->poll_ends > mpi.settings->mpi_poll_time;
-    idle_polls = idle ? idle_polls + !has_worked : 0;
-    process->idle_polls = MIN(process->idle_polls + !has_worked, idle_polls);
-    endless_polls = hopeless ? endless_polls + 1 : 0;
+    lone_polls.idle = idle ? lone_polls.idle + !has_worked : 0;
+    lone_polls.hopeless = hopeless ? lone_polls.hopeless + 1 : 0;
+    process->idle_polls = MIN(process->idle_polls + !has_worked, lone_polls.idle);
     hopeful_polls += !endless;
-    if (!endless)
-        poll_check_patience(process->idle_polls, idle_polls);
-    if (endless_polls > mpi.settings->mpi_poll_limit) {
+    if (is_stuck(lone_polls, process->idle_polls, endless)) {
         stuck = true;
         engine_stop();
     }
@@ -76,13 +79,12 @@ static bool count_poll(struct process *process, bool endless)
 /* Skips begin, and grow, as those of a program's loop do. */
 static struct loop_skip skip_repeats(const struct process *process, sim_time poll, sim_time longest)
 {
-    enum { FIRST_SKIP = 512, PART = 16 };
     const struct poll_repeats *repeats = &process->repeats;
-    if (process->polls < FIRST_SKIP || !mpi.settings->mpi_skip_waits)
+    if (process->polls < LOOP_FIRST_TRIAL)
         return (struct loop_skip){0};
-    int64_t polls = MIN(process->polls / PART, longest / poll);
-    polls = MIN(polls / repeats->polls, repeats->turns) * repeats->polls;
-    return (struct loop_skip){polls * poll, polls, repeats->polls};
+    sim_time turn = repeats->polls * poll;
+    struct backoff rule = {16, 0, MIN(longest / turn, repeats->turns) * turn};
+    return loop_skip_within(backoff_pause(rule, process->polls * poll), turn, repeats->polls);
 }
 
 /* News may have cut the skip off in the middle of a turn. The program is still at the turn's first
@@ -146,9 +148,18 @@ int64_t poll_end_turn(void)
     return skipped;
 }
 
-uint64_t poll_hopeful_count(void)
+bool poll_count_round(int64_t *own_rounds, uint64_t other_deeds)
 {
-    return hopeful_polls;
+    static uint64_t known_deeds, known_hopeful;
+    if (other_deeds != known_deeds)
+        rounds = (struct streak){0};
+    bool endless = loop_is_endless();
+    rounds.hopeless = endless && hopeful_polls == known_hopeful ? rounds.hopeless + 1 : 0;
+    rounds.idle++;
+    *own_rounds = MIN(*own_rounds + 1, rounds.idle);
+    known_deeds = other_deeds;
+    known_hopeful = hopeful_polls;
+    return is_stuck(rounds, *own_rounds, endless);
 }
 
 bool process_polls_are_stuck(void)

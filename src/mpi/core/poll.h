@@ -10,9 +10,6 @@
 void poll_may_repeat(int polls, int64_t turns);
 int64_t poll_end_turn(void);
 
-/* For a loop that may end by itself, and has polled so often with nothing else under way: warns at
- * last, by the count of all ranks, and ends the run by its own. */
-void poll_check_patience(int64_t own_polls, int64_t all_polls);
-
-/* How many polls there have been in loops that may end by themselves. */
-uint64_t poll_hopeful_count(void);
+/* Counts a round of a loop that polls with real operations, and returns whether such loops are
+ * stuck. `other_deeds` must grow whenever anything else happens. May warn, or end the run. */
+bool poll_count_round(int64_t *own_rounds, uint64_t other_deeds);

@@ -1,39 +1,24 @@
 #include "mpi/rma/poll_loop.h"
 
-#include "event/network.h"
 #include "event/rank.h"
+#include "models/network/network.h"
 #include "mpi/core/describe.h"
 #include "mpi/core/poll.h"
 #include "mpi/rma/memory.h"
 #include "rank/loop.h"
 
-static sim_time work_ends;       /* the latest end of a burst of a rank that does not poll */
-static int64_t fruitless_rounds; /* of all ranks, since anything else happened */
-static int64_t endless_rounds;   /* the latest of those, in loops that only another rank can end */
+static uint64_t useful_operations; /* of all ranks: those that do not repeat a small read */
 
-static bool is_polling(const struct poll_loop *loop)
+static void set_rounds(struct poll_loop *loop, int64_t rounds)
 {
-    return loop->rounds > mpi.settings->rma_poll_after;
+    loop->rounds = rounds;
+    rank_current->polls_window = rounds > mpi.settings->rma_poll_after;
 }
 
-static void on_burst(const struct burst_event *event, G_GNUC_UNUSED void *context)
+void poll_loop_forget(void)
 {
-    struct rma_process *rma = process_at(event->rank)->rma;
-    if (rma && is_polling(&rma->poll_loop) && event->duration < TIME_MILLISECOND)
-        return;
-    work_ends = MAX(work_ends, event->start + event->duration);
-    fruitless_rounds = 0;
-}
-
-static void on_transfer(const struct transfer_event *event, G_GNUC_UNUSED void *context)
-{
-    if (event->traffic != TRAFFIC_RMA)
-        fruitless_rounds = 0;
-}
-
-void poll_loop_init(void)
-{
-    burst_event_observe(on_burst, NULL);
+    rma_process()->poll_loop = (struct poll_loop){0};
+    rank_current->polls_window = false;
 }
 
 void poll_loop_note_operation(const struct rma_operation *operation)
@@ -43,10 +28,10 @@ void poll_loop_note_operation(const struct rma_operation *operation)
     bool reads = operation->bytes_back <= SMALL_BYTES &&
                  (operation->bytes_out == 0 || operation->kind == RMA_COMPARE_AND_SWAP);
     if (!reads || loop->address || loop->target != operation->target) {
-        loop->rounds = 0;
-        fruitless_rounds = 0;
+        set_rounds(loop, 0);
+        useful_operations++;
     }
-    if (!is_polling(loop))
+    if (!rank_current->polls_window)
         operation->target->last_used = engine_now();
     if (reads) {
         poll_loop_note_synchronisation();
@@ -78,33 +63,13 @@ int poll_loop_describe(const void *target, GString *text)
     return -1;
 }
 
-static void count_fruitless_round(struct poll_loop *loop)
-{
-    static uint64_t hopeful_polls;
-    static bool follows_transfers;
-    if (!follows_transfers)
-        transfer_event_observe(on_transfer, NULL);
-    follows_transfers = true;
-    fruitless_rounds++;
-    loop->fruitless = MIN(loop->fruitless + 1, fruitless_rounds);
-    bool endless = loop_is_endless(), hopeless = endless && hopeful_polls == poll_hopeful_count();
-    hopeful_polls = poll_hopeful_count();
-    endless_rounds = hopeless ? MIN(endless_rounds + 1, fruitless_rounds) : 0;
-    if (!endless)
-        poll_check_patience(loop->fruitless, fruitless_rounds);
-    if (endless_rounds > mpi.settings->mpi_poll_limit)
-        for (;;)
-            process_block((struct process_wait){poll_loop_describe, loop->target});
-}
-
 /* A rank that pauses does not compete for its target, so it waits until others leave that alone. */
 static sim_time longest_pause(const struct poll_loop *loop)
 {
-    enum { PART = 1024 };
-    sim_time now = engine_now();
-    if (!is_polling(loop) || work_ends <= now)
+    sim_time now = engine_now(), last_used = loop->target ? loop->target->last_used : 0;
+    if (!rank_current->polls_window || loop_bursts.last_end <= now)
         return 0;
-    return MIN(work_ends - now, (now - (loop->target ? loop->target->last_used : 0)) / PART);
+    return MIN(loop_bursts.last_end - now, backoff_pause(loop_reading_window, now - last_used));
 }
 
 static void pause_or_give_up(struct poll_loop *loop)
@@ -113,8 +78,11 @@ static void pause_or_give_up(struct poll_loop *loop)
     if (pause > 0) {
         rank_delay(pause, CAUSE_SOFTWARE);
         skip_event_emit(&(struct skip_event){rank_current->place.rank, pause, 0, 0});
-    } else if (is_polling(loop) && work_ends <= engine_now()) {
-        count_fruitless_round(loop);
+    } else if (rank_current->polls_window && loop_bursts.last_end <= engine_now()) {
+        uint64_t deeds = useful_operations + loop_bursts.count + network_arrivals_besides_rma();
+        if (poll_count_round(&loop->fruitless, deeds))
+            for (;;)
+                process_block((struct process_wait){poll_loop_describe, loop->target});
     }
 }
 
@@ -125,8 +93,9 @@ void poll_loop_end_round(struct rma_window *window, int target)
     /* A round may flush, and then unlock with nothing more to do. */
     bool other_address = loop->address && loop->address != loop->last_address;
     if (other_target || other_address || !loop->target || loop->target->shared != window->shared)
-        loop->rounds = 0;
-    if (loop->rounds++ == 0)
+        set_rounds(loop, 0);
+    set_rounds(loop, loop->rounds + 1);
+    if (loop->rounds == 1)
         process_end_polling(process_current());
     poll_loop_note_synchronisation();
     if (target != ALL_TARGETS)

@@ -14,8 +14,6 @@ struct poll_loop {
     int64_t fruitless; /* rounds in a row, in which nothing else happened */
 };
 
-void poll_loop_init(void);
-
 void poll_loop_note_operation(const struct rma_operation *operation);
 
 /* The running call locks, flushes or unlocks, which does not end a loop that waits. */
@@ -26,6 +24,9 @@ void poll_loop_note_landing(const struct rma_window *target);
 
 /* A flush or an unlock of that target, or of ALL_TARGETS, is over. May block. */
 void poll_loop_end_round(struct rma_window *window, int target);
+
+/* The running rank frees a window. */
+void poll_loop_forget(void);
 
 /* The phrase of a rank that polls a window, as in struct process_wait. */
 int poll_loop_describe(const void *target, GString *text);

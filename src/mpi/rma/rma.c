@@ -5,14 +5,12 @@
 #include "mpi/rma/check_hooks.h"
 #include "mpi/rma/hardware.h"
 #include "mpi/rma/misuse.h"
-#include "mpi/rma/poll_loop.h"
 #include "mpi/rma/route.h"
 
 bool rma_init(GError **error)
 {
     if (mpi.check)
         check_hooks_init();
-    poll_loop_init();
     rma_routes_init();
     return hardware_init(error) && cache_init(error);
 }

@@ -167,7 +167,7 @@ int window_free(struct rma_window *window)
     MPI_TRY(epoch_require_closed(window));
     MPI_TRY(object_delete_attributes(window->handle));
     coll_wait(window->comm, barrier);
-    rma_process()->poll_loop = (struct poll_loop){0};
+    poll_loop_forget();
     memory_detach_all(window);
     memory_conceal(window, window->region);
     if (mpi.check)
