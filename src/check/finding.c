@@ -1,7 +1,6 @@
 #include "check/finding.h"
 
 #include "base/message.h"
-#include "rank/rank.h"
 
 #include <string.h>
 
@@ -31,10 +30,4 @@ void finding_report(struct finding finding, const char *format, ...)
     message_print("%s", message);
     finding_event_emit(
         &(struct finding_event){finding.kind, {finding.first, finding.second}, message});
-}
-
-char *finding_describe_caller(int rank_index, site_id site)
-{
-    g_autofree char *rank = rank_describe(rank_at(rank_index));
-    return g_strdup_printf("%s, %s", rank, site_describe(site));
 }

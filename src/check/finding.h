@@ -14,6 +14,3 @@ struct finding {
 bool finding_is_new(struct finding finding);
 
 void finding_report(struct finding finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* "rank 3 (node-0), halo.c:41". The caller frees it. */
-char *finding_describe_caller(int rank_index, site_id site);

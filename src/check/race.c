@@ -48,8 +48,9 @@ static char *describe_footprint(const struct footprint *print)
         [ROLE_ATOMIC_READ] = " reads them atomically",
         [ROLE_ATOMIC_WRITE] = " updates them",
     };
-    g_autofree char *caller = finding_describe_caller(print->deed->rank, print->deed->site);
-    return g_strconcat(caller, ": ", is_plain(print) ? "" : call_rows[print->deed->call].name,
+    g_autofree char *rank = rank_describe(rank_at(print->deed->rank));
+    return g_strconcat(rank, ", ", site_describe(print->deed->site), ": ",
+                       is_plain(print) ? "" : call_rows[print->deed->call].name,
                        phrases[print->role], NULL);
 }
 

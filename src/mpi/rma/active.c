@@ -58,7 +58,7 @@ static uint8_t *count_of(struct peer *peer, enum notice_kind kind)
 static void on_notice(void *arg)
 {
     struct notice *notice = arg;
-    struct peer *peer = peers_get(&notice->to->peers, window_rank(notice->from));
+    struct peer *peer = peers_get(&notice->to->peers, notice->from->rank);
     ++*count_of(peer, notice->kind);
     process_notify(window_process(notice->to));
     window_shared_release(notice->to->shared);

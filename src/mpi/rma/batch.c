@@ -68,7 +68,7 @@ void batch_unlock_peers(struct rma_window *window)
     /* The table changes while the rank waits, as notices arrive, so the targets are listed first.
      * Ranks start at different targets, as their tables are in one order. */
     g_autofree int *targets = g_new(int, (size_t)count);
-    int place = count - window_rank(window) % MAX(count, 1);
+    int place = count - window->rank % MAX(count, 1);
     for (int i = 0; i < peers->capacity; i++)
         if (peers->slots[i].lock == PEER_LOCKED) {
             place = place == count ? 0 : place;

@@ -24,21 +24,15 @@ struct page {
     uint64_t valid; /* a bit for each line that is there or on its way */
     int ahead;      /* the direction in which a hit on `trigger` reads on, or 0 */
     uint64_t trigger;
-    GSList *fetches;     /* struct fetch */
+    GSList *fetches;     /* the carriers of lines that are on their way */
     struct rider *dirty; /* newest first */
 };
 
-struct fetch {
-    struct rma_operation *carrier;
-    uint64_t lines;
-};
-
-/* A part of an operation that waits for a carrier; or, with no operation, the page to tell. */
+/* A part of an operation that waits for a carrier. */
 struct rider {
     struct rider *next;
     struct rma_operation *operation;
     struct range bytes; /* in its page */
-    struct page_key page;
 };
 
 struct remote_cache {
@@ -96,8 +90,7 @@ static struct rider *board(struct rider **list, struct rma_operation *operation)
 {
     struct rider *rider = pool_take(&riders);
     *rider = (struct rider){.next = *list, .operation = operation};
-    if (operation)
-        operation->parts++;
+    operation->parts++;
     return *list = rider;
 }
 
@@ -166,7 +159,8 @@ void cache_release(struct rma_window *window, int target)
 
 static void forget_lines(struct page *page)
 {
-    g_slist_free_full(g_steal_pointer(&page->fetches), g_free);
+    for (; page->fetches; page->fetches = g_slist_delete_link(page->fetches, page->fetches))
+        ((struct rma_operation *)page->fetches->data)->page = NULL;
     page->valid = 0;
     page->ahead = 0;
 }
@@ -204,20 +198,20 @@ static uint64_t lines_between(int first, int last)
 static void wait_for_lines(struct page *page, uint64_t lines, struct rma_operation *get)
 {
     for (GSList *link = page->fetches; link; link = link->next) {
-        struct fetch *fetch = link->data;
-        if (fetch->lines & lines)
-            board(&fetch->carrier->riders, get);
+        struct rma_operation *carrier = link->data;
+        if (carrier->lines & lines)
+            board(&carrier->riders, get);
     }
 }
 
 static struct rma_operation *fetch_lines(struct page *page, int first, int last)
 {
-    struct fetch fetch = {new_carrier(RMA_GET, page, (last - first + 1) * line_size),
-                          lines_between(first, last)};
-    board(&fetch.carrier->riders, NULL)->page = page->key;
-    page->fetches = g_slist_prepend(page->fetches, g_memdup2(&fetch, sizeof fetch));
-    page->valid |= fetch.lines;
-    return fetch.carrier;
+    struct rma_operation *carrier = new_carrier(RMA_GET, page, (last - first + 1) * line_size);
+    carrier->page = page;
+    carrier->lines = lines_between(first, last);
+    page->fetches = g_slist_prepend(page->fetches, carrier);
+    page->valid |= carrier->lines;
+    return carrier;
 }
 
 static struct rma_operation *fetch_missing(struct page *page, uint64_t missing)
@@ -289,8 +283,8 @@ static bool locate(const struct rma_operation *operation, struct page *model, in
     const struct rma_window *target = operation->target;
     struct range bytes = buffer_range(&operation->remote);
     struct range whole = address_range(target->base, target->size);
-    *model = (struct page){.key = {target->shared->id, window_rank(target), 0, 0},
-                           .origin = operation->origin};
+    *model =
+        (struct page){.key = {target->shared->id, target->rank, 0, 0}, .origin = operation->origin};
     if (window_is_dynamic(target)) {
         const struct range_node *region = range_tree_containing(target->attached, bytes);
         if (!region)
@@ -361,27 +355,13 @@ void cache_carrier_served(struct rma_operation *carrier)
         apply_once(rider->operation);
 }
 
-static void end_fetch(const struct rma_operation *carrier, const struct page_key *key)
-{
-    struct page *page =
-        g_hash_table_lookup(window_process(carrier->origin)->rma->cache->pages, key);
-    for (GSList *link = page ? page->fetches : NULL; link; link = link->next) {
-        if (((struct fetch *)link->data)->carrier == carrier) {
-            g_free(link->data);
-            page->fetches = g_slist_delete_link(page->fetches, link);
-            return;
-        }
-    }
-}
-
 void cache_carrier_finished(struct rma_operation *carrier)
 {
+    if (carrier->page)
+        carrier->page->fetches = g_slist_remove(carrier->page->fetches, carrier);
     for (struct rider *rider = carrier->riders, *next; rider; rider = next) {
         next = rider->next;
-        if (rider->operation)
-            leave(rider->operation);
-        else
-            end_fetch(carrier, &rider->page);
+        leave(rider->operation);
         pool_give(&riders, rider);
     }
 }

@@ -74,7 +74,7 @@ static enum hold hold_on(const struct rma_window *origin, const struct rma_windo
 {
     if (origin->epoch == EPOCH_LOCK_ALL)
         return origin->all_unchecked ? HOLD_NONE : HOLD_SHARED;
-    const struct peer *peer = peers_find(&origin->peers, window_rank(target));
+    const struct peer *peer = peers_find(&origin->peers, target->rank);
     if (!peer || peer->lock != PEER_LOCKED)
         return HOLD_NONE;
     return peer->exclusive ? HOLD_EXCLUSIVE : HOLD_SHARED;
@@ -202,6 +202,12 @@ static void learn_of_lock(const struct checked_operation *checked)
         order_acquire(self(), &state_of(checked->target)->exclusive_unlocks);
 }
 
+static void end_remotely(struct checked_operation *checked)
+{
+    checked->deed->remote_end = order_now(self());
+    let_go(checked);
+}
+
 static void end_locally(struct checked_operation *checked)
 {
     struct checked_window *state = state_of(checked->origin);
@@ -218,14 +224,7 @@ static void end_locally(struct checked_operation *checked)
     }
     learn_of_lock(checked);
     order_acquire(self(), &checked->learned);
-    checked->deed->remote_end = order_now(self());
-    let_go(checked);
-}
-
-static void end_remotely(struct checked_operation *checked)
-{
-    checked->deed->remote_end = order_now(self());
-    let_go(checked);
+    end_remotely(checked);
 }
 
 void check_on_request_finished(const struct rma_request *request)
@@ -241,7 +240,7 @@ void check_on_request_dropped(const struct rma_request *request)
 
 static bool goes_to(const struct checked_operation *checked, int target)
 {
-    return target == ALL_TARGETS || window_rank(checked->target) == target;
+    return target == ALL_TARGETS || checked->target->rank == target;
 }
 
 void check_on_complete(struct rma_window *window, int target, enum completion completion)

@@ -21,7 +21,7 @@ static struct peer *peer_of(const struct rma_operation *operation)
 {
     return operation->needs_lock == NEEDS_LOCK_OF_ALL
                ? NULL
-               : peers_find(&operation->origin->peers, window_rank(operation->target));
+               : peers_find(&operation->origin->peers, operation->target->rank);
 }
 
 static bool is_exclusive(const struct rma_operation *operation)
@@ -108,7 +108,7 @@ void lock_queue_release(struct rma_window *target)
 
 static bool holds(const struct rma_window *origin, const struct rma_window *target)
 {
-    const struct peer *peer = peers_find(&origin->peers, window_rank(target));
+    const struct peer *peer = peers_find(&origin->peers, target->rank);
     return (peer && peer->lock == PEER_LOCKED) ||
            (origin->epoch == EPOCH_LOCK_ALL && !origin->locks_lazily && !origin->all_unchecked);
 }

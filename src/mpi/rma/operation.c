@@ -56,7 +56,7 @@ static void take_place(struct rma_operation *operation)
     struct rma_window *origin = operation->origin;
     if (operation->turn == TURN_ANY)
         return;
-    struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
+    struct peer *peer = peers_get(&origin->peers, operation->target->rank);
     if (peer->last_accumulate) {
         peer->last_accumulate->follower = operation;
         operation->turn = TURN_BEHIND;
@@ -69,7 +69,7 @@ static void note_lock(struct rma_operation *operation)
     struct rma_window *origin = operation->origin;
     if (!origin->locks_lazily || operation->kind >= RMA_LOCK)
         return;
-    struct peer *peer = peers_get(&origin->peers, window_rank(operation->target));
+    struct peer *peer = peers_get(&origin->peers, operation->target->rank);
     if (peer->lock == PEER_UNLOCKED)
         peer->lock = PEER_WANTED;
     operation->needs_lock = peer->lock == PEER_LOCKED ? NEEDS_NO_LOCK : NEEDS_SHARED_LOCK;
@@ -113,7 +113,7 @@ sim_time operation_plan(struct rma_operation *operation)
 {
     note_lock(operation);
     operation->origin->planned = operation;
-    operation->origin->next_target = window_rank(operation->target);
+    operation->origin->next_target = operation->target->rank;
     return rma_protocol_plan(operation);
 }
 

@@ -69,7 +69,11 @@ struct rma_operation {
 
     union {
         _Alignas(16) char small[2 * SMALL_BYTES];
-        struct rider *riders; /* of a carrier */
+        struct { /* of a carrier */
+            struct rider *riders;
+            struct page *page; /* whose `lines` it fetches, unless that has forgotten them */
+            uint64_t lines;
+        };
     };
     struct buffer remote, source, result; /* one without a type is unused */
 };

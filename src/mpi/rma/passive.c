@@ -108,14 +108,14 @@ int passive_lock_all(struct rma_window *window, int assertion)
 {
     MPI_TRY(epoch_check_assertion(assertion, MPI_MODE_NOCHECK));
     MPI_TRY(epoch_require_no_access(window));
-    MPI_TRY(check_lockable(window, window_rank(window), assertion));
+    MPI_TRY(check_lockable(window, window->rank, assertion));
     window->all_unchecked = assertion & MPI_MODE_NOCHECK;
     /* Loads and stores take no lock, so the memory that they can reach is locked at once. */
     window->locks_lazily = !window->all_unchecked &&
                            window->shared->flavor != MPI_WIN_FLAVOR_SHARED &&
                            mpi.settings->rma_lock_all == RMA_LOCK_ALL_LAZY;
     if (window->locks_lazily)
-        take_lock(window, window_rank(window), false);
+        take_lock(window, window->rank, false);
     else if (!window->all_unchecked)
         lock_everyone(window);
     window->epoch = EPOCH_LOCK_ALL;

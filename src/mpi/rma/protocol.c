@@ -9,7 +9,7 @@ typedef sim_time protocol_cost(const struct rma_operation *operation);
 
 static protocol_test fits_inline, fits_bounce_buffer, needs_handshake;
 static protocol_cost copy_to_bounce_buffer, expose_buffers;
-static operation_step send_copy, send_in_place, send_handshake;
+static operation_step send_copy, send_handshake;
 
 static const struct rma_protocol {
     const char *name;
@@ -20,7 +20,7 @@ static const struct rma_protocol {
     [PROTOCOL_INLINE] = {"inline", fits_inline, NULL, send_copy},
     [PROTOCOL_EAGER] = {"eager", fits_bounce_buffer, copy_to_bounce_buffer, send_copy},
     [PROTOCOL_HANDSHAKE] = {"handshake", needs_handshake, expose_buffers, send_handshake},
-    [PROTOCOL_RENDEZVOUS] = {"rendezvous", NULL, expose_buffers, send_in_place},
+    [PROTOCOL_RENDEZVOUS] = {"rendezvous", NULL, expose_buffers, route_request},
 };
 
 sim_time rma_protocol_plan(struct rma_operation *operation)
@@ -86,21 +86,15 @@ static sim_time expose_buffers(const struct rma_operation *operation)
     return time + expose(&operation->result, operation->bytes_back);
 }
 
-/* The source is in use until the last byte has left. */
-static void send_in_place(void *operation)
-{
-    route_of(operation)->request(operation);
-}
-
 static void send_copy(void *operation)
 {
     operation_sent(operation);
-    route_of(operation)->request(operation);
+    route_request(operation);
 }
 
 static void answer_handshake(struct rma_operation *operation)
 {
-    route_transmit(operation, TO_ORIGIN, 0, NULL, send_in_place);
+    route_transmit(operation, TO_ORIGIN, 0, NULL, route_request);
 }
 
 static void on_handshake(void *operation)

@@ -7,19 +7,13 @@
 
 static struct route_costs nic, node;
 
-static sim_time plan_for_nic(struct rma_operation *operation);
-static sim_time plan_mapped(struct rma_operation *operation);
-static sim_time plan_for_software(struct rma_operation *operation);
-static operation_step request_mapped, request_by_message, send_request, on_arrived;
-static operation_step reply_mapped, reply_by_message, on_replied;
+static route_plan plan_for_nic, plan_mapped, plan_for_software;
+static operation_step send_request, on_arrived, send_reply, on_replied;
 
 const struct rma_route rma_routes[] = {
-    [ROUTE_NIC] = {"nic", &nic, .through_nic = true, .plan = plan_for_nic,
-                   .request = request_by_message, .reply = reply_by_message},
-    [ROUTE_MAPPED] = {"mapped", &node, .origin_copies = true, .plan = plan_mapped,
-                      .request = request_mapped, .reply = reply_mapped},
-    [ROUTE_IN_NODE] = {"in_node", &node, .plan = plan_for_software, .request = request_by_message,
-                       .reply = reply_by_message},
+    [ROUTE_NIC] = {"nic", &nic, plan_for_nic, .through_nic = true},
+    [ROUTE_MAPPED] = {"mapped", &node, plan_mapped, .origin_copies = true},
+    [ROUTE_IN_NODE] = {"in_node", &node, plan_for_software, .through_nic = false},
 };
 
 void rma_routes_init(void)
@@ -62,17 +56,12 @@ static sim_time plan_for_software(struct rma_operation *operation)
     return 0;
 }
 
-/* Through a mapped segment there is one copy, and no message that asks or answers. */
-static void request_mapped(void *arg)
+void route_request(void *arg)
 {
     struct rma_operation *operation = arg;
-    (operation->kind == RMA_GET ? target_receive : request_by_message)(operation);
-}
-
-static void request_by_message(void *arg)
-{
-    struct rma_operation *operation = arg;
-    if (operation->origin_device && operation->bytes_out)
+    if (route_of(operation)->origin_copies && operation->kind == RMA_GET)
+        target_receive(operation);
+    else if (operation->origin_device && operation->bytes_out)
         device_read(operation, operation->origin->place, operation->bytes_out, send_request);
     else
         send_request(operation);
@@ -117,24 +106,20 @@ static void on_arrived(void *arg)
 
 void route_reply(struct rma_operation *operation)
 {
-    operation_step *reply = route_of(operation)->reply;
     operation->served = engine_now();
     if (operation->target->device && operation->bytes_back)
-        device_read(operation, operation->target->place, operation->bytes_back, reply);
+        device_read(operation, operation->target->place, operation->bytes_back, send_reply);
     else
-        reply(operation);
+        send_reply(operation);
 }
 
-static void reply_mapped(void *arg)
+static void send_reply(void *arg)
 {
     struct rma_operation *operation = arg;
-    (operation->kind == RMA_GET ? reply_by_message : on_replied)(operation);
-}
-
-static void reply_by_message(void *arg)
-{
-    struct rma_operation *operation = arg;
-    route_transmit(operation, TO_ORIGIN, operation->bytes_back, NULL, on_replied);
+    if (route_of(operation)->origin_copies && operation->kind != RMA_GET)
+        on_replied(operation);
+    else
+        route_transmit(operation, TO_ORIGIN, operation->bytes_back, NULL, on_replied);
 }
 
 static void on_replied(void *arg)

@@ -9,14 +9,15 @@ struct route_costs {
     double bounce_bandwidth;
 };
 
+/* Decides whether software serves it, and returns the origin's time for the target's layout. */
+typedef sim_time route_plan(struct rma_operation *operation);
+
 extern const struct rma_route {
     const char *name;
     const struct route_costs *costs;
+    route_plan *plan;
     bool through_nic;
-    bool origin_copies; /* alone, and is busy meanwhile */
-    /* Decides whether software serves it, and returns the origin's time for the target's layout. */
-    sim_time (*plan)(struct rma_operation *operation);
-    operation_step *request, *reply;
+    bool origin_copies; /* alone, and is busy meanwhile: no message asks or answers */
 } rma_routes[];
 
 void rma_routes_init(void);
@@ -33,5 +34,7 @@ enum direction { TO_TARGET, TO_ORIGIN };
 void route_transmit(struct rma_operation *operation, enum direction direction, int64_t bytes,
                     operation_step *sent, operation_step *arrived);
 
-/* The target has served it. */
+/* Its way to the target, with its source in use until the last byte has left unless operation_sent
+ * came first; and its way back, once it has been served. */
+void route_request(void *operation);
 void route_reply(struct rma_operation *operation);

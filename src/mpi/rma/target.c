@@ -100,7 +100,7 @@ static struct rma_operation *pass_turn(struct rma_operation *operation)
         return held ? follower : NULL;
     }
     struct peers *peers = &operation->origin->peers;
-    struct peer *peer = peers_find(peers, window_rank(operation->target));
+    struct peer *peer = peers_find(peers, operation->target->rank);
     peer->last_accumulate = NULL;
     peers_tidy(peers, peer);
     return NULL;

@@ -86,11 +86,6 @@ struct window_shared {
     struct rma_window members[];
 };
 
-static inline int window_rank(const struct rma_window *window)
-{
-    return window->rank;
-}
-
 static inline struct rma_window *window_member(const struct rma_window *window, int rank)
 {
     return &window->shared->members[rank];
