@@ -3,8 +3,10 @@
 
 #include <stddef.h>
 
+typedef void callback_function(void *arg);
+
 struct callback {
-    void (*run)(void *arg); /* NULL: nobody is interested */
+    callback_function *run; /* NULL: nobody is interested */
     void *arg;
 };
 

@@ -14,9 +14,9 @@ struct io_collective {
     struct plan plan;
     struct schedule *schedule;
 
-    int pending;                          /* callbacks until the next stage */
-    void (*next)(struct io_collective *); /* that stage */
-    sim_time alltoall_time;               /* of an alltoall of one count, when all start together */
+    unsigned stages_begun;
+    struct join stage;      /* of the one under way */
+    sim_time alltoall_time; /* of an alltoall of one count, when all start together */
     sim_time exchange_start;
     sim_time storage_time; /* of the aggregator that spent longest in the file system */
     int error;             /* an errno */

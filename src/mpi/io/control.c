@@ -86,15 +86,6 @@ static int truncate_file(struct file *file, int64_t size)
     return error;
 }
 
-static int access_and_wait(struct file *file, bool write, struct range range)
-{
-    struct join join = {0};
-    struct syscall call = {.file = file, .write = write, .done = join_branch(&join)};
-    syscall_start(&call, range);
-    rank_join(&join);
-    return call.error;
-}
-
 /* ROMIO reads and rewrites what is there, and then writes zeros. */
 static int fill_file(struct file *file, int64_t size)
 {
@@ -108,9 +99,11 @@ static int fill_file(struct file *file, int64_t size)
         bool exists = chunk.end < existing;
         chunk =
             (struct range){chunk.end, MIN(chunk.end + PREALLOCATE_CHUNK, exists ? existing : size)};
+        struct syscall call = {.file = file};
         if (exists)
-            access_and_wait(file, false, chunk);
-        error = access_and_wait(file, true, chunk);
+            RANK_AWAIT(syscall_start, &call, false, chunk);
+        RANK_AWAIT(syscall_start, &call, true, chunk);
+        error = call.error;
     }
     host_count_writes(file->shared->host, -1);
     return error;

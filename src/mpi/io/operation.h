@@ -63,8 +63,13 @@ void io_collective_start(struct io_operation *operation);
 
 void io_operation_conclude(struct io_operation *operation);
 
-/* Its positions that lie inside the file. */
-struct range io_operation_readable(const struct io_operation *operation);
+/* Its positions that move: all of a write's, and those of a read that lie inside the file. */
+struct range io_operation_movable(const struct io_operation *operation);
+
+static inline sim_time io_operation_call_time(const struct io_operation *operation)
+{
+    return mpi.settings->io_call_time + operation->pieces * mpi.settings->io_flatten_time;
+}
 
 /* The time that the library takes to pack or unpack. */
 sim_time io_copy_time(int64_t bytes, int64_t pieces);

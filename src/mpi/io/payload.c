@@ -158,8 +158,8 @@ static int move_slice(struct mover mover, struct payload_part *parts, int count,
                                  : move_run(true, mover.descriptor, mover.image, slice.range);
 }
 
-static int move(bool write, struct host_file *host, struct payload_part *parts, int count,
-                bool tiled)
+int payload_move(bool write, struct host_file *host, struct payload_part *parts, int count,
+                 bool tiled)
 {
     if (!scratch)
         scratch = g_new(struct scratch, 1);
@@ -174,14 +174,4 @@ static int move(bool write, struct host_file *host, struct payload_part *parts, 
     for (struct slice slice; !error && (slice = next_slice(parts, count)).pieces;)
         error = move_slice(mover, parts, count, slice, tiled);
     return error;
-}
-
-int payload_write(struct host_file *host, struct payload_part *parts, int count, bool tiled)
-{
-    return move(true, host, parts, count, tiled);
-}
-
-int payload_read(struct host_file *host, struct payload_part *parts, int count)
-{
-    return move(false, host, parts, count, false);
 }

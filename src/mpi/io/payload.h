@@ -13,7 +13,7 @@ struct payload_part {
     struct range data;
 };
 
-/* Both return 0 or an errno, and use the parts up. `tiled` says that together they cover one range
- * of the file. Where parts overlap, the later one is written last. */
-int payload_write(struct host_file *host, struct payload_part *parts, int count, bool tiled);
-int payload_read(struct host_file *host, struct payload_part *parts, int count);
+/* Returns 0 or an errno, and uses the parts up. `tiled` says that together they cover one range of
+ * the file. Where parts overlap, the later one is written last. */
+int payload_move(bool write, struct host_file *host, struct payload_part *parts, int count,
+                 bool tiled);

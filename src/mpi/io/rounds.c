@@ -7,7 +7,6 @@
  *
  * A message leaves when both its ends have reached it. Rounds are unfolded only just before an
  * aggregator needs them, so memory does not grow with the size of the call. */
-#include "base/pool.h"
 #include "models/network/network.h"
 #include "mpi/io/collective.h"
 #include "mpi/io/payload.h"
@@ -33,7 +32,7 @@ struct io_window {
     GArray *runs; /* what to access, if that is not the whole range */
     unsigned runs_done;
     struct syscall call;
-    void (*accessed)(struct io_window *window);
+    callback_function *accessed; /* is given the step */
 };
 
 struct step {
@@ -82,27 +81,50 @@ struct executor {
 
 static struct pool steps = POOL_OF(struct step);
 
-static void start_step(struct step *step);
+static void feed(struct executor *executor, struct party *party, int windows, int64_t bytes);
 static void unfold(struct executor *executor);
-
-sim_time rounds_sort_time(int64_t pieces, int senders)
-{
-    int levels = senders > 1 ? (int)g_bit_storage((unsigned)senders - 1) : 0;
-    return pieces * levels * mpi.settings->io_sort_time;
-}
+static bool unfold_round(struct executor *executor);
+static void unfold_window(struct io_round *round, const struct window_plan *plan);
+static void reach_window(struct io_window *window);
+static void leave_round(struct io_round *round);
+static void access_window(struct io_window *window, bool write, callback_function *then);
+static void move_payload(const struct io_window *window);
+static callback_function start_idle, start_step, prepare_window, finish_read, pack_all, pack,
+    exchange, arrive, write_out, finish_overlapped_write, finish_step, access_next_run;
 
 static bool is_write(const struct step *step)
 {
     return step->round->executor->collective->write;
 }
 
-static void spend(sim_time time, void (*then)(void *), void *arg)
+static void spend(sim_time time, callback_function *then, void *arg)
 {
     if (time > 0)
         engine_after(time, CAUSE_EXCHANGE, CALLBACK(then, arg));
     else
         then(arg);
 }
+
+void rounds_run(struct io_collective *collective, struct callback done)
+{
+    struct executor *executor = g_new(struct executor, 1);
+    *executor = (struct executor){.collective = collective,
+                                  .plan = &collective->plan,
+                                  .parties = g_new0(struct party, collective->size),
+                                  .idle = g_ptr_array_new(),
+                                  .last_index = -1,
+                                  .done = done};
+    for (int member = 0; member < collective->size; member++) {
+        executor->parties[member].file = collective->shared->members[member];
+        executor->parties[member].place = file_place(collective->shared->members[member]);
+    }
+    const struct io_aggregator_load *loads = schedule_loads(collective->schedule);
+    for (int i = 0; i < collective->plan.aggregator_count; i++)
+        feed(executor, &executor->parties[loads[i].rank], 0, loads[i].bytes);
+    unfold(executor);
+}
+
+/* Unfolding: the schedule's next round becomes steps and messages. */
 
 /* Changes what an aggregator has in hand and to come, and keeps count of the hungry. */
 static void feed(struct executor *executor, struct party *party, int windows, int64_t bytes)
@@ -113,184 +135,29 @@ static void feed(struct executor *executor, struct party *party, int windows, in
     executor->hungry += party->bytes_to_come > 0 && party->windows < WINDOWS_AHEAD;
 }
 
-/* The file system. */
-
-static void move_payload(const struct io_window *window)
+static bool wants_round(const struct executor *executor)
 {
-    const struct io_round *round = window->step->round;
-    struct io_collective *collective = round->executor->collective;
-    struct host_file *host = collective->shared->host->file;
-    if (!host || collective->error)
+    if (executor->open_rounds == 0)
+        return true;
+    return !executor->plan->lockstep && executor->hungry > 0 &&
+           executor->open_messages < MOST_MESSAGES;
+}
+
+static void unfold(struct executor *executor)
+{
+    struct io_collective *collective = executor->collective;
+    while (!collective->error && wants_round(executor) && unfold_round(executor))
+        continue;
+    if (executor->open_rounds > 0)
         return;
-    int count = window->plan.share_count;
-    g_autofree struct payload_part *parts = g_new(struct payload_part, count);
-    for (int i = 0; i < count; i++) {
-        const struct share *share = &round->shares[window->plan.first_share + i];
-        const struct io_operation *operation = collective->operations[share->member];
-        parts[i] = (struct payload_part){&operation->buffer, &operation->footprint, share->data};
-        if (!collective->write)
-            parts[i].data = range_intersect(share->data, io_operation_readable(operation));
-    }
-    collective->error = collective->write ? payload_write(host, parts, count, window->plan.tiled)
-                                          : payload_read(host, parts, count);
-}
-
-static void access_next_run(void *arg)
-{
-    struct io_window *window = arg;
-    struct io_collective *collective = window->step->round->executor->collective;
-    if (!collective->error)
-        collective->error = window->call.error;
-    unsigned run = window->runs_done++;
-    if (run == (window->runs ? window->runs->len : 1)) {
-        window->step->party->storage_time += window->call.time;
-        window->accessed(window);
-    } else if (collective->error) {
-        engine_soon(CALLBACK(access_next_run, window));
-    } else {
-        syscall_start(&window->call, window->runs ? g_array_index(window->runs, struct range, run)
-                                                  : window->plan.range);
-    }
-}
-
-static void access_window(struct io_window *window, bool write, void (*then)(struct io_window *))
-{
-    window->call = (struct syscall){.file = window->step->party->file,
-                                    .write = write,
-                                    .done = CALLBACK(access_next_run, window)};
-    window->runs_done = 0;
-    window->accessed = then;
-    access_next_run(window);
-}
-
-/* A step, from its end to its start. */
-
-static void leave_round(struct io_round *round)
-{
-    struct executor *executor = round->executor;
-    if (--round->unfinished == 0) {
-        for (int i = 0; i < round->window_count; i++) {
-            pool_give(&steps, round->windows[i].step);
-            g_clear_pointer(&round->windows[i].runs, g_array_unref);
-        }
-        executor->open_rounds--;
-        executor->open_messages -= round->message_count;
-        g_free(round->shares);
-        g_free(round->windows);
-        g_free(round->messages);
-        g_free(round);
-    }
-    unfold(executor);
-}
-
-static void finish_step(struct step *step)
-{
-    struct party *party = step->party;
-    struct io_round *round = step->round;
-    party->first = step->next;
-    if (step->window)
-        feed(round->executor, party, -1, 0);
-    else
-        pool_give(&steps, step);
-    if (party->first)
-        start_step(party->first);
-    leave_round(round);
-}
-
-static void finish_write(struct io_window *window)
-{
-    finish_step(window->step);
-}
-
-static void write_out(void *arg);
-
-static void finish_overlapped_write(struct io_window *window)
-{
-    struct party *party = window->step->party;
-    party->writing = false;
-    if (party->waits_for_write)
-        write_out(party->first);
-    leave_round(window->step->round);
-}
-
-static void write_out(void *arg)
-{
-    struct step *step = arg;
-    struct party *party = step->party;
-    if (!step->window || !is_write(step)) {
-        finish_step(step);
-        return;
-    }
-    party->waits_for_write = party->writing;
-    if (party->waits_for_write)
-        return;
-    move_payload(step->window);
-    if (!step->round->executor->plan->overlaps_writes) {
-        access_window(step->window, true, finish_write);
-        return;
-    }
-    party->writing = true;
-    step->round->unfinished++;
-    access_window(step->window, true, finish_overlapped_write);
-    finish_step(step);
-}
-
-static void count_arrival(struct step *step)
-{
-    if (--step->pending == 0)
-        spend(step->after, write_out, step);
-}
-
-static void arrive(void *arg)
-{
-    struct message *message = arg;
-    struct step *aggregator = message->window->step;
-    count_arrival(message->step);
-    count_arrival(aggregator);
-}
-
-static void reach(struct message *message, bool write)
-{
-    if (--message->ends_missing > 0)
-        return;
-    struct place owner = message->step->party->place;
-    struct place aggregator = message->window->step->party->place;
-    network_send(&(struct transfer){.from = write ? owner : aggregator,
-                                    .to = write ? aggregator : owner,
-                                    .bytes = message->bytes,
-                                    .traffic = TRAFFIC_EXCHANGE,
-                                    .arrived = CALLBACK(arrive, message)});
-}
-
-static void reach_window(struct io_window *window)
-{
-    bool write = is_write(window->step);
-    for (int i = 0; i < window->message_count; i++)
-        reach(&window->messages[i], write);
-}
-
-static void exchange(void *arg)
-{
-    struct step *step = arg;
-    bool write = is_write(step);
-    if (step->window && !write)
-        reach_window(step->window);
-    for (struct message *message = step->messages; message; message = message->next)
-        reach(message, write);
-}
-
-static void pack(struct io_window *window)
-{
-    if (is_write(window->step))
-        reach_window(window);
-    spend(window->step->before, exchange, window->step);
-}
-
-static void pack_all(void *arg)
-{
-    struct io_round *round = arg;
-    for (int i = 0; i < round->window_count; i++)
-        pack(&round->windows[i]);
+    for (int member = 0; member < collective->size; member++)
+        collective->storage_time =
+            MAX(collective->storage_time, executor->parties[member].storage_time);
+    struct callback done = executor->done;
+    g_ptr_array_unref(executor->idle);
+    g_free(executor->parties);
+    g_free(executor);
+    callback_run(done);
 }
 
 /* The time of the alltoalls up to this round's. Rounds with no data have theirs too. */
@@ -302,49 +169,27 @@ static sim_time take_alltoalls(struct io_round *round)
     return time_from_seconds(rounds * time_to_seconds(executor->collective->alltoall_time));
 }
 
-static void finish_read(struct io_window *window)
+static bool unfold_round(struct executor *executor)
 {
-    struct io_round *round = window->step->round;
-    move_payload(window);
-    if (!round->executor->plan->lockstep)
-        pack(window);
-    else if (--round->unread == 0)
-        spend(take_alltoalls(round), pack_all, round);
+    struct round_plan plan;
+    if (!schedule_next(executor->collective->schedule, &plan))
+        return false;
+    struct io_round *round = g_new(struct io_round, 1);
+    *round = (struct io_round){
+        .executor = executor,
+        .index = plan.index,
+        .shares = g_memdup2(plan.shares, (size_t)plan.share_count * sizeof *plan.shares),
+        .windows = g_new(struct io_window, plan.window_count),
+        .messages = g_new(struct message, plan.share_count),
+        .unread = plan.window_count};
+    for (int i = 0; i < plan.window_count; i++)
+        unfold_window(round, &plan.windows[i]);
+    executor->open_rounds++;
+    executor->open_messages += round->message_count;
+    bool meet_first = executor->plan->lockstep && executor->collective->write;
+    spend(meet_first ? take_alltoalls(round) : 0, start_idle, executor);
+    return true;
 }
-
-static void prepare_window(void *arg)
-{
-    struct io_window *window = arg;
-    const struct io_round *round = window->step->round;
-    const struct io_collective *collective = round->executor->collective;
-    bool read_first = collective->write && window->plan.has_holes && !window->runs;
-    if (io_window_event_wanted())
-        io_window_event_emit(&(struct io_window_event){
-            window->step->party->place.rank, collective->shared->path, collective->write,
-            collective->id, round->index, window->plan.range, window->plan.bytes,
-            window->plan.share_count, read_first, collective->operations[0]->request.site,
-            engine_now()});
-    if (read_first || !collective->write)
-        access_window(window, false, read_first ? pack : finish_read);
-    else
-        pack(window);
-}
-
-static void start_step(struct step *step)
-{
-    struct io_window *window = step->window;
-    if (!window) {
-        spend(step->before, exchange, step);
-        return;
-    }
-    sim_time time = step->round->executor->collective->size * mpi.settings->io_scan_time +
-                    window->plan.pieces * mpi.settings->io_piece_time;
-    if (is_write(step))
-        time += rounds_sort_time(window->plan.pieces, window->message_count);
-    spend(time, prepare_window, window);
-}
-
-/* Unfolding. */
 
 static struct step *step_of(struct io_round *round, int member)
 {
@@ -409,6 +254,8 @@ static void unfold_window(struct io_round *round, const struct window_plan *plan
     }
 }
 
+/* A step, from its start to its end. */
+
 static void start_idle(void *arg)
 {
     struct executor *executor = arg;
@@ -417,68 +264,224 @@ static void start_idle(void *arg)
     g_ptr_array_set_size(executor->idle, 0);
 }
 
-static bool unfold_round(struct executor *executor)
+sim_time rounds_sort_time(int64_t pieces, int senders)
 {
-    struct round_plan plan;
-    if (!schedule_next(executor->collective->schedule, &plan))
-        return false;
-    struct io_round *round = g_new(struct io_round, 1);
-    *round = (struct io_round){
-        .executor = executor,
-        .index = plan.index,
-        .shares = g_memdup2(plan.shares, (size_t)plan.share_count * sizeof *plan.shares),
-        .windows = g_new(struct io_window, plan.window_count),
-        .messages = g_new(struct message, plan.share_count),
-        .unread = plan.window_count};
-    for (int i = 0; i < plan.window_count; i++)
-        unfold_window(round, &plan.windows[i]);
-    executor->open_rounds++;
-    executor->open_messages += round->message_count;
-    bool meet_first = executor->plan->lockstep && executor->collective->write;
-    spend(meet_first ? take_alltoalls(round) : 0, start_idle, executor);
-    return true;
+    int levels = senders > 1 ? (int)g_bit_storage((unsigned)senders - 1) : 0;
+    return pieces * levels * mpi.settings->io_sort_time;
 }
 
-static bool wants_round(const struct executor *executor)
+static void start_step(void *arg)
 {
-    if (executor->open_rounds == 0)
-        return true;
-    return !executor->plan->lockstep && executor->hungry > 0 &&
-           executor->open_messages < MOST_MESSAGES;
-}
-
-static void unfold(struct executor *executor)
-{
-    struct io_collective *collective = executor->collective;
-    while (!collective->error && wants_round(executor) && unfold_round(executor))
-        continue;
-    if (executor->open_rounds > 0)
+    struct step *step = arg;
+    struct io_window *window = step->window;
+    if (!window) {
+        spend(step->before, exchange, step);
         return;
-    for (int member = 0; member < collective->size; member++)
-        collective->storage_time =
-            MAX(collective->storage_time, executor->parties[member].storage_time);
-    struct callback done = executor->done;
-    g_ptr_array_unref(executor->idle);
-    g_free(executor->parties);
-    g_free(executor);
-    callback_run(done);
+    }
+    sim_time time = step->round->executor->collective->size * mpi.settings->io_scan_time +
+                    window->plan.pieces * mpi.settings->io_piece_time;
+    if (is_write(step))
+        time += rounds_sort_time(window->plan.pieces, window->message_count);
+    spend(time, prepare_window, window);
 }
 
-void rounds_run(struct io_collective *collective, struct callback done)
+static void prepare_window(void *arg)
 {
-    struct executor *executor = g_new(struct executor, 1);
-    *executor = (struct executor){.collective = collective,
-                                  .plan = &collective->plan,
-                                  .parties = g_new0(struct party, collective->size),
-                                  .idle = g_ptr_array_new(),
-                                  .last_index = -1,
-                                  .done = done};
-    for (int member = 0; member < collective->size; member++) {
-        executor->parties[member].file = collective->shared->members[member];
-        executor->parties[member].place = file_place(collective->shared->members[member]);
+    struct io_window *window = arg;
+    const struct io_round *round = window->step->round;
+    const struct io_collective *collective = round->executor->collective;
+    bool read_first = collective->write && window->plan.has_holes && !window->runs;
+    if (io_window_event_wanted())
+        io_window_event_emit(&(struct io_window_event){
+            window->step->party->place.rank, collective->shared->path, collective->write,
+            collective->id, round->index, window->plan.range, window->plan.bytes,
+            window->plan.share_count, read_first, collective->operations[0]->request.site,
+            engine_now()});
+    if (read_first || !collective->write)
+        access_window(window, false, read_first ? pack : finish_read);
+    else
+        pack(window->step);
+}
+
+static void finish_read(void *arg)
+{
+    struct step *step = arg;
+    struct io_round *round = step->round;
+    move_payload(step->window);
+    if (!round->executor->plan->lockstep)
+        pack(step);
+    else if (--round->unread == 0)
+        spend(take_alltoalls(round), pack_all, round);
+}
+
+static void pack_all(void *arg)
+{
+    struct io_round *round = arg;
+    for (int i = 0; i < round->window_count; i++)
+        pack(round->windows[i].step);
+}
+
+static void pack(void *arg)
+{
+    struct step *step = arg;
+    if (is_write(step))
+        reach_window(step->window);
+    spend(step->before, exchange, step);
+}
+
+static void reach(struct message *message, bool write)
+{
+    if (--message->ends_missing > 0)
+        return;
+    struct place owner = message->step->party->place;
+    struct place aggregator = message->window->step->party->place;
+    network_send(&(struct transfer){.from = write ? owner : aggregator,
+                                    .to = write ? aggregator : owner,
+                                    .bytes = message->bytes,
+                                    .traffic = TRAFFIC_EXCHANGE,
+                                    .arrived = CALLBACK(arrive, message)});
+}
+
+static void reach_window(struct io_window *window)
+{
+    bool write = is_write(window->step);
+    for (int i = 0; i < window->message_count; i++)
+        reach(&window->messages[i], write);
+}
+
+static void exchange(void *arg)
+{
+    struct step *step = arg;
+    bool write = is_write(step);
+    if (step->window && !write)
+        reach_window(step->window);
+    for (struct message *message = step->messages; message; message = message->next)
+        reach(message, write);
+}
+
+static void count_arrival(struct step *step)
+{
+    if (--step->pending == 0)
+        spend(step->after, write_out, step);
+}
+
+static void arrive(void *arg)
+{
+    struct message *message = arg;
+    struct step *aggregator = message->window->step;
+    count_arrival(message->step);
+    count_arrival(aggregator);
+}
+
+static void write_out(void *arg)
+{
+    struct step *step = arg;
+    struct party *party = step->party;
+    if (!step->window || !is_write(step)) {
+        finish_step(step);
+        return;
     }
-    const struct io_aggregator_load *loads = schedule_loads(collective->schedule);
-    for (int i = 0; i < collective->plan.aggregator_count; i++)
-        feed(executor, &executor->parties[loads[i].rank], 0, loads[i].bytes);
+    party->waits_for_write = party->writing;
+    if (party->waits_for_write)
+        return;
+    move_payload(step->window);
+    if (!step->round->executor->plan->overlaps_writes) {
+        access_window(step->window, true, finish_step);
+        return;
+    }
+    party->writing = true;
+    step->round->unfinished++;
+    access_window(step->window, true, finish_overlapped_write);
+    finish_step(step);
+}
+
+static void finish_overlapped_write(void *arg)
+{
+    struct step *step = arg;
+    struct party *party = step->party;
+    party->writing = false;
+    if (party->waits_for_write)
+        write_out(party->first);
+    leave_round(step->round);
+}
+
+static void finish_step(void *arg)
+{
+    struct step *step = arg;
+    struct party *party = step->party;
+    struct io_round *round = step->round;
+    party->first = step->next;
+    if (step->window)
+        feed(round->executor, party, -1, 0);
+    else
+        pool_give(&steps, step);
+    if (party->first)
+        start_step(party->first);
+    leave_round(round);
+}
+
+static void leave_round(struct io_round *round)
+{
+    struct executor *executor = round->executor;
+    if (--round->unfinished == 0) {
+        for (int i = 0; i < round->window_count; i++) {
+            pool_give(&steps, round->windows[i].step);
+            g_clear_pointer(&round->windows[i].runs, g_array_unref);
+        }
+        executor->open_rounds--;
+        executor->open_messages -= round->message_count;
+        g_free(round->shares);
+        g_free(round->windows);
+        g_free(round->messages);
+        g_free(round);
+    }
     unfold(executor);
+}
+
+/* The file system: first the real bytes, and then their time. */
+
+static void move_payload(const struct io_window *window)
+{
+    const struct io_round *round = window->step->round;
+    struct io_collective *collective = round->executor->collective;
+    struct host_file *host = collective->shared->host->file;
+    if (!host || collective->error)
+        return;
+    int count = window->plan.share_count;
+    g_autofree struct payload_part *parts = g_new(struct payload_part, count);
+    for (int i = 0; i < count; i++) {
+        const struct share *share = &round->shares[window->plan.first_share + i];
+        const struct io_operation *operation = collective->operations[share->member];
+        parts[i] =
+            (struct payload_part){&operation->buffer, &operation->footprint,
+                                  range_intersect(share->data, io_operation_movable(operation))};
+    }
+    collective->error = payload_move(collective->write, host, parts, count, window->plan.tiled);
+}
+
+static void access_window(struct io_window *window, bool write, callback_function *then)
+{
+    window->call = (struct syscall){.file = window->step->party->file, .write = write};
+    window->runs_done = 0;
+    window->accessed = then;
+    access_next_run(window);
+}
+
+static void access_next_run(void *arg)
+{
+    struct io_window *window = arg;
+    struct io_collective *collective = window->step->round->executor->collective;
+    if (!collective->error)
+        collective->error = window->call.error;
+    unsigned run = window->runs_done++;
+    if (run == (window->runs ? window->runs->len : 1)) {
+        window->step->party->storage_time += window->call.time;
+        window->accessed(window->step);
+    } else if (collective->error) {
+        engine_soon(CALLBACK(access_next_run, window));
+    } else {
+        struct range range =
+            window->runs ? g_array_index(window->runs, struct range, run) : window->plan.range;
+        syscall_start(&window->call, window->call.write, range, CALLBACK(access_next_run, window));
+    }
 }

@@ -1,25 +1,32 @@
 #include "mpi/io/syscall.h"
 
+static callback_function lock, transfer, unlock, finish;
+
+void syscall_start(struct syscall *call, bool write, struct range range, struct callback done)
+{
+    call->write = write;
+    call->done = done;
+    call->whole = call->rest = range;
+    call->start = engine_now();
+    if (call->file->is_open)
+        lock(call);
+    else
+        file_open_late(call->file, CALLBACK(lock, call));
+}
+
 static bool needs_lock(const struct syscall *call)
 {
     return call->write && !call->locked && call->file->shared->locks_writes;
 }
 
-static void finish(void *arg)
-{
-    struct syscall *call = arg;
-    call->time += engine_now() - call->start;
-    callback_run(call->done);
-}
-
-static void unlock(void *arg)
+static void lock(void *arg)
 {
     struct syscall *call = arg;
     if (needs_lock(call))
-        storage_unlock(call->file->shared->storage, file_place(call->file), call->whole,
-                       CALLBACK(finish, call));
+        storage_lock(call->file->shared->storage, file_place(call->file), call->whole,
+                     CALLBACK(transfer, call));
     else
-        finish(call);
+        transfer(call);
 }
 
 /* A read that meets the end of the file is tried again for the rest, until it brings nothing. */
@@ -39,22 +46,19 @@ static void transfer(void *arg)
     }
 }
 
-static void lock(void *arg)
+static void unlock(void *arg)
 {
     struct syscall *call = arg;
     if (needs_lock(call))
-        storage_lock(call->file->shared->storage, file_place(call->file), call->whole,
-                     CALLBACK(transfer, call));
+        storage_unlock(call->file->shared->storage, file_place(call->file), call->whole,
+                       CALLBACK(finish, call));
     else
-        transfer(call);
+        finish(call);
 }
 
-void syscall_start(struct syscall *call, struct range range)
+static void finish(void *arg)
 {
-    call->whole = call->rest = range;
-    call->start = engine_now();
-    if (call->file->is_open)
-        lock(call);
-    else
-        file_open_late(call->file, CALLBACK(lock, call));
+    struct syscall *call = arg;
+    call->time += engine_now() - call->start;
+    callback_run(call->done);
 }

@@ -5,16 +5,16 @@
 
 struct syscall {
     struct file *file;
-    bool write;
     bool locked; /* the caller holds a lock on it */
-    struct callback done;
 
+    bool write;
+    struct callback done;
     struct range whole, rest;
     sim_time start;
     sim_time time; /* summed over its uses */
     int error;     /* an errno, which stays */
 };
 
-/* Fill in the first four fields, and zero the rest before the first use. `done` runs as a later
+/* Fill in the first two fields, and zero the rest before the first use. `done` runs as a later
  * event. It never blocks. */
-void syscall_start(struct syscall *call, struct range range);
+void syscall_start(struct syscall *call, bool write, struct range range, struct callback done);
