@@ -29,7 +29,7 @@ struct file;
 #define CALL_VOID(Name, name, class) int abi_##name(void);
 #define CALL(Name, name, class, ...) int abi_##name(CALL_EACH(ABI_TAKEN, , __VA_ARGS__));
 #define CALL_C CALL
-/* A collective's function blocks if its request is NULL. */
+#define CALL_NO_REQUEST(...) /* its twin with a request declares the function */
 #define CALL_COLL(FORM, Name, Iname, name, ...) \
     CALL(Name, name, COLL, __VA_ARGS__, (REQUEST, request, OUT))
 #include "calls/rows/all.def"

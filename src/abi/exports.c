@@ -20,7 +20,8 @@
         struct file **: handle_lookup(HANDLE_FILE, handle_of_file((MPI_File)(intptr_t)(name))), \
         struct numbers *: (struct numbers){(const void *)(intptr_t)(name), \
             call_kinds[CALL_KIND_##kind].sizes[is_large] == sizeof(int64_t)}, \
-        struct user_function *: (struct user_function){(void (*)(void))(intptr_t)(name), is_large}, \
+        struct user_function *: (struct user_function){(void (*)(void))(intptr_t)(name), \
+            is_large}, \
         default: name)
 #define ARGUMENTS(...) CALL_EACH(CONVERTED, , __VA_ARGS__)
 
@@ -47,6 +48,8 @@
     EXPORT_CALL(Name, abi_##name(ARGUMENTS(__VA_ARGS__)), __VA_ARGS__)
 #define CALL_C(Name, name, class, ...) \
     EXPORT_CALL_C(Name, abi_##name(ARGUMENTS(__VA_ARGS__)), __VA_ARGS__)
+#define CALL_NO_REQUEST(FORM, Name, name, class, ...) \
+    EXPORT_##FORM(Name, abi_##name(ARGUMENTS(__VA_ARGS__), NULL), __VA_ARGS__)
 #define CALL_COLL(FORM, Name, Iname, name, ...) \
     EXPORT_##FORM(Name, abi_##name(ARGUMENTS(__VA_ARGS__), NULL), __VA_ARGS__) \
     EXPORT_##FORM(Iname, abi_##name(ARGUMENTS(__VA_ARGS__), request), __VA_ARGS__, \

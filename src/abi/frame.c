@@ -114,13 +114,14 @@ static int error_handle_of(const struct call *call, int subject)
     intptr_t value = call->arguments[subject];
     enum call_kind kind = row->parameters[subject].kind;
     bool of_file = kind == CALL_KIND_FILE || kind == CALL_KIND_ANY_FILE;
-    if (row->parameters[subject].passing == CALL_VALUE)
-        return of_file                      ? file_error_handle((int)value)
-               : call->id == CALL_File_open ? HANDLE_FILE_NULL
-                                            : (int)value;
+    if (row->parameters[subject].passing == CALL_POINTER) {
+        if (!value)
+            return of_file ? HANDLE_FILE_NULL : MPI_COMM_WORLD;
+        value = of_file ? handle_of_file(*(MPI_File *)value) : *(const int *)value;
+    }
     if (of_file)
-        return file_error_handle(value ? handle_of_file(*(MPI_File *)value) : 0);
-    return value ? *(const int *)value : MPI_COMM_WORLD;
+        return file_error_handle((int)value);
+    return call->id == CALL_File_open ? HANDLE_FILE_NULL : (int)value;
 }
 
 static void check_stage(const struct process *process, const struct call *call)

@@ -46,13 +46,8 @@ static int prepare(struct arguments arguments, MPI_Request *request)
 #define PARAMETERS MPI_Count count, MPI_Datatype datatype, int peer, int tag, struct comm *comm
 #define ARGUMENTS(mode) ((struct arguments){mode, buf, count, datatype, {comm, peer, tag}})
 
-/* These three serve ready sends too. */
-int abi_send(const void *buf, PARAMETERS)
-{
-    return start(ARGUMENTS(P2P_STANDARD), NULL, MPI_STATUS_IGNORE);
-}
-
-int abi_isend(const void *buf, PARAMETERS, MPI_Request *request)
+/* A blocking send has no request. A ready send is a standard one. */
+int abi_send(const void *buf, PARAMETERS, MPI_Request *request)
 {
     return start(ARGUMENTS(P2P_STANDARD), request, MPI_STATUS_IGNORE);
 }
@@ -62,12 +57,7 @@ int abi_send_init(const void *buf, PARAMETERS, MPI_Request *request)
     return prepare(ARGUMENTS(P2P_STANDARD), request);
 }
 
-int abi_ssend(const void *buf, PARAMETERS)
-{
-    return start(ARGUMENTS(P2P_SYNCHRONOUS), NULL, MPI_STATUS_IGNORE);
-}
-
-int abi_issend(const void *buf, PARAMETERS, MPI_Request *request)
+int abi_ssend(const void *buf, PARAMETERS, MPI_Request *request)
 {
     return start(ARGUMENTS(P2P_SYNCHRONOUS), request, MPI_STATUS_IGNORE);
 }
@@ -77,12 +67,7 @@ int abi_ssend_init(const void *buf, PARAMETERS, MPI_Request *request)
     return prepare(ARGUMENTS(P2P_SYNCHRONOUS), request);
 }
 
-int abi_bsend(const void *buf, PARAMETERS)
-{
-    return start(ARGUMENTS(P2P_BUFFERED), NULL, MPI_STATUS_IGNORE);
-}
-
-int abi_ibsend(const void *buf, PARAMETERS, MPI_Request *request)
+int abi_bsend(const void *buf, PARAMETERS, MPI_Request *request)
 {
     return start(ARGUMENTS(P2P_BUFFERED), request, MPI_STATUS_IGNORE);
 }

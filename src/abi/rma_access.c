@@ -1,10 +1,10 @@
-/* Put, get, accumulate and the atomics. */
+/* Put, get, accumulate and the atomics. A request is NULL but for MPI_Rput and its kin. */
 #include "abi/abi.h"
 #include "mpi/rma/access.h"
 
-int abi_rput(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-             MPI_Datatype target_datatype, struct rma_window *win, MPI_Request *request)
+int abi_put(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+            int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+            MPI_Datatype target_datatype, struct rma_window *win, MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_PUT,
@@ -13,17 +13,9 @@ int abi_rput(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origi
                               .request = request});
 }
 
-int abi_put(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+int abi_get(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-            MPI_Datatype target_datatype, struct rma_window *win)
-{
-    return abi_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                    target_count, target_datatype, win, NULL);
-}
-
-int abi_rget(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-             MPI_Datatype target_datatype, struct rma_window *win, MPI_Request *request)
+            MPI_Datatype target_datatype, struct rma_window *win, MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_GET,
@@ -32,18 +24,10 @@ int abi_rget(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_data
                               .request = request});
 }
 
-int abi_get(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-            int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-            MPI_Datatype target_datatype, struct rma_window *win)
-{
-    return abi_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                    target_count, target_datatype, win, NULL);
-}
-
-int abi_raccumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-                    int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-                    MPI_Datatype target_datatype, MPI_Op op, struct rma_window *win,
-                    MPI_Request *request)
+int abi_accumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                   int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                   MPI_Datatype target_datatype, MPI_Op op, struct rma_window *win,
+                   MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_ACCUMULATE,
@@ -53,19 +37,11 @@ int abi_raccumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatyp
                               .request = request});
 }
 
-int abi_accumulate(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-                   int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-                   MPI_Datatype target_datatype, MPI_Op op, struct rma_window *win)
-{
-    return abi_raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                           target_count, target_datatype, op, win, NULL);
-}
-
-int abi_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
-                        MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count,
-                        MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
-                        MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op,
-                        struct rma_window *win, MPI_Request *request)
+int abi_get_accumulate(const void *origin_addr, MPI_Count origin_count,
+                       MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count,
+                       MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
+                       MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op,
+                       struct rma_window *win, MPI_Request *request)
 {
     return access_start(
         win, &(struct access){.kind = RMA_GET_ACCUMULATE,
@@ -74,17 +50,6 @@ int abi_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
                               .target = {target_rank, target_disp, target_count, target_datatype},
                               .op = op,
                               .request = request});
-}
-
-int abi_get_accumulate(const void *origin_addr, MPI_Count origin_count,
-                       MPI_Datatype origin_datatype, void *result_addr, MPI_Count result_count,
-                       MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
-                       MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op,
-                       struct rma_window *win)
-{
-    return abi_rget_accumulate(origin_addr, origin_count, origin_datatype, result_addr,
-                               result_count, result_datatype, target_rank, target_disp,
-                               target_count, target_datatype, op, win, NULL);
 }
 
 int abi_fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,

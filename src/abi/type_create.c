@@ -162,19 +162,6 @@ int abi_type_create_resized(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent
                   newtype);
 }
 
-int abi_type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype,
-                     MPI_Datatype *newtype)
-{
-    return abi_type_create_hvector(count, blocklength, stride, oldtype, newtype);
-}
-
-int abi_type_hindexed(int count, int *blocklengths, MPI_Aint *displacements, MPI_Datatype oldtype,
-                      MPI_Datatype *newtype)
-{
-    return abi_type_create_hindexed(count, NUMBERS(blocklengths), NUMBERS(displacements), oldtype,
-                                    newtype);
-}
-
 int abi_type_struct(int count, int *blocklengths, MPI_Aint *displacements, MPI_Datatype *types,
                     MPI_Datatype *newtype)
 {

@@ -13,11 +13,6 @@ int abi_type_size(MPI_Datatype datatype, struct numbers size)
     return MPI_SUCCESS;
 }
 
-int abi_type_size_x(MPI_Datatype datatype, MPI_Count *size)
-{
-    return abi_type_size(datatype, NUMBERS(size));
-}
-
 int abi_type_get_extent(MPI_Datatype datatype, struct numbers lb, struct numbers extent)
 {
     struct datatype *type;
@@ -27,25 +22,20 @@ int abi_type_get_extent(MPI_Datatype datatype, struct numbers lb, struct numbers
     return MPI_SUCCESS;
 }
 
-int abi_type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent)
-{
-    return abi_type_get_extent(datatype, NUMBERS(lb), NUMBERS(extent));
-}
-
 int abi_type_extent(MPI_Datatype datatype, MPI_Aint *extent)
 {
-    return abi_type_get_extent_x(datatype, &(MPI_Count){0}, extent);
+    return abi_type_get_extent(datatype, NUMBERS(&(MPI_Count){0}), NUMBERS(extent));
 }
 
 int abi_type_lb(MPI_Datatype datatype, MPI_Aint *displacement)
 {
-    return abi_type_get_extent_x(datatype, displacement, &(MPI_Count){0});
+    return abi_type_get_extent(datatype, NUMBERS(displacement), NUMBERS(&(MPI_Count){0}));
 }
 
 int abi_type_ub(MPI_Datatype datatype, MPI_Aint *displacement)
 {
     MPI_Count lb, extent;
-    MPI_TRY(abi_type_get_extent_x(datatype, &lb, &extent));
+    MPI_TRY(abi_type_get_extent(datatype, NUMBERS(&lb), NUMBERS(&extent)));
     *displacement = lb + extent;
     return MPI_SUCCESS;
 }
@@ -58,11 +48,6 @@ int abi_type_get_true_extent(MPI_Datatype datatype, struct numbers true_lb,
     numbers_set(true_lb, type->true_bounds.begin, MPI_UNDEFINED);
     numbers_set(true_extent, range_length(type->true_bounds), MPI_UNDEFINED);
     return MPI_SUCCESS;
-}
-
-int abi_type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent)
-{
-    return abi_type_get_true_extent(datatype, NUMBERS(true_lb), NUMBERS(true_extent));
 }
 
 int abi_type_match_size(int typeclass, int size, MPI_Datatype *datatype)
@@ -194,12 +179,7 @@ int abi_get_elements(const MPI_Status *status, MPI_Datatype datatype, struct num
     return MPI_SUCCESS;
 }
 
-int abi_get_elements_x(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count)
-{
-    return abi_get_elements(status, datatype, NUMBERS(count));
-}
-
-int abi_status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Count count)
+int abi_status_set_elements(MPI_Status *status, MPI_Datatype datatype, MPI_Count count)
 {
     struct datatype *type;
     MPI_TRY(resolve_status(status, datatype, &type));
@@ -208,11 +188,6 @@ int abi_status_set_elements_x(MPI_Status *status, MPI_Datatype datatype, MPI_Cou
         return mpi_error(MPI_ERR_COUNT, "was given the count %" PRId64, count);
     status_set_bytes(status, bytes);
     return MPI_SUCCESS;
-}
-
-int abi_status_set_elements(MPI_Status *status, MPI_Datatype datatype, int count)
-{
-    return abi_status_set_elements_x(status, datatype, count);
 }
 
 int abi_get_address(const void *location, MPI_Aint *address)

@@ -25,7 +25,8 @@
     .name = "MPI_" #Name, .class = (CALL_CLASS_##bits) % CALL_PERSISTENT, \
     .traits = (CALL_CLASS_##bits) & -CALL_PERSISTENT
 #define ROW(Name, bits, large, ...) \
-    {HEAD(Name, bits), large, CALL_COUNT_OF(__VA_ARGS__), {CALL_EACH(PARAMETER, Name, __VA_ARGS__)}},
+    {HEAD(Name, bits), large, CALL_COUNT_OF(__VA_ARGS__), \
+     {CALL_EACH(PARAMETER, Name, __VA_ARGS__)}},
 /* clang-format on */
 
 const struct call_row call_rows[CALL_ID_COUNT] = {

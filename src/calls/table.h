@@ -4,6 +4,7 @@
  *   CALL(Name, name, CLASS, parameters...)     MPI_Name, which abi_name carries out
  *   CALL_C(Name, name, CLASS, parameters...)   the same, and its large-count MPI_Name_c
  *   CALL_VOID(Name, name, CLASS)               one with no parameters
+ *   CALL_NO_REQUEST(CALL_C, Name, ...)         abi_name also takes a request, and gets NULL
  *   CALL_COLL(CALL_C, Name, Iname, name, ...)  the rows of MPI_Name, MPI_Iname and MPI_Name_init
  *
  * Traits follow the class, as in IO | CALL_COLLECTIVE. A parameter has a KIND from kinds.def:
