@@ -3,15 +3,12 @@
 #include "models/storage/writeback.h"
 
 static int64_t backlog[BACKLOG_STAGES];
-static struct callback on_empty;
+static struct wait_list until_empty;
 
 static void tell_if_empty(void)
 {
-    if (!on_empty.run || backlog[BACKLOG_ASKED] > 0 || backlog[BACKLOG_BUFFERED] > 0)
-        return;
-    struct callback empty = on_empty;
-    on_empty = NO_CALLBACK;
-    callback_run(empty);
+    if (backlog[BACKLOG_ASKED] == 0 && backlog[BACKLOG_BUFFERED] == 0)
+        wait_list_broadcast(&until_empty);
 }
 
 void backlog_enter(enum backlog_stage stage, int64_t bytes)
@@ -38,7 +35,7 @@ struct storage_backlog storage_backlog(void)
 
 void storage_write_out(struct callback durable)
 {
-    on_empty = durable;
+    wait_list_add(&until_empty, durable);
     writeback_stop_gathering();
     tell_if_empty();
 }

@@ -19,7 +19,7 @@ struct channel {
     struct client *client;
     struct device *device;
     int in_flight;
-    GQueue queued; /* of struct rpc */
+    struct wait_list queued; /* requests beyond fs.rpcs_in_flight */
     struct dirty_budget dirty;
 };
 

@@ -16,7 +16,6 @@ struct extent_lock *extent_lock_new(struct lock_owner *owner, struct range range
                                  .owner = owner,
                                  .write = write,
                                  .in_domain.data = lock,
-                                 .in_blocked.data = lock,
                                  .in_owner.data = lock};
     return lock;
 }

@@ -102,13 +102,14 @@ static void grow(struct extent_lock *lock)
 }
 
 /* A request waits for one lock at a time: the last of the earlier ones that conflict with it. */
-static void grant_or_wait(struct extent_lock *lock)
+static void grant_or_wait(void *arg)
 {
+    struct extent_lock *lock = arg;
     for (GList *link = lock->owner->domain->leaving.tail; link; link = link->prev) {
         struct extent_lock *other = link->data;
         if (other->order < lock->order && (other->write || lock->write) &&
             range_overlaps(other->range, lock->range)) {
-            g_queue_push_tail_link(&other->blocked, &lock->in_blocked);
+            wait_list_add(&other->blocked, CALLBACK(grant_or_wait, lock));
             return;
         }
     }
@@ -153,7 +154,6 @@ void lock_manager_return(void *arg)
             owner->view->client->place.host, rival->view->client->place.host,
             lock->revocation.wanted, lock->revocation.flushed, lock->revocation.start,
             engine_now()});
-    while (lock->blocked.head)
-        grant_or_wait(g_queue_pop_head_link(&lock->blocked)->data);
+    wait_list_broadcast(&lock->blocked);
     extent_lock_free(lock);
 }

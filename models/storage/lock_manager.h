@@ -33,8 +33,8 @@ struct extent_lock {
     /* At the server. */
     bool leaving;
     uint64_t order;
-    GList in_domain, in_blocked;
-    GQueue blocked; /* requests that wait for it to be returned */
+    GList in_domain;
+    struct wait_list blocked; /* requests that wait for it to be returned */
     struct {
         const struct lock_owner *rival;
         struct range wanted;

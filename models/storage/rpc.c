@@ -6,14 +6,11 @@
 
 static struct pool rpcs = POOL_OF(struct rpc);
 
-static void start(struct rpc *rpc);
-
 struct rpc *rpc_new(struct stream *stream, enum storage_op op, struct range range,
                     void (*done)(struct rpc *rpc), void *owner)
 {
     struct rpc *rpc = pool_take(&rpcs);
     *rpc = (struct rpc){
-        .link.data = rpc,
         .stream = stream,
         .request = {op, &stream->view->file->objects[stream->object], range.begin, range.end,
                     range_length(range), 1, stream->view->client->place.host},
@@ -28,8 +25,7 @@ static void replied(void *arg)
     struct rpc *rpc = arg;
     struct channel *channel = rpc->stream->channel;
     channel->in_flight--;
-    if (channel->queued.head)
-        start(g_queue_pop_head_link(&channel->queued)->data);
+    wait_list_signal(&channel->queued);
     rpc->done(rpc);
     if (rpc->request.op == STORAGE_WRITE)
         backlog_leave(BACKLOG_ASKED, rpc->request.bytes);
@@ -72,8 +68,9 @@ static void arrived(void *arg)
         serve(rpc);
 }
 
-static void start(struct rpc *rpc)
+static void start(void *arg)
 {
+    struct rpc *rpc = arg;
     struct channel *channel = rpc->stream->channel;
     channel->in_flight++;
     volume_send(channel->client->place, channel->device->place,
@@ -87,5 +84,5 @@ void rpc_submit(struct rpc *rpc)
     if (channel->in_flight < channel->client->volume->settings->fs_rpcs_in_flight)
         start(rpc);
     else
-        g_queue_push_tail_link(&channel->queued, &rpc->link);
+        wait_list_add(&channel->queued, CALLBACK(start, rpc));
 }

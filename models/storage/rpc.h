@@ -4,7 +4,6 @@
 #include "models/storage/client.h"
 
 struct rpc {
-    GList link;
     struct stream *stream;
     struct device_request request;
     void (*done)(struct rpc *rpc); /* the request is freed afterwards */
