@@ -2,8 +2,8 @@
 
 #include "base/message.h"
 #include "event/storage.h"
-#include "models/storage/access.h"
 #include "models/storage/backlog.h"
+#include "models/storage/file.h"
 
 struct drain {
     struct device *device;
@@ -17,18 +17,13 @@ struct drain {
     struct wait_list waiting; /* each for an amount of bytes */
 };
 
+/* A piece on its way to the file system behind, or back from it. */
 struct drain_step {
     struct drain *drain;
     struct range range;
+    struct callback stored; /* of a fetch */
 };
 
-struct fetch {
-    struct drain *drain;
-    struct range range;
-    struct callback stored;
-};
-
-static struct pool fetches = POOL_OF(struct fetch);
 static struct pool steps = POOL_OF(struct drain_step);
 
 static void start_steps(struct drain *drain);
@@ -97,8 +92,8 @@ static void step_read(void *arg)
 {
     struct drain_step *step = arg;
     const struct device *device = step->drain->device;
-    if (!storage_access_start(step->drain->copy, device->place, STORAGE_WRITE, step->range,
-                              ACCESS_DIRECT | ACCESS_UNLISTED, CALLBACK(step_written, step)))
+    if (!storage_access(step->drain->copy, device->place, STORAGE_WRITE, step->range,
+                        STORAGE_DIRECT | STORAGE_UNLISTED, CALLBACK(step_written, step)))
         message_fatal("%s cannot drain, since %s is full; raise its fs.target_capacity",
                       device->facts.name, device->volume->filesystem->drain_to->mount);
 }
@@ -129,7 +124,7 @@ static void start_steps(struct drain *drain)
     while (drain->started < drain->written && drain->in_flight < settings->fs_rpcs_in_flight) {
         int64_t bytes = MIN(drain->written - drain->started, settings->fs_rpc_size);
         struct drain_step *step = pool_take(&steps);
-        *step = (struct drain_step){drain, {drain->started, drain->started + bytes}};
+        *step = (struct drain_step){drain, {drain->started, drain->started + bytes}, NO_CALLBACK};
         drain->started += bytes;
         drain->in_flight++;
         book_turn(&drain->free_at, time_for_bytes(bytes, settings->fs_drain_bandwidth));
@@ -151,9 +146,9 @@ int64_t drain_held(const struct device *device)
 
 static void store_fetched(void *arg)
 {
-    struct fetch *fetch = arg;
+    struct drain_step *fetch = arg;
     serve_own(fetch->drain, STORAGE_WRITE, fetch->range, fetch->stored);
-    pool_give(&fetches, fetch);
+    pool_give(&steps, fetch);
 }
 
 void drain_fetch(struct device *device, int64_t bytes, struct callback stored)
@@ -161,10 +156,10 @@ void drain_fetch(struct device *device, int64_t bytes, struct callback stored)
     struct drain *drain = drain_of(device);
     if (!drain->original)
         drain->original = file_behind(device, "fetched by");
-    struct fetch *fetch = pool_take(&fetches);
-    *fetch = (struct fetch){drain, {drain->fetched, drain->fetched + bytes}, stored};
+    struct drain_step *fetch = pool_take(&steps);
+    *fetch = (struct drain_step){drain, {drain->fetched, drain->fetched + bytes}, stored};
     drain->fetched += bytes;
     file_set_size(drain->original->name, drain->fetched);
-    storage_access_start(drain->original, device->place, STORAGE_READ, fetch->range,
-                         ACCESS_DIRECT | ACCESS_UNLISTED, CALLBACK(store_fetched, fetch));
+    storage_access(drain->original, device->place, STORAGE_READ, fetch->range,
+                   STORAGE_DIRECT | STORAGE_UNLISTED, CALLBACK(store_fetched, fetch));
 }

@@ -1,7 +1,7 @@
-#include "models/storage/move.h"
-
+/* Renames. One to another file system is timed as `mv` carries it out. */
 #include "base/message.h"
-#include "models/storage/access.h"
+#include "models/storage/file.h"
+#include "models/storage/metadata.h"
 #include "models/storage/mount.h"
 
 struct moved_file {
@@ -16,8 +16,7 @@ struct move {
     struct callback done;
 };
 
-static void start_file(void *arg);
-static void read_piece(void *arg);
+static callback_function start_file, read_piece;
 
 /* The names change at once, as they have on the host. The open files keep the data. */
 static void add_file(struct move *move, const char *path, const char *new_path, int64_t size,
@@ -34,15 +33,24 @@ static void add_file(struct move *move, const char *path, const char *new_path, 
     g_array_append_val(move->files, file);
 }
 
-void move_start(struct place client, const char *path, const char *new_path, int64_t size,
-                struct callback done)
+void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,
+                    struct callback done)
 {
+    struct volume *from = mount_resolve(client.host, path),
+                  *to = mount_resolve(client.host, new_path);
+    if (from == to) {
+        file_rename(from, path, new_path);
+        metadata_call(from, client, path, METADATA_RENAME, done);
+        return;
+    }
+    message_warn_once("a rename from %s to %s is timed as a copy, as mv makes it; on the real "
+                      "machine, rename() fails with EXDEV",
+                      from->filesystem->mount, to->filesystem->mount);
     struct move *move = g_new(struct move, 1);
     *move =
         (struct move){client, g_array_new(FALSE, FALSE, sizeof(struct moved_file)), .done = done};
     struct join *opened = join_open(CALLBACK(start_file, move));
-    g_autoptr(GPtrArray) known =
-        size == 0 ? file_paths_at(mount_resolve(client.host, path), path) : g_ptr_array_new();
+    g_autoptr(GPtrArray) known = size == 0 ? file_paths_at(from, path) : g_ptr_array_new();
     for (unsigned i = 0; i < known->len; i++) {
         const char *each = known->pdata[i];
         g_autofree char *renamed = g_strconcat(new_path, each + strlen(path), NULL);
@@ -51,7 +59,7 @@ void move_start(struct place client, const char *path, const char *new_path, int
     if (size > 0) {
         add_file(move, path, new_path, size, opened);
     } else if (known->len == 0) {
-        file_remove(mount_resolve(client.host, new_path), new_path);
+        file_remove(to, new_path);
         storage_unlink(client, path, join_branch(opened));
         storage_mkdir(client, new_path, join_branch(opened));
     }
@@ -81,8 +89,8 @@ static void write_piece(void *arg)
 {
     struct move *move = arg;
     struct storage_file *to = current_file(move).to;
-    if (!storage_access_start(to, move->client, STORAGE_WRITE, move->piece, ACCESS_UNLISTED,
-                              CALLBACK(read_piece, move)))
+    if (!storage_access(to, move->client, STORAGE_WRITE, move->piece, STORAGE_UNLISTED,
+                        CALLBACK(read_piece, move)))
         message_fatal("%s has no room for %s, which is renamed onto it; raise its "
                       "fs.target_capacity",
                       to->volume->filesystem->mount, to->name->path);
@@ -108,6 +116,6 @@ static void read_piece(void *arg)
     if (range_is_empty(move->piece))
         close_file(move);
     else
-        storage_access_start(file.from, move->client, STORAGE_READ, move->piece, ACCESS_UNLISTED,
-                             CALLBACK(write_piece, move));
+        storage_access(file.from, move->client, STORAGE_READ, move->piece, STORAGE_UNLISTED,
+                       CALLBACK(write_piece, move));
 }

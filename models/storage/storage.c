@@ -1,9 +1,7 @@
 /* The calls that move no data of their own. */
-#include "base/message.h"
 #include "models/storage/cache.h"
 #include "models/storage/metadata.h"
 #include "models/storage/mount.h"
-#include "models/storage/move.h"
 #include "models/storage/writeback.h"
 
 struct closing {
@@ -121,20 +119,4 @@ void storage_unlink(struct place client, const char *path, struct callback done)
 bool storage_differs(struct place client, const char *path, const char *other)
 {
     return mount_resolve(client.host, path) != mount_resolve(client.host, other);
-}
-
-void storage_rename(struct place client, const char *path, const char *new_path, int64_t size,
-                    struct callback done)
-{
-    struct volume *from = mount_resolve(client.host, path),
-                  *to = mount_resolve(client.host, new_path);
-    if (from == to) {
-        file_rename(from, path, new_path);
-        metadata_call(from, client, path, METADATA_RENAME, done);
-        return;
-    }
-    message_warn_once("a rename from %s to %s is timed as a copy, as mv makes it; on the real "
-                      "machine, rename() fails with EXDEV",
-                      from->filesystem->mount, to->filesystem->mount);
-    move_start(client, path, new_path, size, done);
 }

@@ -26,6 +26,11 @@ struct storage_open {
 
 enum storage_op { STORAGE_READ, STORAGE_WRITE };
 
+enum storage_flag {
+    STORAGE_DIRECT = 1,   /* past the client's caches, as with O_DIRECT */
+    STORAGE_UNLISTED = 2, /* the model's own, which emits no access_event */
+};
+
 /* Builds the platform's file systems, or the default one. It adds their servers to the platform,
  * so it comes before network_init. */
 bool storage_init(struct platform *platform, const struct settings *settings, GError **error);
@@ -68,11 +73,7 @@ void storage_set_size(struct storage_file *file, int64_t size);
  * inside the file costs transfer time. Returns false, with nothing done and `done` never run, if a
  * write does not fit on the modelled devices. */
 bool storage_access(struct storage_file *file, struct place client, enum storage_op op,
-                    struct range range, struct callback done);
-
-/* The same past the client's caches, as with O_DIRECT. */
-bool storage_access_direct(struct storage_file *file, struct place client, enum storage_op op,
-                           struct range range, struct callback done);
+                    struct range range, unsigned flags, struct callback done);
 
 /* Whether a write of `range` would fit. */
 bool storage_fits(const struct storage_file *file, struct range range);

@@ -78,8 +78,8 @@ static void start_access(const struct open_file *open, struct place place, bool 
 {
     bool direct = open->flags & (write ? POSIX_DIRECT | POSIX_SYNCHRONOUS : POSIX_DIRECT);
     struct range range = {call->offset, call->offset + call->bytes};
-    if (!(direct ? storage_access_direct : storage_access)(
-            open->file, place, write ? STORAGE_WRITE : STORAGE_READ, range, done))
+    if (!storage_access(open->file, place, write ? STORAGE_WRITE : STORAGE_READ, range,
+                        direct ? STORAGE_DIRECT : 0, done))
         message_fatal("rank %d: the modelled file system has no room left for %s; raise "
                       "fs.target_capacity",
                       place.rank, open->path);

@@ -36,7 +36,7 @@ static void access_pointer(struct file *file, enum storage_op op)
 {
     struct join join = {0};
     /* On a full file system the data's own write reports the error. */
-    if (storage_access(file->shared->pointer_storage, file_place(file), op, pointer_bytes,
+    if (storage_access(file->shared->pointer_storage, file_place(file), op, pointer_bytes, 0,
                        join_branch(&join)))
         rank_join(&join);
 }

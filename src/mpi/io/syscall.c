@@ -39,7 +39,7 @@ static void transfer(void *arg)
     call->rest.begin = reached > range.begin ? reached : call->rest.end;
     file->dirty |= call->write;
     if (!storage_access(file->shared->storage, file_place(file),
-                        call->write ? STORAGE_WRITE : STORAGE_READ, range,
+                        call->write ? STORAGE_WRITE : STORAGE_READ, range, 0,
                         CALLBACK(range_is_empty(call->rest) ? unlock : transfer, call))) {
         call->error = ERRNO_MODEL_FULL;
         engine_soon(CALLBACK(unlock, call));

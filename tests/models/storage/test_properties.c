@@ -67,8 +67,8 @@ static void random_call(struct client *client, struct callback done)
     } else {
         enum storage_op op = kind < 20 ? STORAGE_READ : STORAGE_WRITE;
         asked_to_write += op == STORAGE_WRITE ? range_length(range) : 0;
-        g_assert_true((kind % 5 ? storage_access : storage_access_direct)(
-            client->file, client->place, op, range, done));
+        g_assert_true(storage_access(client->file, client->place, op, range,
+                                     kind % 5 ? 0 : STORAGE_DIRECT, done));
     }
 }
 
