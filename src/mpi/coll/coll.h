@@ -3,6 +3,7 @@
 #pragma once
 
 #include "event/network.h"
+#include "mpi/coll/nodes.h"
 #include "mpi/comm/comm.h"
 
 /* A collective's messages, as sizes only. The algorithm is the one that MPICH would pick. */
@@ -53,6 +54,9 @@ struct coll_exchange {
     int send_count, receive_count;
 };
 void coll_exchange(struct comm *comm, struct coll_exchange exchange);
+
+/* Where the members are, once one has joined a step. It lasts as long as the communicator. */
+const struct node_map *coll_nodes(struct comm_shared *comm);
 
 /* For the deadlock report of an asynchronous step: appends who has not reached this member's latest
  * one, and returns the index of such a rank, or -1. */

@@ -40,14 +40,23 @@ static void make_room(struct coll_shared *shared)
     g_free(old.open);
 }
 
+const struct node_map *coll_nodes(struct comm_shared *comm)
+{
+    if (comm->coll->nodes)
+        return comm->coll->nodes;
+    g_autofree int *hosts = g_new(int, comm->group->size);
+    for (int member = 0; member < comm->group->size; member++)
+        hosts[member] = rank_at(group_at(comm->group, member))->place.host;
+    return comm->coll->nodes = node_map_new(hosts, comm->group->size);
+}
+
 static const struct node_map *levels_for(struct comm_shared *comm, const struct agenda *agenda)
 {
     if (agenda->script || !mpi.settings->coll_two_level ||
         !coll_prefers_two_levels(&agenda->cost, &agenda->traits, comm->group->size))
         return NULL;
-    if (!comm->coll->nodes)
-        comm->coll->nodes = node_map_new(comm->group);
-    return comm->coll->nodes->node_count < comm->group->size ? comm->coll->nodes : NULL;
+    const struct node_map *nodes = coll_nodes(comm);
+    return nodes->node_count < comm->group->size ? nodes : NULL;
 }
 
 static struct meeting *open_meeting(struct comm *comm, const struct agenda *agenda)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "mpi/coll/algorithm.h"
-#include "mpi/coll/nodes.h"
 
 struct meeting;
 struct seat;

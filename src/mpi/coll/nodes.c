@@ -1,10 +1,12 @@
 #include "mpi/coll/nodes.h"
 
-static void number_nodes(struct node_map *map, const struct group *group)
+#include <glib.h>
+
+static void number_nodes(struct node_map *map, const int *hosts, int size)
 {
     g_autoptr(GHashTable) node_by_host = g_hash_table_new(NULL, NULL);
-    for (int member = 0; member < group->size; member++) {
-        void *host = GINT_TO_POINTER(rank_at(group_at(group, member))->place.host);
+    for (int member = 0; member < size; member++) {
+        void *host = GINT_TO_POINTER(hosts[member]);
         int from_one = GPOINTER_TO_INT(g_hash_table_lookup(node_by_host, host));
         if (!from_one) {
             from_one = ++map->node_count;
@@ -14,21 +16,20 @@ static void number_nodes(struct node_map *map, const struct group *group)
     }
 }
 
-struct node_map *node_map_new(const struct group *group)
+struct node_map *node_map_new(const int *hosts, int size)
 {
-    size_t size = (size_t)group->size;
     struct node_map *map = g_new0(struct node_map, 1);
     map->node_of = g_new(int, size);
     map->seat_of = g_new(int, size);
     map->members = g_new(int, size);
-    number_nodes(map, group);
+    number_nodes(map, hosts, size);
 
     map->starts = g_new0(int, (size_t)map->node_count + 1);
-    for (int member = 0; member < group->size; member++)
+    for (int member = 0; member < size; member++)
         map->seat_of[member] = map->starts[map->node_of[member] + 1]++;
     for (int node = 0; node < map->node_count; node++)
         map->starts[node + 1] += map->starts[node];
-    for (int member = 0; member < group->size; member++)
+    for (int member = 0; member < size; member++)
         map->members[map->starts[map->node_of[member]] + map->seat_of[member]] = member;
     return map;
 }

@@ -1,8 +1,6 @@
 /* The members of a group, sorted into the nodes that they run on. */
 #pragma once
 
-#include "mpi/comm/group.h"
-
 /* Nodes are numbered in the order of their first members. */
 struct node_map {
     int node_count;
@@ -11,5 +9,6 @@ struct node_map {
     int *members;
 };
 
-struct node_map *node_map_new(const struct group *group);
+/* `hosts` holds each member's host. */
+struct node_map *node_map_new(const int *hosts, int size);
 void node_map_free(struct node_map *map);

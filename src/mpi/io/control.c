@@ -38,27 +38,34 @@ void file_synchronise(struct file *file, enum coll_pattern pattern)
               (struct coll_cost){.pattern = pattern, .bytes = pattern == COLL_BARRIER ? 0 : 4});
 }
 
+int file_meet(struct file *file, int64_t bytes, void *mine, coll_work *work)
+{
+    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = bytes}, mine,
+              work);
+    if (file->shared->mismatch)
+        return mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank",
+                         file->shared->mismatch);
+    return MPI_SUCCESS;
+}
+
 struct vote {
+    struct file_shared *shared;
     int64_t value;
-    bool unanimous;
+    const char *what;
 };
 
 static void count_votes(void **all, int count)
 {
-    bool unanimous = true;
+    const struct vote *first = all[0];
+    first->shared->mismatch = NULL;
     for (int i = 1; i < count; i++)
-        unanimous &= ((struct vote *)all[i])->value == ((struct vote *)all[0])->value;
-    for (int i = 0; i < count; i++)
-        ((struct vote *)all[i])->unanimous = unanimous;
+        if (((struct vote *)all[i])->value != first->value)
+            first->shared->mismatch = first->what;
 }
 
 int file_agree(struct file *file, int64_t value, const char *what)
 {
-    struct vote vote = {.value = value};
-    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 8}, &vote,
-              count_votes);
-    return vote.unanimous ? MPI_SUCCESS
-                          : mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", what);
+    return file_meet(file, 8, &(struct vote){file->shared, value, what}, count_votes);
 }
 
 int file_check_writable(const struct file *file)
@@ -172,7 +179,6 @@ int file_set_atomicity(struct file *file, bool atomic)
 struct proposal {
     struct file_shared *shared;
     const struct info *info;
-    const char *mismatch;
 };
 
 static struct hints proposed_hints(const struct proposal *proposal, bool reporting)
@@ -186,6 +192,7 @@ static struct hints proposed_hints(const struct proposal *proposal, bool reporti
 static void adopt_hints(void **all, int count)
 {
     struct proposal *first = all[0];
+    first->shared->mismatch = NULL;
     if (!first->info)
         return;
     struct hints hints = proposed_hints(first, true);
@@ -194,8 +201,7 @@ static void adopt_hints(void **all, int count)
         struct hints other = proposed_hints(all[i], false);
         mismatch = ((struct proposal *)all[i])->info ? hints_difference(&hints, &other) : NULL;
     }
-    for (int i = 0; i < count; i++)
-        ((struct proposal *)all[i])->mismatch = mismatch;
+    first->shared->mismatch = mismatch;
     if (!mismatch)
         first->shared->hints = hints;
 }
@@ -203,11 +209,7 @@ static void adopt_hints(void **all, int count)
 int file_set_info(struct file *file, const struct info *info)
 {
     struct io_timer timer = io_timer_start(file);
-    struct proposal proposal = {file->shared, info, NULL};
-    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 4}, &proposal,
-              adopt_hints);
-    if (proposal.mismatch)
-        return mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", proposal.mismatch);
+    MPI_TRY(file_meet(file, 4, &(struct proposal){file->shared, info}, adopt_hints));
     return io_timer_stop(timer, MPI_SUCCESS);
 }
 

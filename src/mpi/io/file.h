@@ -21,7 +21,8 @@ struct file_shared {
     struct file **members;
     struct storage_file *storage;
     struct host_link *host;
-    int error; /* an errno, from the member that acts for all */
+    int error;            /* an errno, from the member that acts for all */
+    const char *mismatch; /* what the ranks disagreed about in the last file_meet, or NULL */
 
     int64_t pointer;                      /* the shared one, in etypes */
     const char *pointer_path;             /* of the hidden file in which ROMIO would keep it */
@@ -101,6 +102,9 @@ int io_timer_stop(struct io_timer timer, int code);
 
 /* A small collective on the file's ranks. */
 void file_synchronise(struct file *file, enum coll_pattern pattern);
+
+/* coll_meet in an allreduce. Fails with MPI_ERR_NOT_SAME if the work leaves a mismatch. */
+int file_meet(struct file *file, int64_t bytes, void *mine, coll_work *work);
 
 /* Fails with MPI_ERR_NOT_SAME on all ranks unless all give the same value. */
 int file_agree(struct file *file, int64_t value, const char *what);

@@ -16,7 +16,6 @@ struct opening {
     int amode;
     const struct info *info;
     struct info *system_hints; /* rank 0's hold for all */
-    const char *mismatch;      /* what the ranks disagree about */
 };
 
 static const char *const prefixes[] = {"ufs", "nfs", "lustre", "gpfs", NULL};
@@ -110,14 +109,12 @@ static const char *find_mismatch(const struct file_shared *shared, const struct 
 static void form_team(struct file_shared *shared, int size)
 {
     struct team *team = &shared->team;
-    g_autofree int *hosts = g_new(int, size);
-    for (int member = 0; member < size; member++)
-        hosts[member] = file_place(shared->members[member]).host;
-    team_init(team, hosts, size);
-    g_autofree const char **names = g_new(const char *, team->node_count);
-    for (int node = 0; node < team->node_count; node++)
+    const struct node_map *nodes = coll_nodes(shared->members[0]->comm->shared);
+    *team = (struct team){.size = size, .nodes = nodes};
+    g_autofree const char **names = g_new(const char *, nodes->node_count);
+    for (int node = 0; node < nodes->node_count; node++)
         names[node] =
-            platform_host(mpi.platform, hosts[team->by_node[team->node_starts[node]]])->name;
+            rank_host(shared->members[nodes->members[nodes->starts[node]]]->process->rank)->name;
     struct hints *hints = &shared->hints;
     team_choose_aggregators(team, hints->cb_config_list, names,
                             hints->cb_nodes ? (int)hints->cb_nodes : size);
@@ -136,12 +133,10 @@ static void make_shared(void **all, int count)
     /* For now: the file system shows its type only when the file is opened. */
     choose_strategy(shared, "ufs");
     shared->hints = hints_of_opening(shared->strategy, first->system_hints, first->info, false);
-    const char *mismatch = NULL;
-    for (int member = 1; member < count && !mismatch; member++)
-        mismatch = find_mismatch(shared, first, all[member]);
+    for (int member = 1; member < count && !shared->mismatch; member++)
+        shared->mismatch = find_mismatch(shared, first, all[member]);
     for (int member = 0; member < count; member++) {
         struct opening *opening = all[member];
-        opening->mismatch = mismatch;
         opening->file->shared = shared;
         opening->file->is_open = !shared->hints.no_indep_rw || member == 0;
         shared->members[member] = opening->file;
@@ -155,7 +150,7 @@ static void file_free(struct file *file)
 {
     struct file_shared *shared = file->shared;
     if (--shared->references == 0) {
-        team_clear(&shared->team);
+        g_free(shared->team.aggregators);
         g_free(shared->members);
         g_free(shared);
     }
@@ -190,13 +185,14 @@ static void open_first(const struct opening *opening)
     shared->hints = hints_of_opening(shared->strategy, opening->system_hints, opening->info, true);
     shared->hints.cb_nodes = shared->team.aggregator_count;
     striping_adopt_layout(shared);
-    if (shared->team.node_count > 1 && storage_owner(file_place(file).host, shared->path) >= 0)
+    if (shared->team.nodes->node_count > 1 &&
+        storage_owner(file_place(file).host, shared->path) >= 0)
         message_warn_once("ranks on several nodes open one file on a node's own disk; all of them "
                           "use that of the first rank's node, which the real machine would not");
     if (shared->amode & MPI_MODE_APPEND)
         shared->pointer = file_size(file);
     io_open_event_emit(
-        &(struct io_open_event){shared->path, shared->team.size, shared->team.node_count,
+        &(struct io_open_event){shared->path, shared->team.size, shared->team.nodes->node_count,
                                 shared->team.aggregator_count, shared->strategy->name, layout->type,
                                 layout->stripe_size, layout->stripe_count, engine.site});
     rank_join(&join);
@@ -213,11 +209,8 @@ void file_open_late(struct file *file, struct callback done)
 static int open_together(struct opening *opening)
 {
     struct file *file = opening->file;
-    coll_meet(file->comm, (struct coll_cost){.pattern = COLL_ALLREDUCE, .bytes = 4}, opening,
-              make_shared);
+    MPI_TRY(file_meet(file, 4, opening, make_shared));
     struct file_shared *shared = file->shared;
-    if (opening->mismatch)
-        return mpi_error(MPI_ERR_NOT_SAME, "needs the same %s on every rank", opening->mismatch);
     if (shared->team.aggregator_count == 0)
         return mpi_error(MPI_ERR_IO, "has no aggregator: cb_config_list \"%s\" matches no host",
                          shared->hints.cb_config_list);

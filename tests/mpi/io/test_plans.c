@@ -32,7 +32,7 @@ static void draw_world(GRand *random, struct world *world)
         world->footprints[rank] = footprint_make(&world->types[rank], DRAW(0, 1500), data);
         hosts[rank] = DRAW(0, 4);
     }
-    team_init(&world->team, hosts, size);
+    world->team = (struct team){.size = size, .nodes = node_map_new(hosts, size)};
     team_choose_aggregators(&world->team, "*:2", (const char *[]){"a", "b", "c", "d"}, DRAW(1, 9));
     world->hints = hints_default;
     world->hints.cb_write = world->hints.cb_read = HINT_ENABLE;
@@ -122,7 +122,8 @@ static void test_cover(const void *chosen)
         g_assert_true(strategy->plan(&input, &plan));
         check_plan(&world, &plan);
         plan_clear(&plan);
-        team_clear(&world.team);
+        node_map_free((struct node_map *)world.team.nodes);
+        g_free(world.team.aggregators);
     }
 }
 

@@ -8,9 +8,9 @@ static bool plan_tam(const struct plan_input *input, struct plan *plan)
         return false;
     const struct team *team = input->team;
     plan->proxies = g_new(int, team->size);
-    for (int node = 0; node < team->node_count; node++) {
-        const int *members = team->by_node + team->node_starts[node];
-        int count = team->node_starts[node + 1] - team->node_starts[node];
+    for (int node = 0; node < team->nodes->node_count; node++) {
+        const int *members = team->nodes->members + team->nodes->starts[node];
+        int count = team->nodes->starts[node + 1] - team->nodes->starts[node];
         int group = (int)divide_up(count, input->local_aggregators);
         for (int i = 0; i < count; i++)
             plan->proxies[members[i]] = members[i - i % group];
