@@ -9,13 +9,9 @@ enum { PREALLOCATE_CHUNK = 16 << 20, LISTED_AGGREGATORS_LIMIT = MPI_MAX_INFO_VAL
 
 struct io_timer io_timer_start(struct file *file)
 {
-    struct io_timer timer = {file->shared->path, engine_now()};
-    if (file->under_way) {
-        while (file->under_way)
-            process_block((struct process_wait){coll_describe_wait, file->comm});
-        timer.start = engine_now();
-    }
-    return timer;
+    while (file->under_way)
+        process_block((struct process_wait){coll_describe_wait, file->comm});
+    return (struct io_timer){file->shared->path, engine_now()};
 }
 
 int io_timer_stop(struct io_timer timer, int code)

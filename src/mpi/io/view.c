@@ -14,15 +14,11 @@ void view_clear(struct view *view)
     datatype_release(view->stored);
 }
 
-struct order_check {
-    int64_t last_start;
-};
-
 static bool starts_rise(struct strided runs, void *context)
 {
-    struct order_check *check = context;
-    bool rising = runs.offset >= check->last_start && (runs.count == 1 || runs.stride >= 0);
-    check->last_start = runs.offset + (runs.count - 1) * runs.stride;
+    int64_t *last_start = context;
+    bool rising = runs.offset >= *last_start && (runs.count == 1 || runs.stride >= 0);
+    *last_start = runs.offset + (runs.count - 1) * runs.stride;
     return rising;
 }
 
@@ -35,7 +31,7 @@ static int check_layout(const struct file *file, const struct datatype *type, co
         return mpi_error(MPI_ERR_IO, "was given a negative displacement in %s", name);
     if (type->layout->ascending)
         return MPI_SUCCESS;
-    if (!datatype_walk(type, (struct range){0, type->size}, starts_rise, &(struct order_check){0}))
+    if (!datatype_walk(type, (struct range){0, type->size}, starts_rise, &(int64_t){0}))
         return mpi_error(MPI_ERR_IO, "needs displacements that never decrease in %s", name);
     if (!(file->shared->amode & MPI_MODE_RDONLY))
         return mpi_error(MPI_ERR_IO, "allows overlaps in %s only with MPI_MODE_RDONLY", name);
