@@ -6,7 +6,7 @@
  *   name_event_emit(&event)         calls the observers at once, in order
  *   name_event_observe(fn, context) adds void fn(const struct name_event *, void *context)
  *
- * Observers change nothing in the simulation, and never block. */
+ * Observers change no prediction, and never block. */
 #pragma once
 
 #include <stdbool.h>

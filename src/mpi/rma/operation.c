@@ -50,31 +50,6 @@ void operation_sent(void *arg)
         stop_awaiting(operation);
 }
 
-/* The network may reorder messages, so an accumulate is tied to the one before it. */
-static void take_place(struct rma_operation *operation)
-{
-    struct rma_window *origin = operation->origin;
-    if (operation->turn == TURN_ANY)
-        return;
-    struct peer *peer = peers_get(&origin->peers, operation->target->rank);
-    if (peer->last_accumulate) {
-        peer->last_accumulate->follower = operation;
-        operation->turn = TURN_BEHIND;
-    }
-    peer->last_accumulate = operation;
-}
-
-static void note_lock(struct rma_operation *operation)
-{
-    struct rma_window *origin = operation->origin;
-    if (!origin->locks_lazily || operation->kind >= RMA_LOCK)
-        return;
-    struct peer *peer = peers_get(&origin->peers, operation->target->rank);
-    if (peer->lock == PEER_UNLOCKED)
-        peer->lock = PEER_WANTED;
-    operation->needs_lock = peer->lock == PEER_LOCKED ? NEEDS_NO_LOCK : NEEDS_SHARED_LOCK;
-}
-
 int operations_describe(const void *subject, GString *text)
 {
     const struct rma_window *window = subject;
@@ -107,22 +82,6 @@ static void wait_for_awaited(struct rma_window *window)
 {
     while (window->awaited > 0)
         block(window);
-}
-
-sim_time operation_plan(struct rma_operation *operation)
-{
-    note_lock(operation);
-    operation->origin->planned = operation;
-    operation->origin->next_target = operation->target->rank;
-    return rma_protocol_plan(operation);
-}
-
-void operation_start(struct rma_operation *operation)
-{
-    operation->origin->planned = NULL;
-    operation->started = engine_now();
-    take_place(operation);
-    rma_protocol_start(operation);
 }
 
 void operation_send(struct rma_operation *operation)

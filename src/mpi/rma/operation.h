@@ -1,5 +1,5 @@
 /* An operation, or a lock or unlock message, from its start until its origin has the reply. It
- * runs as events: operation.c starts it, protocol.c and route.c carry it, and target.c serves it.
+ * runs as events: protocol.c starts it, route.c carries it, and target.c serves it.
  */
 #pragma once
 
@@ -100,7 +100,8 @@ static inline int64_t operation_bytes(const struct rma_operation *operation)
 /* Counts as under way from now on, but does nothing until operation_send. */
 struct rma_operation *operation_new(enum rma_kind kind, struct rma_window *origin, int target);
 
-/* Chooses its path, spends the origin's time and sends it. Blocks. It may be gone afterwards. */
+/* Chooses its route and protocol, spends the origin's time and sends it. Blocks. It may be gone
+ * afterwards. */
 void operation_send(struct rma_operation *operation);
 
 /* The same in two steps, for an operation that has no data. Planning returns the origin's time. */
@@ -123,10 +124,6 @@ int operations_describe(const void *window, GString *text);
 
 /* operation_send, and then blocks until this one is finished. */
 void operation_perform(struct rma_operation *operation);
-
-/* Chooses its route and protocol, and returns the time of its origin, which is the running rank. */
-sim_time rma_protocol_plan(struct rma_operation *operation);
-void rma_protocol_start(struct rma_operation *operation);
 
 /* It has reached its target. */
 void target_receive(void *operation);

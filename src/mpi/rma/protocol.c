@@ -1,4 +1,4 @@
-/* How an operation's data gets onto its route. It takes the first protocol that suits it. */
+/* How an operation sets out on its route. It takes the first protocol that suits it. */
 #include "mpi/rma/route.h"
 
 #include "mpi/rma/memory.h"
@@ -23,8 +23,22 @@ static const struct rma_protocol {
     [PROTOCOL_RENDEZVOUS] = {"rendezvous", NULL, expose_buffers, route_request},
 };
 
-sim_time rma_protocol_plan(struct rma_operation *operation)
+static void note_lock(struct rma_operation *operation)
 {
+    struct rma_window *origin = operation->origin;
+    if (!origin->locks_lazily || operation->kind >= RMA_LOCK)
+        return;
+    struct peer *peer = peers_get(&origin->peers, operation->target->rank);
+    if (peer->lock == PEER_UNLOCKED)
+        peer->lock = PEER_WANTED;
+    operation->needs_lock = peer->lock == PEER_LOCKED ? NEEDS_NO_LOCK : NEEDS_SHARED_LOCK;
+}
+
+sim_time operation_plan(struct rma_operation *operation)
+{
+    note_lock(operation);
+    operation->origin->planned = operation;
+    operation->origin->next_target = operation->target->rank;
     operation->route = route_between(operation->origin, operation->target);
     const struct rma_protocol *protocol = protocols;
     while (protocol->suits && !protocol->suits(operation))
@@ -40,8 +54,25 @@ sim_time rma_protocol_plan(struct rma_operation *operation)
     return protocol->prepare ? time + protocol->prepare(operation) : time;
 }
 
-void rma_protocol_start(struct rma_operation *operation)
+/* The network may reorder messages, so an accumulate is tied to the one before it. */
+static void take_place(struct rma_operation *operation)
 {
+    struct rma_window *origin = operation->origin;
+    if (operation->turn == TURN_ANY)
+        return;
+    struct peer *peer = peers_get(&origin->peers, operation->target->rank);
+    if (peer->last_accumulate) {
+        peer->last_accumulate->follower = operation;
+        operation->turn = TURN_BEHIND;
+    }
+    peer->last_accumulate = operation;
+}
+
+void operation_start(struct rma_operation *operation)
+{
+    operation->origin->planned = NULL;
+    operation->started = engine_now();
+    take_place(operation);
     protocols[operation->protocol].start(operation);
 }
 

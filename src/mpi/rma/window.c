@@ -2,7 +2,6 @@
 
 #include "event/rma.h"
 #include "mpi/coll/coll.h"
-#include "mpi/core/describe.h"
 #include "mpi/newcomm/create.h"
 #include "mpi/object/object.h"
 #include "mpi/rma/check_hooks.h"
