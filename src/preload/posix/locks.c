@@ -6,6 +6,7 @@
 #include "overlay/host_file.h"
 #include "preload/posix/descriptor.h"
 #include "preload/posix/posix.h"
+#include "rank/backoff.h"
 #include "rank/loop.h"
 
 #include <errno.h>
@@ -15,8 +16,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A lock that another process gives up is noticed late by this share of the wait at most. */
-enum { PAUSE_SHARE = 16 };
+/* A lock that another process gives up is noticed only after a pause. */
+static const struct backoff lock_backoff = {16, 10 * TIME_MICROSECOND, TIME_NEVER};
 
 #define WHOLE_FILE ((struct range){0, INT64_MAX})
 
@@ -202,8 +203,7 @@ static int await_lock(struct lock_call *call, const struct visit *visit)
     sim_time began = engine_now();
     int error = 0;
     while (!call->granted && (error = try_lock(call)) == EAGAIN)
-        posix_io_pause(engine_now() +
-                       MAX((engine_now() - began) / PAUSE_SHARE, 10 * TIME_MICROSECOND));
+        posix_io_pause(engine_now() + backoff_pause(lock_backoff, engine_now() - began));
     /* The releaser's request goes first, also in a replay, where a tie would fall the other way. */
     if (call->granted)
         posix_io_pause(engine_now() + 1);

@@ -1,7 +1,9 @@
 #include "preload/posix/requests.h"
 
-/* The longest that a loop of polls, with nothing else in it, notices its own limits late. */
-enum { PAUSE_SHARE = 64 };
+#include "rank/backoff.h"
+
+/* It bounds how late a loop of polls, with nothing else in it, notices its own limits. */
+static const struct backoff polls = {64, TIME_MICROSECOND, TIME_NEVER};
 
 struct pending_request request_begin(int fd, struct posix_call call, const void *caller)
 {
@@ -24,8 +26,7 @@ bool request_is_finished(struct pending_request *request, bool polling, const vo
     struct visit visit = visit_begin(caller);
     visit_settle(&visit);
     if (polling && request->asked == engine_now() && posix_io_is_pending(&call))
-        posix_io_pause(engine_now() +
-                       MAX((engine_now() - request->began) / PAUSE_SHARE, TIME_MICROSECOND));
+        posix_io_pause(engine_now() + backoff_pause(polls, engine_now() - request->began));
     bool finished = !posix_io_is_pending(&call);
     request->asked = engine_now();
     /* It takes no time now, and makes a replay on slower storage wait. */
