@@ -44,19 +44,21 @@ static void end_endless_poll(void *process)
  * itself gets a warning at last, by the count of all ranks, and ends the run by its own. */
 static bool is_stuck(struct streak streak, int64_t own_polls, bool endless)
 {
+    if (endless)
+        return streak.hopeless > mpi.settings->mpi_poll_limit;
     int64_t patience =
         MAX(MIN(mpi.settings->mpi_poll_limit, INT64_MAX / PATIENCE) * PATIENCE, LEAST_PATIENCE);
-    if (!endless && own_polls > patience)
+    if (own_polls > patience)
         message_fatal("%s: gave up on a loop that has polled %" PRId64
                       " times with nothing else under way\n"
                       "  each turn changes the program's state; if the loop does end, raise "
                       "mpi.poll_limit",
                       describe_caller(process_current(), engine.site), patience);
-    if (!endless && streak.idle == patience)
+    if (streak.idle == patience)
         message_warn_once("%s: ranks have polled %" PRId64 " times with nothing else under way\n"
                           "  the loop changes the program's state, so it may yet end",
                           site_describe(engine.site), patience);
-    return streak.hopeless > mpi.settings->mpi_poll_limit;
+    return false;
 }
 
 /* Returns whether all that is under way are polls that can never succeed. */
