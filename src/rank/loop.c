@@ -122,7 +122,7 @@ static int64_t movement(const struct loop *loop, const struct glance *glance, in
     int shift = half % 2 * 32;
     uint32_t step = (uint32_t)(glance->words[half / 2] >> shift) -
                     (uint32_t)(loop->anchor.words[half / 2] >> shift);
-    return MIN(step, -step);
+    return MIN(step, 0U - step);
 }
 
 /* Readings in whole seconds or milliseconds change too seldom to be learnt beforehand. */

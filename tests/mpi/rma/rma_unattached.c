@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+/* clang-format off */
 #define KINDS(X) \
-    X(attached) \
-    X(across) \
-    X(heap) \
-    X(grown) X(large) X(stack) X(global) X(alloc_mem) X(mapped) X(constant) X(past_block) X(freed) \
-        X(forbidden) X(null) X(wild) X(origin_heap) X(origin_stack)
+    X(attached) X(across) X(heap) X(grown) X(large) X(stack) X(global) X(alloc_mem) X(mapped) \
+    X(constant) X(past_block) X(freed) X(forbidden) X(null) X(wild) X(origin_heap) X(origin_stack)
+/* clang-format on */
 #define X(name) KIND_##name,
 enum { KINDS(X) KIND_COUNT };
 #undef X
