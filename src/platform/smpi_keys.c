@@ -36,7 +36,7 @@ static const struct smpi_key keys[] = {
 };
 
 /* Known to some release of SimGrid, and with no equivalent. */
-static const char *const idle_keys[] = {
+static const char *const ignored_keys[] = {
     "bmf/max-iterations",
     "bmf/precision",
     "contexts/factory",
@@ -166,18 +166,18 @@ struct smpi_key smpi_key_find(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (spelled_alike(name, keys[i].name))
             return keys[i];
-    for (size_t i = 0; i < G_N_ELEMENTS(idle_keys); i++)
-        if (spelled_alike(name, idle_keys[i]))
-            return (struct smpi_key){idle_keys[i], NO_EFFECT, NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored_keys); i++)
+        if (spelled_alike(name, ignored_keys[i]))
+            return (struct smpi_key){ignored_keys[i], NO_EFFECT, NULL};
     return (struct smpi_key){NULL, NO_EFFECT, NULL};
 }
 
 bool smpi_key_refuse(const char *name, GError **error)
 {
-    const char *known[G_N_ELEMENTS(keys) + G_N_ELEMENTS(idle_keys) + 1] = {NULL};
+    const char *known[G_N_ELEMENTS(keys) + G_N_ELEMENTS(ignored_keys) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         known[i] = keys[i].name;
-    memcpy(known + G_N_ELEMENTS(keys), idle_keys, sizeof idle_keys);
+    memcpy(known + G_N_ELEMENTS(keys), ignored_keys, sizeof ignored_keys);
     g_autofree char *nearest = suggestion_for(name, known);
     return error_set(error, "SMPI has no configuration key \"%s\"%s", name, nearest);
 }

@@ -5,8 +5,8 @@
 #include "mpi/coll/stages.h"
 
 /* A message above the eager limit is offered first, and sent when the receiver has asked for it. */
-struct message {
-    struct message *next;
+struct coll_transfer {
+    struct coll_transfer *next;
     struct seat *from, *to;
     int64_t bytes;
     int64_t round;
@@ -22,7 +22,7 @@ struct early_messages {
     int64_t round;
     int delivered;
     sim_time receive_time;
-    struct message *offers, *last_offer;
+    struct coll_transfer *offers, *last_offer;
 };
 
 struct seat_round {
@@ -30,7 +30,7 @@ struct seat_round {
     struct seat *seat;
 };
 
-static struct pool messages = POOL_OF(struct message);
+static struct pool messages = POOL_OF(struct coll_transfer);
 static struct pool early_rounds = POOL_OF(struct early_messages);
 
 static void play_rounds(struct seat *seat);
@@ -48,22 +48,22 @@ static void occupy(struct seat *seat, sim_time duration)
 
 static void fetch_places(const void *arg)
 {
-    const struct message *message = arg;
+    const struct coll_transfer *message = arg;
     fetch_line(message->source);
     fetch_line(message->sink);
 }
 
 static void fetch_receiver(const void *arg)
 {
-    fetch_bytes(((const struct message *)arg)->to, sizeof(struct seat));
+    fetch_bytes(((const struct coll_transfer *)arg)->to, sizeof(struct seat));
 }
 
-static const struct prefetch departure = {sizeof(struct message), fetch_places, NULL};
-static const struct prefetch arrival = {sizeof(struct message), fetch_receiver, NULL};
+static const struct prefetch departure = {sizeof(struct coll_transfer), fetch_places, NULL};
+static const struct prefetch arrival = {sizeof(struct coll_transfer), fetch_receiver, NULL};
 
 enum direction { TO_RECEIVER, TO_SENDER };
 
-static void transmit(struct message *message, enum direction direction, int64_t bytes,
+static void transmit(struct coll_transfer *message, enum direction direction, int64_t bytes,
                      struct callback sent, void (*arrived)(void *message))
 {
     network_send(
@@ -76,7 +76,7 @@ static void transmit(struct message *message, enum direction direction, int64_t 
                            .prefetch = direction == TO_SENDER ? &departure : &arrival});
 }
 
-static void drop(struct message *message)
+static void drop(struct coll_transfer *message)
 {
     struct meeting *meeting = message->meeting;
     pool_give(&messages, message);
@@ -118,7 +118,7 @@ static struct early_messages *early_messages_for(struct seat *seat, int64_t roun
 
 static void data_arrived(void *arg)
 {
-    struct message *message = arg;
+    struct coll_transfer *message = arg;
     if (is_in_round(message->to, message->round)) {
         occupy(message->to, message->receive_time);
         count_off(message->to);
@@ -132,19 +132,19 @@ static void data_arrived(void *arg)
 
 static void acceptance_arrived(void *arg)
 {
-    struct message *message = arg;
+    struct coll_transfer *message = arg;
     transmit(message, TO_RECEIVER, message->bytes, CALLBACK(count_off, message->from),
              data_arrived);
 }
 
-static void accept_offer(struct message *message)
+static void accept_offer(struct coll_transfer *message)
 {
     transmit(message, TO_SENDER, 0, NO_CALLBACK, acceptance_arrived);
 }
 
 static void offer_arrived(void *arg)
 {
-    struct message *message = arg;
+    struct coll_transfer *message = arg;
     if (is_in_round(message->to, message->round)) {
         accept_offer(message);
         return;
@@ -161,28 +161,30 @@ static bool is_eager(int64_t bytes)
 
 static void launch(void *arg)
 {
-    struct message *message = arg;
+    struct coll_transfer *message = arg;
     bool eager = is_eager(message->bytes);
     transmit(message, TO_RECEIVER, eager ? message->bytes : 0, NO_CALLBACK,
              eager ? data_arrived : offer_arrived);
 }
 
-static inline struct message *message_new(struct seat *seat, int to, int64_t bytes, bool combined)
+static inline struct coll_transfer *message_new(struct seat *seat, int to, int64_t bytes,
+                                                bool combined)
 {
     struct meeting *meeting = seat->meeting;
     sim_time receive_time = network_receive_overhead(bytes);
     if (combined)
         receive_time += time_for_bytes(bytes, mpi.settings->coll_reduce_bandwidth);
-    struct message *message = pool_take(&messages);
+    struct coll_transfer *message = pool_take(&messages);
     int member = stage_member(seat, to);
-    *message = (struct message){.from = seat,
-                                .to = meeting_seat(meeting, member),
-                                .bytes = bytes,
-                                .round = round_of(seat),
-                                .receive_time = receive_time,
-                                .meeting = meeting,
-                                .source = &rank_at(group_at(meeting->group, seat->member))->place,
-                                .sink = &rank_at(group_at(meeting->group, member))->place};
+    *message =
+        (struct coll_transfer){.from = seat,
+                               .to = meeting_seat(meeting, member),
+                               .bytes = bytes,
+                               .round = round_of(seat),
+                               .receive_time = receive_time,
+                               .meeting = meeting,
+                               .source = &rank_at(group_at(meeting->group, seat->member))->place,
+                               .sink = &rank_at(group_at(meeting->group, member))->place};
     meeting->references++;
     return message;
 }
@@ -190,7 +192,7 @@ static inline struct message *message_new(struct seat *seat, int to, int64_t byt
 static void send_message(struct coll_round *round, int to, int64_t bytes, bool combined)
 {
     struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
-    struct message *message = message_new(seat, to, bytes, combined);
+    struct coll_transfer *message = message_new(seat, to, bytes, combined);
     seat->awaited += !is_eager(bytes);
     occupy(seat, network_send_overhead(bytes, false));
     engine_at(seat->busy_until, player_cause(seat->meeting), CALLBACK(launch, message));
@@ -200,7 +202,7 @@ static void send_message(struct coll_round *round, int to, int64_t bytes, bool c
 static void send_relay(struct coll_round *round, int to, int hops)
 {
     struct seat *seat = CONTAINER_OF(round, struct seat_round, round)->seat;
-    struct message *last = message_new(seat, to, ring_message_size(seat), false);
+    struct coll_transfer *last = message_new(seat, to, ring_message_size(seat), false);
     occupy(seat, ring_relay(seat, hops, CALLBACK(data_arrived, last)));
 }
 
@@ -211,7 +213,7 @@ static void take_early_messages(struct seat *seat)
         return;
     seat->awaited -= early->delivered;
     occupy(seat, early->receive_time);
-    for (struct message *offer = early->offers; offer; offer = offer->next)
+    for (struct coll_transfer *offer = early->offers; offer; offer = offer->next)
         accept_offer(offer);
     seat->early = early->next;
     pool_give(&early_rounds, early);

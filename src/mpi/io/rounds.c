@@ -16,9 +16,9 @@ enum {
     MOST_MESSAGES = 1 << 19, /* unfolded and not finished, unless one round has more */
 };
 
-struct message {
-    struct message *next; /* of its step */
-    struct step *step;    /* of the rank whose data it is */
+struct io_message {
+    struct io_message *next; /* of its step */
+    struct step *step;       /* of the rank whose data it is */
     struct io_window *window;
     int64_t bytes;
     int ends_missing;
@@ -27,7 +27,7 @@ struct message {
 struct io_window {
     struct window_plan plan;
     struct step *step; /* of its aggregator */
-    struct message *messages;
+    struct io_message *messages;
     int message_count;
     GArray *runs; /* what to access, if that is not the whole range */
     unsigned runs_done;
@@ -39,7 +39,7 @@ struct step {
     struct step *next;
     struct party *party;
     struct io_round *round;
-    struct message *messages;
+    struct io_message *messages;
     struct io_window *window; /* or NULL */
     int pending;              /* messages, at either end */
     sim_time before, after;   /* processor time around them */
@@ -50,7 +50,7 @@ struct io_round {
     int64_t index;
     struct share *shares;
     struct io_window *windows;
-    struct message *messages;
+    struct io_message *messages;
     int window_count, message_count;
     int unfinished; /* steps and overlapped writes */
     int unread;     /* windows */
@@ -180,7 +180,7 @@ static bool unfold_round(struct executor *executor)
         .index = plan.index,
         .shares = g_memdup2(plan.shares, (size_t)plan.share_count * sizeof *plan.shares),
         .windows = g_new(struct io_window, plan.window_count),
-        .messages = g_new(struct message, plan.share_count),
+        .messages = g_new(struct io_message, plan.share_count),
         .unread = plan.window_count};
     for (int i = 0; i < plan.window_count; i++)
         unfold_window(round, &plan.windows[i]);
@@ -209,7 +209,7 @@ static struct step *step_of(struct io_round *round, int member)
 }
 
 /* Adds the processor time of a message: packing and sending at one end, and the reverse. */
-static void charge_message(const struct message *message, int member)
+static void charge_message(const struct io_message *message, int member)
 {
     const struct executor *executor = message->step->round->executor;
     struct step *owner = message->step, *aggregator = message->window->step;
@@ -242,8 +242,8 @@ static void unfold_window(struct io_round *round, const struct window_plan *plan
     while (share < end) {
         int party = share->party;
         struct step *step = step_of(round, party);
-        struct message *message = &round->messages[round->message_count++];
-        *message = (struct message){step->messages, step, window, 0, 2};
+        struct io_message *message = &round->messages[round->message_count++];
+        *message = (struct io_message){step->messages, step, window, 0, 2};
         for (; share < end && share->party == party; share++)
             message->bytes += range_length(share->data);
         step->messages = message;
@@ -329,7 +329,7 @@ static void pack(void *arg)
     spend(step->before, exchange, step);
 }
 
-static void reach(struct message *message, bool write)
+static void reach(struct io_message *message, bool write)
 {
     if (--message->ends_missing > 0)
         return;
@@ -355,7 +355,7 @@ static void exchange(void *arg)
     bool write = is_write(step);
     if (step->window && !write)
         reach_window(step->window);
-    for (struct message *message = step->messages; message; message = message->next)
+    for (struct io_message *message = step->messages; message; message = message->next)
         reach(message, write);
 }
 
@@ -367,7 +367,7 @@ static void count_arrival(struct step *step)
 
 static void arrive(void *arg)
 {
-    struct message *message = arg;
+    struct io_message *message = arg;
     struct step *aggregator = message->window->step;
     count_arrival(message->step);
     count_arrival(aggregator);

@@ -55,7 +55,7 @@ static void free_listing(void *listing)
     g_free(listing);
 }
 
-static DIR *watch(DIR *folder, char *path, const void *caller)
+static DIR *begin_listing(DIR *folder, char *path, const void *caller)
 {
     if (!path)
         return folder;
@@ -81,12 +81,12 @@ static struct listing *listing_of(DIR *folder)
 
 INTERPOSE DIR *opendir(const char *path)
 {
-    return watch(OFF_THE_CLOCK(REAL(opendir)(path)), model_path(AT_FDCWD, path), CALLER);
+    return begin_listing(OFF_THE_CLOCK(REAL(opendir)(path)), model_path(AT_FDCWD, path), CALLER);
 }
 
 INTERPOSE DIR *fdopendir(int fd)
 {
-    return watch(OFF_THE_CLOCK(REAL(fdopendir)(fd)), model_path(fd, "."), CALLER);
+    return begin_listing(OFF_THE_CLOCK(REAL(fdopendir)(fd)), model_path(fd, "."), CALLER);
 }
 
 INTERPOSE struct dirent *readdir(DIR *folder)

@@ -241,7 +241,8 @@ void mappings_end(struct opening *opening)
     }
 }
 
-static void watch(struct mapped like, void *address, size_t size, bool populate, const void *caller)
+static void begin_mapping(struct mapped like, void *address, size_t size, bool populate,
+                          const void *caller)
 {
     struct mapped *mapped = track(like, addresses_of(address, size));
     protect(mapped->node.range, PROT_NONE);
@@ -262,11 +263,11 @@ INTERPOSE void *mmap(void *address, size_t size, int protection, int flags, int 
         return made;
     posix_watch_streams();
     IN_SIMULATOR;
-    watch((struct mapped){.opening = descriptor->opening,
-                          .offset = offset,
-                          .protection = protection,
-                          .shared = flags & MAP_SHARED},
-          made, size, flags & (MAP_POPULATE | MAP_LOCKED), CALLER);
+    begin_mapping((struct mapped){.opening = descriptor->opening,
+                                  .offset = offset,
+                                  .protection = protection,
+                                  .shared = flags & MAP_SHARED},
+                  made, size, flags & (MAP_POPULATE | MAP_LOCKED), CALLER);
     return made;
 }
 ALSO_NAMED(mmap, mmap64);
@@ -308,7 +309,7 @@ INTERPOSE void *mremap(void *address, size_t size, size_t new_size, int flags, .
     like.offset += old.begin - mapped->node.range.begin;
     change(old, -1);
     change(addresses_of(made, new_size), -1);
-    watch(like, made, new_size, false, CALLER);
+    begin_mapping(like, made, new_size, false, CALLER);
     return made;
 }
 
