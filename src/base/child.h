@@ -1,4 +1,4 @@
-/* Starting other programs. None of them outlives this process. */
+/* Starting other programs. Those of child_start and child_run do not outlive this process. */
 #pragma once
 
 #include "base/error.h"

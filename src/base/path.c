@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 }; /* Linux's */
 enum { OPEN_FOLDERS = 16 };
 
 const char *path_below(const char *folder, const char *path)
@@ -51,7 +50,7 @@ static char *resolve_name(int folder_fd, const char *path, bool follow)
 char *path_resolve(int folder_fd, const char *path, bool follow)
 {
     g_autofree char *place = *path ? resolve_name(folder_fd, path, follow) : NULL;
-    for (int links = 0; links < MOST_LINKS; links++) {
+    for (int links = 0; links < PATH_MOST_LINKS; links++) {
         char text[PATH_MAX];
         ssize_t length = place && follow ? readlink(place, text, sizeof text - 1) : -1;
         if (length < 0)

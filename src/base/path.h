@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+enum { PATH_MOST_LINKS = 40 }; /* that Linux follows in one path */
+
 /* What follows `folder` in `path`, or NULL if `path` is not that folder or below it. */
 const char *path_below(const char *folder, const char *path);
 

@@ -103,8 +103,7 @@ static bool spare_as(const char *path, const char *shown, GError **error)
     struct stat file;
     if (!path || !overwrite_is_possible() || stat(path, &file) != 0)
         return true;
-    g_autofree char *identity = identity_of(&file);
-    const char *output = older_files ? g_hash_table_lookup(older_files, identity) : NULL;
+    const char *output = overwrite_output_at(NULL, &file);
     const char *folder = folder_around(path);
     if (output)
         g_set_error(error, REFUSAL, 0,

@@ -6,8 +6,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 }; /* Linux's */
-
 struct walker {
     const struct viewpoint *viewpoint;
     pid_t thread;
@@ -97,7 +95,7 @@ static bool is_kernel_link(const struct spot *at)
 static int follow(struct walker *walker, enum walk_mode mode)
 {
     struct spot *at = walker->at;
-    if (++walker->links > MOST_LINKS)
+    if (++walker->links > PATH_MOST_LINKS)
         return ELOOP;
     if (is_kernel_link(at))
         return follow_kernel_link(walker, at->file.original);

@@ -164,13 +164,18 @@ static char *explain_failure(const struct point *point, int wait_status)
                      : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
 }
 
+static bool has_outcome(const struct point *point, const char *outcome)
+{
+    return point->summary &&
+           g_str_equal(json_object_get_string_member_with_default(point->summary, "outcome", ""),
+                       outcome);
+}
+
 static bool was_interrupted(const struct point *point, int wait_status)
 {
     if (WIFSIGNALED(wait_status))
         return WTERMSIG(wait_status) == SIGINT || WTERMSIG(wait_status) == SIGTERM;
-    return point->summary &&
-           g_str_equal(json_object_get_string_member_with_default(point->summary, "outcome", ""),
-                       "interrupted");
+    return has_outcome(point, "interrupted");
 }
 
 static void read_times(struct point *point)
@@ -185,9 +190,7 @@ static void read_times(struct point *point)
 /* A script around the program may hide the exit status. */
 static bool ended_well(const struct point *point, int wait_status)
 {
-    return wait_status == 0 && point->summary &&
-           g_str_equal(json_object_get_string_member_with_default(point->summary, "outcome", ""),
-                       "ok");
+    return wait_status == 0 && has_outcome(point, "ok");
 }
 
 void point_read_result(struct point *point)
