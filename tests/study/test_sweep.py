@@ -167,4 +167,17 @@ class Sweep(harness.Case):
             self.assertIn(part, page)
 
 
+class InheritedHints(harness.Case):
+    def test_a_parent_after_a_link_is_the_parent_of_its_target(self):
+        (self.folder / "far" / "below").mkdir(parents=True)
+        (self.folder / "link").symlink_to("far/below")
+        (self.folder / "far" / "hints").write_text("cb_buffer_size 2097152\n")
+        (self.folder / "hints").write_text("cb_buffer_size 1048576\n")
+        self.farside("sweep", "--keep", "--vary", "compute.mode=off", "-o", "all.csv", "--",
+                     "run", "-n", 1, harness.program("study_hints"),
+                     env={"ROMIO_HINTS": "link/../hints"})
+        (printed,) = self.folder.glob("*.points/*/stdout")
+        self.assertIn("cb_buffer_size 2097152", printed.read_text().splitlines())
+
+
 harness.main()

@@ -67,7 +67,7 @@ static void point_at_hints(const char *folder, bool has_own)
 {
     const char *inherited = g_getenv("ROMIO_HINTS");
     g_autofree char *path = has_own                   ? g_build_filename(folder, "hints", NULL)
-                            : inherited && *inherited ? g_canonicalize_filename(inherited, NULL)
+                            : inherited && *inherited ? path_anchor(inherited, NULL)
                                                       : NULL;
     if (path)
         g_setenv("ROMIO_HINTS", path, TRUE);
