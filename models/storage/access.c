@@ -70,7 +70,7 @@ bool storage_access(struct storage_file *file, struct place client, enum storage
 static int64_t most_outstanding(const struct access *access)
 {
     return MIN(access->settings->fs_rpcs_in_flight, INT32_MAX) *
-           access->view->file->layout.stripe_count;
+           layout_width_at(&access->view->file->layout, access->left.begin);
 }
 
 static void advance(void *arg)

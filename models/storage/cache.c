@@ -179,7 +179,7 @@ void cache_forget(struct file_view *view, int object, struct range range)
     if (object != ALL_OBJECTS)
         forget(view->streams[object], range);
     else
-        for (int i = 0; i < view->file->layout.stripe_count; i++)
+        for (int i = 0; i < layout_object_count(&view->file->layout); i++)
             forget(view->streams[i], range);
 }
 

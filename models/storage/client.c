@@ -67,7 +67,7 @@ struct file_view *view_of(struct storage_file *file, struct place client)
         .file = file,
         .next = file->view,
         .client = client_of(file->volume, client),
-        .streams = g_new0(struct stream *, (size_t)file->layout.stripe_count),
+        .streams = g_new0(struct stream *, (size_t)layout_object_count(&file->layout)),
     };
     file->view = view;
     GSList *of_host = g_slist_prepend((GSList *)views_of_host(client.host), view);

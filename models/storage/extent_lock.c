@@ -128,7 +128,7 @@ static void drop_idle(struct lock_owner *owner, unsigned keep)
 
 void extent_locks_drop_idle(struct file_view *view)
 {
-    for (int i = 0; i < view->file->layout.stripe_count; i++)
+    for (int i = 0; i < layout_object_count(&view->file->layout); i++)
         if (view->streams[i] && view->streams[i]->locks)
             drop_idle(view->streams[i]->locks, 0);
 }

@@ -3,6 +3,18 @@
 
 #include "models/storage/storage.h"
 
+static inline int layout_object_count(const struct storage_layout *layout)
+{
+    return layout->stripe_count;
+}
+
+/* How many objects take turns around `offset`. */
+static inline int layout_width_at(const struct storage_layout *layout, int64_t offset)
+{
+    (void)offset;
+    return layout->stripe_count;
+}
+
 static inline int layout_object_at(const struct storage_layout *layout, int64_t offset)
 {
     return layout->stripe_count == 1 ? 0

@@ -94,7 +94,8 @@ static void grow(struct extent_lock *lock)
     if (!domain->tokens && rivals > MOST_RIVALS_TO_GROW_DOWN)
         room.begin = wanted.begin;
     /* The object has one stripe in each cycle of the file. */
-    int64_t crowded = (int64_t)CROWDED_GROWTH * lock->owner->view->file->layout.stripe_count;
+    int64_t crowded =
+        (int64_t)CROWDED_GROWTH * layout_width_at(&lock->owner->view->file->layout, wanted.begin);
     if (!domain->tokens && lock->write && rivals > MOST_RIVALS_TO_GROW_FREELY &&
         room.end - wanted.begin > crowded)
         room.end = MAX(wanted.end, wanted.begin + crowded);

@@ -148,7 +148,7 @@ int64_t writeback_flush(struct file_view *view, int object, struct callback done
     if (object != ALL_OBJECTS)
         bytes = flush_stream(view->streams[object], join);
     else
-        for (int i = 0; i < view->file->layout.stripe_count; i++)
+        for (int i = 0; i < layout_object_count(&view->file->layout); i++)
             bytes += flush_stream(view->streams[i], join);
     join_close(join);
     return bytes;
