@@ -23,7 +23,7 @@ from .this_machine import compare_this_machine
 STEERING = ["compute.mode=off", "io.data=discard"]
 SOURCES = {"probe": SOURCE / "tools/studies/calibrate/probe/probe.c",
            **{name: SOURCE / "examples" / f"{name}.c"
-              for name in ("collectives", "locks", "measured")}}
+              for name in ("blocks", "collectives", "locks", "measured", "metadata")}}
 ESTIMATED = "†"
 SHIPPED_HEADER = ["Machine", "Work", "Rows left out", "Median", "Worst", "Fitted rows", "Median",
                   "Worst", "Not validated on this machine"]
@@ -154,7 +154,7 @@ def summarise(results: dict[str, list[Row]], data_sheet: bool) -> str:
     lines = [[machine.title, work, *shipped_cells(rows), "" if index else machine.not_validated]
              for machine, works in machines.items()
              for index, (work, rows) in enumerate(works.items())]
-    unmeasured = [", ".join(UNMEASURED), "-", *shipped_cells([]), "Everything: they are not fitted"]
+    unmeasured = [", ".join(UNMEASURED), "-", *shipped_cells([]), "Everything: it is not fitted"]
     return markdown(SHIPPED_HEADER, [*lines, unmeasured])
 
 

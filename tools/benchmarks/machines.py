@@ -29,13 +29,21 @@ class Table:
     smpi_runs_it: bool = False
 
 
+ARCHER = Machine("ARCHER", "archer", ("tree:core=24", "tree:bw=10GBps", "fs.targets=48",
+                                      "fs.servers=0", "fs.target_bandwidth=625MBps"),
+                 "Messages, RMA, stripe sizes other than 1 MiB")
 ARCHER2 = Machine("ARCHER2", "archer2", ("tree:core=128", "tree:bw=200Gbps"),
                   "RMA, files, collectives on over 2 nodes")
 CIRRUS = Machine("Cirrus", "cirrus", ("tree:core=36", "tree:bw=56Gbps", "fs.targets=14",
                                       "fs.servers=0", "fs.target_bandwidth=767MBps"),
                  "RMA, reductions, collectives on over 2 nodes")
+CIRRUS_E1000 = Machine("Cirrus with E1000", "cirrus-e1000", ("tree:core=36", "tree:bw=56Gbps"),
+                       "Collective I/O, metadata, files on over 4 nodes")
 COOLMUC2 = Machine("CoolMUC-2", "coolmuc2", ("tree:core=28", "tree:bw=56Gbps"),
                    "Large transfers, collectives, files")
+COSMA5 = Machine("COSMA5", "cosma5", ("tree:core=16", "tree:bw=40Gbps", "fs.type=gpfs",
+                                      "fs.targets=2", "fs.servers=0", "fs.target_bandwidth=10GBps"),
+                 "Messages, RMA, reads, metadata")
 COSMA6 = Machine("COSMA6", "cosma6", ("tree:core=16", "tree:bw=40Gbps", "fs.targets=120",
                                       "fs.servers=8", "fs.server_bandwidth=40Gbps"),
                  "Messages, RMA")
@@ -47,16 +55,21 @@ SUPERMUC2 = Machine("SuperMUC", "supermuc2", ("tree:core=28", "tree:bw=56Gbps"),
                     "Messages, atomics, contention, files")
 
 # Shipped platforms of real machines that have no rows.
-UNMEASURED = ["ARCHER", "Leonardo"]
+UNMEASURED = ["Leonardo"]
 
 TABLES = {
+    "archer": Table(ARCHER),
+    "archer-ior": Table(ARCHER),
+    "archer-metadata": Table(ARCHER),
     "archer2-collectives": Table(ARCHER2),
     "cirrus-collectives": Table(CIRRUS),
     "cirrus-network": Table(CIRRUS, ("fabric:bw", "fabric:lat", "network.send_overhead"),
                             smpi_runs_it=True),
     "cirrus": Table(CIRRUS, ("fs.target_bandwidth", "fs.interleave_penalty",
                              "fs.process_bandwidth", "fs.revoke_time", "io.piece_time")),
+    "cirrus-e1000": Table(CIRRUS_E1000),
     "coolmuc2-locks": Table(COOLMUC2),
+    "cosma5": Table(COSMA5),
     "cosma6": Table(COSMA6, ("fs.target_bandwidth", "fs.server_bandwidth", "fs.process_bandwidth",
                              "fs.stall_time"), most_ranks_for_slopes=1024),
     "hazel-hen-windows": Table(HAZEL_HEN, (
