@@ -88,6 +88,13 @@ static void add_system_hints(FILE *note)
             fprintf(note, "hint %s %s\n", key, value);
     if (file)
         fclose(file);
+    const char *of_cray = getenv("MPICH_MPIIO_HINTS");
+    if (!of_cray)
+        return;
+    fputs("hint MPICH_MPIIO_HINTS ", note);
+    for (; *of_cray; of_cray++)
+        fputc(*of_cray == '\n' ? ' ' : *of_cray, note);
+    fputc('\n', note);
 }
 
 char *mpich_describe_file(const struct call *call)

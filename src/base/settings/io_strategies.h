@@ -5,6 +5,7 @@
     X(romio) \
     X(lustre) \
     X(gpfs) \
+    X(cray) \
     X(vulcan) \
     X(tam) \
     X(op_all) \

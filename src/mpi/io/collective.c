@@ -49,7 +49,7 @@ static bool make_plan(struct io_collective *collective)
                                .team = &shared->team,
                                .footprints = collective->footprints,
                                .hints = &shared->hints,
-                               .file_system = shared->driver,
+                               .driver = shared->driver,
                                .stripe_size = layout->stripe_size,
                                .stripe_count = layout->stripe_count,
                                .local_aggregators =

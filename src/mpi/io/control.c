@@ -181,7 +181,7 @@ static struct hints proposed_hints(const struct proposal *proposal, bool reporti
 {
     struct hints hints = proposal->shared->hints;
     hints_apply(&hints, proposal->info,
-                (struct hint_occasion){false, reporting, proposal->shared->strategy->name});
+                (struct hint_occasion){false, reporting, file_rules(proposal->shared)->hints});
     return hints;
 }
 
@@ -212,7 +212,7 @@ int file_set_info(struct file *file, const struct info *info)
 struct info *file_get_info(const struct file *file)
 {
     const struct file_shared *shared = file->shared;
-    struct info *info = hints_to_info(&shared->hints, shared->strategy->name);
+    struct info *info = hints_to_info(&shared->hints, file_rules(shared)->hints);
     const char *type = shared->locks_writes ? "nfs" : shared->strategy->file_system;
     g_autofree char *upper = g_ascii_strup(type ? type : "ufs", -1);
     g_autoptr(GString) text = g_string_new(upper);

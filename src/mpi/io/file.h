@@ -14,8 +14,8 @@ struct file_shared {
     const char *path; /* interned */
     int amode;
     const struct strategy *strategy;
-    const char *driver; /* the type of file system that the library takes it to be on */
-    bool locks_writes;  /* as ROMIO's NFS driver does */
+    const struct strategy *driver; /* the library's own for it, which io.strategy may replace */
+    bool locks_writes;             /* as ROMIO's NFS driver does */
     struct hints hints;
     struct team team;
     struct file **members;
@@ -68,6 +68,12 @@ struct io_process *io_process(void);
 static inline struct place file_place(const struct file *file)
 {
     return file->process->rank->place;
+}
+
+/* The strategy whose hints and aggregators the file has. */
+static inline const struct strategy *file_rules(const struct file_shared *shared)
+{
+    return shared->strategy->hints ? shared->strategy : shared->driver;
 }
 
 static inline int64_t file_size(const struct file *file)

@@ -14,6 +14,7 @@ const struct hints hints_default = {
     .synchronized_flush = HINT_DISABLE,
     .lustre_co_ratio = 1,
     .lustre_ds_in_coll = HINT_ENABLE,
+    .cray_multiplier = 1,
     .cb_config_list = "*:1",
 };
 
@@ -23,8 +24,9 @@ struct hint_row {
     size_t offset;
     bool may_be_zero; /* then 0 means unset, and is not shown */
     bool only_at_open;
-    const char *strategy; /* the only one that knows it, if not NULL */
-    const char *fixed;    /* ROMIO's default for something that is not modelled */
+    bool of_layout;    /* the file system acts on it, whatever the strategy */
+    bool is_rare;      /* it is shown only under a strategy that obeys it */
+    const char *fixed; /* ROMIO's default for something that is not modelled */
 };
 
 #define AT(field) .offset = offsetof(struct hints, field)
@@ -47,12 +49,14 @@ static const struct hint_row rows[] = {
     {"romio_synchronized_flush", TOGGLE, AT(synchronized_flush)},
     {"cb_config_list", TEXT, AT(cb_config_list), .only_at_open = true},
     {"romio_min_fdomain_size", SIZE, AT(min_fdomain_size), .may_be_zero = true},
-    {"striping_unit", SIZE, AT(striping_unit), .may_be_zero = true},
-    {"striping_factor", COUNT, AT(striping_factor), .may_be_zero = true, .only_at_open = true},
-    {"romio_lustre_co_ratio", COUNT, AT(lustre_co_ratio), .strategy = "lustre"},
+    {"striping_unit", SIZE, AT(striping_unit), .may_be_zero = true, .of_layout = true},
+    {"striping_factor", COUNT, AT(striping_factor), .may_be_zero = true, .of_layout = true,
+     .only_at_open = true},
+    {"romio_lustre_co_ratio", COUNT, AT(lustre_co_ratio), .is_rare = true},
     {"romio_lustre_coll_threshold", SIZE, AT(lustre_coll_threshold), .may_be_zero = true,
-     .strategy = "lustre"},
-    {"romio_lustre_ds_in_coll", TOGGLE, AT(lustre_ds_in_coll), .strategy = "lustre"},
+     .is_rare = true},
+    {"romio_lustre_ds_in_coll", TOGGLE, AT(lustre_ds_in_coll), .is_rare = true},
+    {"cray_cb_nodes_multiplier", COUNT, AT(cray_multiplier), .only_at_open = true, .is_rare = true},
     {.key = "romio_filesystem_type", .type = OUTPUT},
     {.key = "romio_aggregator_list", .type = OUTPUT},
 };
@@ -119,9 +123,9 @@ void hints_report_ignored(const char *key, const char *value, const char *reason
     io_ignored_hint_event_emit(&(struct io_ignored_hint_event){key, value, reason});
 }
 
-static bool row_applies(const struct hint_row *row, const char *strategy)
+static bool row_is_obeyed(const struct hint_row *row, const char *const *obeyed)
 {
-    return !row->strategy || g_str_equal(row->strategy, strategy);
+    return !obeyed || row->of_layout || g_strv_contains(obeyed, row->key);
 }
 
 static bool row_differs(const struct hint_row *row, const struct hints *a, const struct hints *b)
@@ -138,13 +142,15 @@ static const char *apply_one(struct hints *hints, const char *key, const char *t
     const struct hint_row *row = find_row(key);
     if (!row || (row->type == FIXED && g_ascii_strcasecmp(text, row->fixed) != 0))
         return "it is not modelled";
-    if (!row_applies(row, occasion.strategy))
-        return "the strategy in use does not have it";
     struct hints changed = *hints;
     const char *fault = parse_value(row, text, &changed);
     if (fault)
         return fault;
-    if (row->only_at_open && !occasion.opening && row_differs(row, hints, &changed))
+    if (!row_differs(row, hints, &changed))
+        return NULL;
+    if (!row_is_obeyed(row, occasion.obeyed))
+        return "the strategy in use does not have it";
+    if (row->only_at_open && !occasion.opening)
         return "it counts only when the file is opened";
     *hints = changed;
     return NULL;
@@ -187,7 +193,7 @@ const char *hints_difference(const struct hints *a, const struct hints *b)
     return NULL;
 }
 
-struct info *hints_to_info(const struct hints *hints, const char *strategy)
+struct info *hints_to_info(const struct hints *hints, const char *const *obeyed)
 {
     struct info *info = info_new();
     for (const struct hint_row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
@@ -199,7 +205,7 @@ struct info *hints_to_info(const struct hints *hints, const char *strategy)
             g_snprintf(number, sizeof number, "%" PRId64, number_at(hints, row));
             text = number;
         }
-        if (text && row_applies(row, strategy))
+        if (text && (!row->is_rare || row_is_obeyed(row, obeyed)))
             info_set(info, row->key, text);
     }
     return info;

@@ -14,6 +14,7 @@ struct hints {
     int64_t min_fdomain_size;
     int64_t striping_unit, striping_factor;
     int64_t lustre_co_ratio, lustre_coll_threshold, lustre_ds_in_coll;
+    int64_t cray_multiplier;
     const char *cb_config_list; /* interned */
 };
 
@@ -25,7 +26,7 @@ bool hints_check_command_line(GError **error);
 /* When hints are applied, and whether this rank is the one that tells of those that are ignored. */
 struct hint_occasion {
     bool opening, reporting;
-    const char *strategy;
+    const char *const *obeyed; /* as in struct strategy; NULL takes every hint */
 };
 
 /* Lays `info`, which may be NULL, over the hints, and --hint over that. */
@@ -35,10 +36,17 @@ void hints_apply(struct hints *hints, const struct info *info, struct hint_occas
 const char *hints_difference(const struct hints *a, const struct hints *b);
 
 /* A new info object with the hints in force. */
-struct info *hints_to_info(const struct hints *hints, const char *strategy);
+struct info *hints_to_info(const struct hints *hints, const char *const *obeyed);
 
 void hints_report_ignored(const char *key, const char *value, const char *reason);
 
 /* The hints in the file that ROMIO_HINTS names, or in /etc/romio-hints, as the environment stands.
  * Returns NULL if the named file cannot be read. The result lasts all run. */
 const struct info *hints_of_system(GError **error);
+
+/* Cray's variable. Among the hints of the system it is one key, with all its text for a value. */
+#define HINTS_VARIABLE "MPICH_MPIIO_HINTS"
+
+/* The hints that such a text has for the file of that name, as a new info object; NULL if the text
+ * is wrong. */
+struct info *hints_of_variable(const char *text, const char *name, GError **error);

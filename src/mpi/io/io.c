@@ -2,9 +2,19 @@
 
 #include "mpi/io/file.h"
 
+static bool check_variable(GError **error)
+{
+    const char *text = g_getenv(HINTS_VARIABLE);
+    struct info *hints = hints_of_variable(text ? text : "", "", error);
+    if (!hints)
+        return false;
+    info_free(hints);
+    return true;
+}
+
 bool io_init(GError **error)
 {
-    return hints_check_command_line(error) && hints_of_system(error);
+    return hints_check_command_line(error) && hints_of_system(error) && check_variable(error);
 }
 
 struct io_process *io_process(void)

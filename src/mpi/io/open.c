@@ -64,26 +64,57 @@ static int check_amode(int amode)
     return MPI_SUCCESS;
 }
 
-static void choose_strategy(struct file_shared *shared, const char *driver)
+static void choose_strategy(struct file_shared *shared, const char *type)
 {
-    shared->driver = driver;
+    shared->driver = strategy_of_library(mpi.settings->io_library, type);
     shared->strategy = strategy_chosen(mpi.settings->io_strategy);
     if (!shared->strategy) {
-        shared->strategy = strategy_for_file_system(shared->driver);
-        shared->locks_writes = g_str_equal(shared->driver, "nfs");
+        shared->strategy = shared->driver;
+        shared->locks_writes = g_str_equal(type, "nfs");
     }
 }
 
-static struct hints hints_of_opening(const struct strategy *strategy, const struct info *system,
-                                     const struct info *info, bool reporting)
+/* Cray's variable goes with the hints of the system, so that a trace keeps it too. */
+static struct info *system_hints(void)
+{
+    struct info *hints = host_system_hints();
+    g_autofree char *text = g_strdup(g_getenv(HINTS_VARIABLE));
+    if (text)
+        info_set(hints, HINTS_VARIABLE, g_strdelimit(text, "\r\n", ' '));
+    return hints;
+}
+
+static void lay_over(struct info *merged, const struct info *info)
+{
+    for (int i = 0; i < info_count(info); i++)
+        if (!g_str_equal(info_key(info, i), HINTS_VARIABLE))
+            info_set(merged, info_key(info, i), info_get(info, info_key(info, i)));
+}
+
+static void lay_variable_over(struct info *merged, const struct opening *first)
+{
+    const char *text = info_get(first->system_hints, HINTS_VARIABLE);
+    g_autoptr(GError) error = NULL;
+    struct info *hints = hints_of_variable(text ? text : "", first->name, &error);
+    if (!hints)
+        message_fatal("%s", error->message);
+    lay_over(merged, hints);
+    info_free(hints);
+}
+
+/* With no `rules`, every hint counts, and none is reported. */
+static struct hints hints_of_opening(const struct strategy *rules, const struct opening *first,
+                                     const struct info *info)
 {
     struct hints hints = hints_default;
-    if (strategy->set_defaults)
-        strategy->set_defaults(&hints);
-    struct info *merged = info_copy(system);
-    for (int i = 0; i < info_count(info); i++)
-        info_set(merged, info_key(info, i), info_get(info, info_key(info, i)));
-    hints_apply(&hints, merged, (struct hint_occasion){true, reporting, strategy->name});
+    if (rules && rules->set_defaults)
+        rules->set_defaults(&hints);
+    struct info *merged = info_new();
+    lay_over(merged, first->system_hints);
+    lay_over(merged, info);
+    lay_variable_over(merged, first);
+    hints_apply(&hints, merged,
+                (struct hint_occasion){true, rules != NULL, rules ? rules->hints : NULL});
     info_free(merged);
     return hints;
 }
@@ -101,27 +132,42 @@ static const char *find_mismatch(const struct file_shared *shared, const struct 
     }
     if (!other->info || !first->info)
         return NULL;
-    struct hints hints =
-        hints_of_opening(shared->strategy, first->system_hints, other->info, false);
+    struct hints hints = hints_of_opening(NULL, first, other->info);
     return hints_difference(&hints, &shared->hints);
 }
 
-static void form_team(struct file_shared *shared, int size)
+static void list_aggregators(struct file_shared *shared)
 {
     struct team *team = &shared->team;
-    const struct node_map *nodes = coll_nodes(shared->members[0]->comm->shared);
-    *team = (struct team){.size = size, .nodes = nodes};
+    const struct node_map *nodes = team->nodes;
     g_autofree const char **names = g_new(const char *, nodes->node_count);
     for (int node = 0; node < nodes->node_count; node++)
         names[node] =
             rank_host(shared->members[nodes->members[nodes->starts[node]]]->process->rank)->name;
+    g_free(team->aggregators);
+    team->aggregator_count = 0;
+    team_choose_aggregators(team, shared->hints.cb_config_list, names);
+}
+
+static void form_team(struct file_shared *shared)
+{
+    struct team *team = &shared->team;
     struct hints *hints = &shared->hints;
-    team_choose_aggregators(team, hints->cb_config_list, names,
-                            hints->cb_nodes ? (int)hints->cb_nodes : size);
-    if (team->aggregator_count < hints->cb_nodes && team->aggregator_count < size) {
+    list_aggregators(shared);
+    if (file_rules(shared)->choose_aggregators)
+        file_rules(shared)->choose_aggregators(team, hints,
+                                               storage_layout(shared->storage)->stripe_count);
+    else if (hints->cb_nodes)
+        team->aggregator_count = (int)MIN(team->aggregator_count, hints->cb_nodes);
+    if (team->aggregator_count < hints->cb_nodes && team->aggregator_count < team->size) {
         g_autofree char *value = g_strdup_printf("%" PRId64, hints->cb_nodes);
         hints_report_ignored("cb_nodes", value, "cb_config_list allows fewer aggregators");
     }
+    hints->cb_nodes = team->aggregator_count;
+    for (int member = 0; member < team->size; member++)
+        shared->members[member]->is_open = !hints->no_indep_rw || member == 0;
+    for (int i = 0; i < team->aggregator_count; i++)
+        shared->members[team->aggregators[i]]->is_open = true;
 }
 
 static void make_shared(void **all, int count)
@@ -129,21 +175,20 @@ static void make_shared(void **all, int count)
     const struct opening *first = all[0];
     struct file_shared *shared = g_new(struct file_shared, 1);
     *shared = (struct file_shared){
-        .references = count, .amode = first->amode, .members = g_new(struct file *, count)};
+        .references = count,
+        .amode = first->amode,
+        .members = g_new(struct file *, count),
+        .team = {.size = count, .nodes = coll_nodes(first->file->comm->shared)}};
     /* For now: the file system shows its type only when the file is opened. */
-    choose_strategy(shared, "ufs");
-    shared->hints = hints_of_opening(shared->strategy, first->system_hints, first->info, false);
+    shared->hints = hints_of_opening(NULL, first, first->info);
     for (int member = 1; member < count && !shared->mismatch; member++)
         shared->mismatch = find_mismatch(shared, first, all[member]);
     for (int member = 0; member < count; member++) {
         struct opening *opening = all[member];
         opening->file->shared = shared;
-        opening->file->is_open = !shared->hints.no_indep_rw || member == 0;
         shared->members[member] = opening->file;
     }
-    form_team(shared, count);
-    for (int i = 0; i < shared->team.aggregator_count; i++)
-        shared->members[shared->team.aggregators[i]]->is_open = true;
+    list_aggregators(shared);
 }
 
 static void file_free(struct file *file)
@@ -183,8 +228,8 @@ static void open_first(const struct opening *opening)
         storage_resize(shared->storage, file_place(file), answer.size, join_branch(&join));
     const struct storage_layout *layout = storage_layout(shared->storage);
     choose_strategy(shared, opening->prefix ? opening->prefix : layout->type);
-    shared->hints = hints_of_opening(shared->strategy, opening->system_hints, opening->info, true);
-    shared->hints.cb_nodes = shared->team.aggregator_count;
+    shared->hints = hints_of_opening(file_rules(shared), opening, opening->info);
+    form_team(shared);
     striping_adopt_layout(shared);
     if (shared->amode & MPI_MODE_APPEND)
         shared->pointer = file_size(file);
@@ -288,7 +333,7 @@ int file_open(struct comm *comm, const char *name, int amode, const struct info 
     MPI_TRY(read_name(&name, &opening.prefix));
     opening.name = g_intern_string(name);
     sim_time start = engine_now();
-    opening.system_hints = comm->rank == 0 ? host_system_hints() : NULL;
+    opening.system_hints = comm->rank == 0 ? system_hints() : NULL;
 
     struct file *file = opening.file = g_new(struct file, 1);
     *file = (struct file){.comm = comm_dup_private(comm), .process = process_current()};

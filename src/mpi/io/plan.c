@@ -11,12 +11,21 @@ const struct strategy *strategy_chosen(enum io_strategy_choice choice)
     return choice == IO_STRATEGY_AUTO ? NULL : strategies[choice - 1];
 }
 
-const struct strategy *strategy_for_file_system(const char *type)
+static const struct strategy *find_driver(enum io_library_choice library, const char *type)
 {
-    for (const struct strategy *const *strategy = strategies; *strategy; strategy++)
-        if (g_strcmp0((*strategy)->file_system, type) == 0)
-            return *strategy;
-    return &strategy_romio;
+    for (const struct strategy *const *row = strategies; *row; row++)
+        if ((*row)->is_driver && (*row)->library == library &&
+            g_strcmp0((*row)->file_system, type) == 0)
+            return *row;
+    return NULL;
+}
+
+const struct strategy *strategy_of_library(enum io_library_choice library, const char *type)
+{
+    const struct strategy *driver = find_driver(library, type);
+    if (!driver)
+        driver = find_driver(library, NULL);
+    return driver ? driver : strategy_of_library(IO_LIBRARY_ROMIO, type);
 }
 
 void plan_clear(struct plan *plan)
@@ -24,6 +33,13 @@ void plan_clear(struct plan *plan)
     g_free(plan->aggregators);
     g_free(plan->domains);
     g_free(plan->proxies);
+}
+
+int64_t plan_stripe_size(const struct plan_input *input, int64_t otherwise)
+{
+    if (input->stripe_size)
+        return input->stripe_size;
+    return input->hints->striping_unit ? input->hints->striping_unit : otherwise;
 }
 
 struct range plan_span(const struct plan_input *input)

@@ -13,8 +13,8 @@ struct plan_input {
     const struct team *team;
     const struct footprint *footprints; /* one for each member, all ordered */
     const struct hints *hints;
-    const char *file_system; /* its type */
-    int64_t stripe_size;     /* of the file; 0 if it is not striped */
+    const struct strategy *driver; /* what the library would use on the file's file system */
+    int64_t stripe_size;           /* of the file; 0 if it is not striped */
     int stripe_count;
     int local_aggregators; /* io.local_aggregators */
 };
@@ -41,9 +41,16 @@ struct plan {
 
 struct strategy {
     const char *name;
-    const char *file_system; /* the type, and file-name prefix, for which "auto" picks it */
+    /* "auto" picks it under this library, on this type of file system or, if NULL, on any other. */
+    bool is_driver;
+    enum io_library_choice library;
+    const char *file_system;
+    /* The hints that it obeys, beyond those of a file's layout. If NULL, those of the driver. */
+    const char *const *hints;
     /* Changes ROMIO's default hints; optional. */
     void (*set_defaults)(struct hints *hints);
+    /* Changes the aggregators that cb_config_list allows into those of the file; optional. */
+    void (*choose_aggregators)(struct team *team, const struct hints *hints, int stripe_count);
     /* Fills a zeroed plan, or returns false to have each rank go its own way. If it is NULL they
      * always do, and do not even meet. */
     bool (*plan)(const struct plan_input *input, struct plan *plan);
@@ -52,12 +59,20 @@ struct strategy {
 /* NULL for "auto". */
 const struct strategy *strategy_chosen(enum io_strategy_choice choice);
 
-/* What ROMIO uses on that type of file system. */
-const struct strategy *strategy_for_file_system(const char *type);
+/* What the library uses on that type of file system. */
+const struct strategy *strategy_of_library(enum io_library_choice library, const char *type);
 
 void plan_clear(struct plan *plan);
 
 /* Parts for strategies to build from. */
+
+#define HINTS_OF_SIEVING "romio_ds_read", "romio_ds_write", "ind_rd_buffer_size"
+#define HINTS_OF_BUFFERING "romio_cb_read", "romio_cb_write", "romio_no_indep_rw"
+#define HINTS_OF_AGGREGATORS "cb_nodes", "cb_config_list"
+#define HINTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The file's stripe size; if it has none, that of the hints, or else `otherwise`. */
+int64_t plan_stripe_size(const struct plan_input *input, int64_t otherwise);
 
 /* From the first byte that anyone asks for to the last. */
 struct range plan_span(const struct plan_input *input);

@@ -56,7 +56,7 @@ void striping_adopt_layout(struct file_shared *shared)
         report("striping_factor", hints->striping_factor == INT_MAX ? -1 : hints->striping_factor,
                why_other_count(shared->storage, hints->striping_factor));
     /* Other drivers still align their domains to striping_unit. */
-    if (!layout->stripe_size || g_strcmp0(shared->strategy->file_system, "lustre") != 0)
+    if (!layout->stripe_size || g_strcmp0(file_rules(shared)->file_system, "lustre") != 0)
         return;
     if (hints->striping_unit)
         report("striping_unit", hints->striping_unit,

@@ -4,7 +4,7 @@ import csv
 
 import harness
 
-STRATEGIES = ["romio", "lustre", "gpfs", "vulcan", "tam", "op_all", "independent"]
+STRATEGIES = ["romio", "lustre", "gpfs", "cray", "vulcan", "tam", "op_all", "independent"]
 
 
 class Io(harness.Case):

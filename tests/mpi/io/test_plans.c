@@ -33,7 +33,8 @@ static void draw_world(GRand *random, struct world *world)
         hosts[rank] = DRAW(0, 4);
     }
     world->team = (struct team){.size = size, .nodes = node_map_new(hosts, size)};
-    team_choose_aggregators(&world->team, "*:2", (const char *[]){"a", "b", "c", "d"}, DRAW(1, 9));
+    team_choose_aggregators(&world->team, "*:2", (const char *[]){"a", "b", "c", "d"});
+    team_spread_aggregators(&world->team, DRAW(1, 9));
     world->hints = hints_default;
     world->hints.cb_write = world->hints.cb_read = HINT_ENABLE;
     world->hints.cb_buffer_size = DRAW(1, 300);
@@ -112,12 +113,13 @@ static void test_cover(const void *chosen)
     for (int i = 0; i < CASES; i++) {
         struct world world;
         draw_world(random, &world);
-        struct plan_input input = {.write = DRAW(0, 2),
-                                   .team = &world.team,
-                                   .footprints = world.footprints,
-                                   .hints = &world.hints,
-                                   .file_system = DRAW(0, 2) ? "lustre" : "ufs",
-                                   .local_aggregators = DRAW(1, 3)};
+        struct plan_input input = {
+            .write = DRAW(0, 2),
+            .team = &world.team,
+            .footprints = world.footprints,
+            .hints = &world.hints,
+            .driver = strategy_of_library(IO_LIBRARY_ROMIO, DRAW(0, 2) ? "lustre" : "ufs"),
+            .local_aggregators = DRAW(1, 3)};
         struct plan plan = {0};
         g_assert_true(strategy->plan(&input, &plan));
         check_plan(&world, &plan);

@@ -11,9 +11,7 @@ static bool plan_gpfs(const struct plan_input *input, struct plan *plan)
 {
     if (!plan_is_forced(input) && !plan_is_interleaved(input))
         return false;
-    int64_t block = input->stripe_size ? input->stripe_size : input->hints->striping_unit;
-    if (!block)
-        block = 4 << 20;
+    int64_t block = plan_stripe_size(input, 4 << 20);
     int count = input->team->aggregator_count;
     struct range span = plan_announced_span(input);
     int64_t next = span.begin / block, blocks = divide_up(span.end, block) - next;
@@ -28,4 +26,11 @@ static bool plan_gpfs(const struct plan_input *input, struct plan *plan)
 }
 
 const struct strategy strategy_gpfs = {
-    .name = "gpfs", .file_system = "gpfs", .set_defaults = set_defaults, .plan = plan_gpfs};
+    .name = "gpfs",
+    .is_driver = true,
+    .library = IO_LIBRARY_ROMIO,
+    .file_system = "gpfs",
+    .hints = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, "ind_wr_buffer_size", "cb_buffer_size"),
+    .set_defaults = set_defaults,
+    .plan = plan_gpfs,
+};

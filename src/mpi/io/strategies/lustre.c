@@ -25,11 +25,8 @@ static bool pieces_are_large(const struct plan_input *input)
 static bool plan_lustre(const struct plan_input *input, struct plan *plan)
 {
     const struct hints *hints = input->hints;
-    int64_t unit = input->stripe_size, stripes = input->stripe_count;
-    if (!unit) {
-        unit = hints->striping_unit ? hints->striping_unit : 1 << 20;
-        stripes = MAX(hints->striping_factor, 1);
-    }
+    int64_t unit = plan_stripe_size(input, 1 << 20);
+    int64_t stripes = input->stripe_size ? input->stripe_count : MAX(hints->striping_factor, 1);
     if (!input->write)
         return plan_generic(input, unit, plan);
     if (!plan_is_forced(input) && !plan_is_interleaved(input) && pieces_are_large(input))
@@ -42,4 +39,13 @@ static bool plan_lustre(const struct plan_input *input, struct plan *plan)
 }
 
 const struct strategy strategy_lustre = {
-    .name = "lustre", .file_system = "lustre", .plan = plan_lustre};
+    .name = "lustre",
+    .is_driver = true,
+    .library = IO_LIBRARY_ROMIO,
+    .file_system = "lustre",
+    .hints =
+        HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
+              "cb_buffer_size", "romio_min_fdomain_size", "romio_synchronized_flush",
+              "romio_lustre_co_ratio", "romio_lustre_coll_threshold", "romio_lustre_ds_in_coll"),
+    .plan = plan_lustre,
+};

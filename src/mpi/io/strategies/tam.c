@@ -1,10 +1,10 @@
 /* Two-layer aggregation: a few ranks of each node gather its data, and only they take part in the
- * exchange that ROMIO would have made on this file system. */
+ * exchange that the library would have made on this file system. */
 #include "mpi/io/plan.h"
 
 static bool plan_tam(const struct plan_input *input, struct plan *plan)
 {
-    if (!strategy_for_file_system(input->file_system)->plan(input, plan))
+    if (!input->driver->plan(input, plan))
         return false;
     const struct team *team = input->team;
     plan->proxies = g_new(int, team->size);

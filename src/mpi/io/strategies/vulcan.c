@@ -29,4 +29,11 @@ static bool plan_vulcan(const struct plan_input *input, struct plan *plan)
 }
 
 const struct strategy strategy_vulcan = {
-    .name = "vulcan", .set_defaults = set_defaults, .plan = plan_vulcan};
+    .name = "vulcan",
+    .is_driver = true,
+    .library = IO_LIBRARY_OMPIO,
+    .hints = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
+                   "cb_buffer_size"),
+    .set_defaults = set_defaults,
+    .plan = plan_vulcan,
+};
