@@ -1,6 +1,7 @@
 #include "models/storage/config.h"
 
 #include "base/text.h"
+#include "models/storage/servers.h"
 #include "platform/overrides.h"
 
 static bool platform_configures_storage(const struct settings *settings)
@@ -31,11 +32,11 @@ static struct filesystem *declared_at(const struct storage_config *config, const
     return NULL;
 }
 
-static bool declare(struct storage_config *config, const char *name,
-                    const struct settings *settings, GError **error)
+static bool declare(struct storage_config *config, const struct platform *platform,
+                    const char *zone, const struct settings *settings, GError **error)
 {
-    struct filesystem *filesystem = filesystem_new(name, NULL, settings, error);
-    if (!filesystem)
+    struct filesystem *filesystem = filesystem_new(zone, NULL, settings, error);
+    if (!filesystem || !servers_locate(filesystem, platform, zone, error))
         return false;
     const struct filesystem *rival = declared_at(config, filesystem->mount);
     if (rival)
@@ -60,7 +61,7 @@ static bool declare_zones(struct storage_config *config, const struct platform *
         if (config->declared->len == 0)
             filesystem_settings_copy(&own, settings, SETTING_FROM_USER);
         if (!overrides_from_properties(zone->properties, "fs.", &own, error) ||
-            !declare(config, zone->id, &own, error))
+            !declare(config, platform, zone->id, &own, error))
             return error_prefix(error, "%s: zone %s: ", platform_name(platform), zone->id);
     }
     return true;
@@ -139,7 +140,7 @@ bool storage_config_read(struct storage_config *config, const struct platform *p
         .disk_mounts = g_hash_table_new(NULL, NULL),
         .mappings = g_array_new(FALSE, FALSE, sizeof(struct folder_mapping)),
     };
-    if (has_own_filesystem(platform, settings) && !declare(config, NULL, settings, error))
+    if (has_own_filesystem(platform, settings) && !declare(config, platform, NULL, settings, error))
         return false;
     if (!declare_zones(config, platform, settings, error))
         return false;
@@ -149,7 +150,7 @@ bool storage_config_read(struct storage_config *config, const struct platform *p
     if (none_declared &&
         (int)g_hash_table_size(config->disk_mounts) < platform_host_count(platform)) {
         config->fallback = filesystem_new(NULL, NULL, settings, error);
-        if (!config->fallback)
+        if (!config->fallback || !servers_locate(config->fallback, platform, NULL, error))
             return false;
     }
     g_autoptr(GPtrArray) fallback = g_ptr_array_new();

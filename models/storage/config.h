@@ -14,6 +14,12 @@ struct filesystem {
     struct filesystem *drain_to;
     int disk_host; /* the host of a <disk>; otherwise -1 */
 
+    const char *home; /* its zone, if that puts it in a part of the platform */
+    /* Of struct platform_site. */
+    GArray *switches;      /* those of fs.switches, or NULL */
+    GArray *routers;       /* one for each I/O router, or NULL */
+    bool is_place_guessed; /* and the user has not been told yet */
+
     /* What a run adds. */
     int first_server, first_metadata_server; /* hosts */
     struct volume *volume;                   /* unless every node has its own */

@@ -1,6 +1,7 @@
 /* A platform's file systems, for people to read. */
 #include "base/units.h"
 #include "models/storage/config.h"
+#include "models/storage/servers.h"
 #include "models/storage/storage.h"
 
 enum { MOST_DISKS_LISTED = 4 };
@@ -17,7 +18,8 @@ static void describe_targets(GString *text, const struct settings *settings)
     g_string_append(text, settings->fs_targets == 1 ? "\n" : " each\n");
 }
 
-static void describe(GString *text, const struct filesystem *filesystem, const char *remark)
+static void describe(GString *text, const struct platform *platform,
+                     const struct filesystem *filesystem, const char *remark)
 {
     const struct settings *settings = &filesystem->settings;
     g_string_append_printf(text, "  %s: %s%s, ", filesystem->mount, filesystem->type->name, remark);
@@ -31,6 +33,7 @@ static void describe(GString *text, const struct filesystem *filesystem, const c
                                    (int)settings->fs_stripe_count,
                                    units_format((double)settings->fs_stripe_size, UNIT_SIZE).text);
         g_string_append_c(text, '\n');
+        servers_describe(text, filesystem, platform);
     }
     if (filesystem->drain_to)
         g_string_append_printf(text, "    drains to %s\n", filesystem->drain_to->mount);
@@ -44,17 +47,18 @@ char *storage_describe(const struct platform *platform, const struct settings *s
         return NULL;
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < config.declared->len; i++)
-        describe(text, config.declared->pdata[i],
+        describe(text, platform, config.declared->pdata[i],
                  i == 0 && config.declared->len > 1 ? " (the working folder)" : "");
     for (unsigned i = 0; i < MIN(config.disks->len, MOST_DISKS_LISTED); i++) {
         const struct filesystem *disk = config.disks->pdata[i];
         g_autofree char *remark = g_strdup_printf(" (the disk %s)", disk->name);
-        describe(text, disk, remark);
+        describe(text, platform, disk, remark);
     }
     if (config.disks->len > MOST_DISKS_LISTED)
         g_string_append_printf(text, "  and %u more disks\n",
                                config.disks->len - MOST_DISKS_LISTED);
     if (config.fallback)
-        describe(text, config.fallback, config.disks->len ? " (for hosts with no disk)" : "");
+        describe(text, platform, config.fallback,
+                 config.disks->len ? " (for hosts with no disk)" : "");
     return g_string_free(text, FALSE);
 }

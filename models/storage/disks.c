@@ -1,5 +1,6 @@
 /* SimGrid's <disk> elements, with their "size" and "mount", and hosts' "remote_disk". */
 #include "models/storage/config.h"
+#include "models/storage/servers.h"
 #include "platform/overrides.h"
 
 static const char *property(GHashTable *properties, const char *key)
@@ -74,6 +75,7 @@ bool disks_read(struct storage_config *config, const struct platform *platform,
             if (!disk)
                 return error_prefix(error, "%s: disk %s: ", platform_name(platform), name);
             disk->disk_host = index;
+            servers_warn_if_placed(disk);
             g_ptr_array_add(config->disks, disk);
             g_hash_table_insert(by_name, (char *)disk->name, disk);
             add_mount(config, index, disk->mount, disk);

@@ -35,8 +35,10 @@ static struct storage_layout choose_layout(const struct volume *volume,
     if (how->stripe_size > 0)
         layout.stripe_size = how->stripe_size;
     if (how->stripe_count != 0)
-        layout.stripe_count = how->stripe_count < 0 ? volume->target_count
-                                                    : MIN(how->stripe_count, volume->target_count);
+        layout.stripe_count =
+            how->stripe_count < 0
+                ? volume->target_count
+                : MIN(how->stripe_count, how->overstripe ? 2000 : volume->target_count);
     return layout;
 }
 

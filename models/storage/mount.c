@@ -108,6 +108,13 @@ struct volume *mount_resolve(int host, const char *path)
                                    UNIT_BANDWIDTH)
                           .text);
     }
+    if (G_UNLIKELY(filesystem->is_place_guessed)) {
+        filesystem->is_place_guessed = false;
+        message_print("the servers of %s are spread among all the nodes; %s%sfs.switches puts them "
+                      "elsewhere",
+                      filesystem->mount, filesystem->zone ? filesystem->zone : "",
+                      filesystem->zone ? ":" : "");
+    }
     return volume_of(filesystem, host);
 }
 

@@ -21,6 +21,7 @@ struct storage_open {
     /* For a file being created; 0 takes the file system's own. */
     int64_t stripe_size;
     int stripe_count;
+    bool overstripe; /* the count may pass that of the targets, as with lfs setstripe -C */
     const struct storage_file *beside; /* if not NULL, the file is on the same disk as that */
 };
 

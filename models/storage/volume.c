@@ -1,5 +1,8 @@
 #include "models/storage/volume.h"
 
+#include "models/storage/relay.h"
+#include "models/storage/servers.h"
+
 #include <math.h>
 
 static struct place server_at(int host)
@@ -41,24 +44,11 @@ static struct volume *volume_new(const struct filesystem *filesystem, int host)
     return volume;
 }
 
-static int add_endpoints(const struct filesystem *filesystem, struct platform *platform,
-                         const char *role, int count)
-{
-    g_autofree char *prefix = g_strjoin("-", filesystem->name, role, NULL);
-    return platform_add_endpoints(platform, prefix, count, filesystem->settings.fs_server_bandwidth,
-                                  filesystem->settings.fs_server_latency);
-}
-
 void volume_add_servers(struct filesystem *filesystem, struct platform *platform)
 {
     if (filesystem->type->per_node)
         return;
-    filesystem->first_server =
-        add_endpoints(filesystem, platform, "server", filesystem_server_count(filesystem));
-    int metadata_servers = (int)filesystem->settings.fs_metadata_servers;
-    if (metadata_servers > 0)
-        filesystem->first_metadata_server =
-            add_endpoints(filesystem, platform, "metadata", metadata_servers);
+    servers_add(filesystem, platform);
     filesystem->volume = volume_new(filesystem, -1);
 }
 
@@ -89,9 +79,6 @@ sim_time volume_service_time(struct volume *volume, double seconds, double speed
 void volume_send(struct place from, struct place to, int64_t bytes, enum traffic traffic,
                  struct callback arrived)
 {
-    if (from.host == to.host)
-        engine_soon(arrived);
-    else
-        network_send(&(struct transfer){
-            .from = from, .to = to, .bytes = bytes, .traffic = traffic, .arrived = arrived});
+    relay_send(&(struct transfer){
+        .from = from, .to = to, .bytes = bytes, .traffic = traffic, .arrived = arrived});
 }

@@ -4,19 +4,35 @@
 #include "platform/document.h"
 #include "platform/platform.h"
 
-/* A server that Farside added. It hangs off the switch of `beside`. */
+/* A server that Farside added. */
 struct endpoint {
-    int beside;
+    struct platform_site site;
+    int beside;   /* what the router takes for it: a host of its switch, or its point */
     int stand_in; /* another host of that switch, for routes from `beside` itself; or -1 */
     int link_up;  /* the link down is the next one */
 };
 
-/* Where the links and routes of the file's own hosts come from. */
+/* A <router>, or that of a flat cluster. */
+struct named_router {
+    const char *name;
+    bool is_of_cluster, is_gateway;
+};
+
+/* What a <zone> or <cluster> holds, at any depth. */
+struct zone_contents {
+    const char *id;
+    const struct zone_contents *around;
+    int first_host, host_count;
+    int first_router, router_count;
+};
+
+/* Where the links and routes of the file's own hosts come from. Its points are numbered after those
+ * hosts: the named routers under SimGrid, or a fat tree's switches from the leaves up. */
 struct router {
     int link_count;
     void (*describe_link)(const struct router *router, int link, struct platform_link *into);
     char *(*name_link)(const struct router *router, int link);
-    /* A router has one of these two. The first appends the links between two different hosts. */
+    /* Appends the links between two different hosts or points. With `compute`, one is a point. */
     bool (*route)(const struct router *router, int from, int to, GArray *links, sim_time *latency);
     /* As platform_compute_route, but its first and last link are those of the first cards. */
     int (*compute)(const struct router *router, const struct route_ends *ends, uint32_t way,
@@ -40,6 +56,8 @@ struct platform {
     GHashTable *host_index; /* name to index + 1 */
     GPtrArray *clusters;    /* struct platform_cluster */
     GPtrArray *scopes;      /* struct platform_scope */
+    GArray *routers;        /* struct named_router */
+    GHashTable *zones;      /* id to struct zone_contents */
     int file_host_count;
     GArray *endpoints; /* struct endpoint, for the hosts after the file's */
     struct router *router;
@@ -69,6 +87,13 @@ bool cluster_read_hypercube(const char *text, struct platform_cluster *cluster, 
 
 /* Fails past the limit on cables, with a message that lacks its subject. */
 bool cluster_check_cables(const struct platform_cluster *cluster, GError **error);
+
+/* The hosts that hang off one switch, or 0 where a host is its own router. */
+static inline int cluster_leaf_size(const struct platform_cluster *cluster)
+{
+    bool switched = cluster->topology != TOPOLOGY_ROUTED && cluster->topology != TOPOLOGY_TORUS;
+    return switched ? cluster->sizes[0] : 0;
+}
 
 /* SimGrid leaves a dragonfly's group for group g from router g of its first chassis. */
 static inline bool cluster_fits_simgrid(const struct platform_cluster *cluster)

@@ -163,16 +163,25 @@ static bool claim_point(struct inventory *inventory, const char *id, xmlNode *el
                           id));
 }
 
+static bool add_router(struct inventory *inventory, const char *name, xmlNode *element,
+                       GError **error)
+{
+    struct named_router router = {keep(inventory->platform, name), element_is(element, "cluster"),
+                                  false};
+    g_array_append_val(inventory->platform->routers, router);
+    return claim_point(inventory, name, element, error);
+}
+
 static bool claim_router(struct inventory *inventory, xmlNode *cluster, GError **error)
 {
     if (element_has(cluster, "topology") && !element_says(cluster, "topology", "FLAT"))
         return true;
     if (element_has(cluster, "router_id"))
-        return claim_point(inventory, element_get(cluster, "router_id"), cluster, error);
+        return add_router(inventory, element_get(cluster, "router_id"), cluster, error);
     const char *prefix = element_get(cluster, "prefix");
     g_autofree char *name = g_strconcat(prefix ? prefix : "", element_get(cluster, "id"), "_router",
                                         element_get(cluster, "suffix"), NULL);
-    return claim_point(inventory, name, cluster, error);
+    return add_router(inventory, name, cluster, error);
 }
 
 static bool needs_routing(const xmlNode *element, const char *routing, GError **error)
@@ -185,8 +194,10 @@ static bool needs_routing(const xmlNode *element, const char *routing, GError **
 static bool read_element(struct inventory *inventory, xmlNode *element, GError **error)
 {
     const char *id = element_get(element, "id");
-    if (element_is(element, "zone") || element_is(element, "router"))
+    if (element_is(element, "zone"))
         return claim_point(inventory, id, element, error);
+    if (element_is(element, "router"))
+        return add_router(inventory, id, element, error);
     if (element_is(element, "link"))
         return claim_id(inventory->links, id, element, error);
     if (element_is(element, "backbone"))
@@ -204,6 +215,45 @@ static bool read_element(struct inventory *inventory, xmlNode *element, GError *
         element_is(element, "cluster"))
         return claim_point(inventory, id, element, error) && read_hosts(inventory, element, error);
     return true;
+}
+
+static bool read_tree(struct inventory *inventory, xmlNode *element,
+                      const struct zone_contents *around, GError **error)
+{
+    struct platform *platform = inventory->platform;
+    struct zone_contents before = {.around = around,
+                                   .first_host = (int)platform->hosts->len,
+                                   .first_router = (int)platform->routers->len};
+    if (!read_element(inventory, element, error))
+        return false;
+    struct zone_contents *zone = NULL;
+    if (element_is(element, "zone") || element_is(element, "cluster")) {
+        zone = g_memdup2(&before, sizeof before);
+        zone->id = keep(platform, element_get(element, "id"));
+        g_hash_table_insert(platform->zones, (char *)zone->id, zone);
+    }
+    FOR_EACH_CHILD(child, element)
+    if (!read_tree(inventory, child, zone ? zone : around, error))
+        return false;
+    if (zone) {
+        zone->host_count = (int)platform->hosts->len - zone->first_host;
+        zone->router_count = (int)platform->routers->len - zone->first_router;
+    }
+    return true;
+}
+
+static void mark_gateways(struct platform *platform, xmlNode *root)
+{
+    g_autoptr(GHashTable) gateways = g_hash_table_new(g_str_hash, g_str_equal);
+    for (xmlNode *each = root; each; each = element_next(each))
+        if (element_has(each, "gw_src") && element_has(each, "gw_dst")) {
+            g_hash_table_add(gateways, (char *)element_get(each, "gw_src"));
+            g_hash_table_add(gateways, (char *)element_get(each, "gw_dst"));
+        }
+    for (unsigned i = 0; i < platform->routers->len; i++) {
+        struct named_router *router = &g_array_index(platform->routers, struct named_router, i);
+        router->is_gateway = g_hash_table_contains(gateways, router->name);
+    }
 }
 
 static bool refuse_reference(const xmlNode *element, const char *attribute, const char *what,
@@ -307,9 +357,9 @@ bool inventory_read(struct platform *platform, xmlNode *root, GError **error)
     g_autoptr(GHashTable) points = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) links = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct inventory inventory = {platform, points, links};
-    for (xmlNode *each = root; each; each = element_next(each))
-        if (!read_element(&inventory, each, error))
-            return false;
+    if (!read_tree(&inventory, root, NULL, error))
+        return false;
+    mark_gateways(platform, root);
     for (xmlNode *each = root; each; each = element_next(each))
         if (!check_references(&inventory, each, error))
             return false;

@@ -37,14 +37,17 @@ static bool prepare(struct platform *platform, xmlDoc *document,
 static struct platform *platform_new(const char *name)
 {
     struct platform *platform = g_new(struct platform, 1);
-    *platform = (struct platform){.name = g_strdup(name ? name : PLATFORM_BUILT_IN),
-                                  .texts = g_string_chunk_new(4096),
-                                  .hosts = g_ptr_array_new_with_free_func(g_free),
-                                  .host_index = g_hash_table_new(g_str_hash, g_str_equal),
-                                  .clusters = g_ptr_array_new_with_free_func(g_free),
-                                  .scopes = g_ptr_array_new_with_free_func(g_free),
-                                  .endpoints = g_array_new(FALSE, FALSE, sizeof(struct endpoint)),
-                                  .added_links = g_ptr_array_new()};
+    *platform =
+        (struct platform){.name = g_strdup(name ? name : PLATFORM_BUILT_IN),
+                          .texts = g_string_chunk_new(4096),
+                          .hosts = g_ptr_array_new_with_free_func(g_free),
+                          .host_index = g_hash_table_new(g_str_hash, g_str_equal),
+                          .clusters = g_ptr_array_new_with_free_func(g_free),
+                          .scopes = g_ptr_array_new_with_free_func(g_free),
+                          .routers = g_array_new(FALSE, FALSE, sizeof(struct named_router)),
+                          .zones = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                          .endpoints = g_array_new(FALSE, FALSE, sizeof(struct endpoint)),
+                          .added_links = g_ptr_array_new()};
     return platform;
 }
 
@@ -58,6 +61,8 @@ static void discard(struct platform *platform)
     g_hash_table_unref(platform->host_index);
     g_ptr_array_unref(platform->clusters);
     g_ptr_array_unref(platform->scopes);
+    g_array_unref(platform->routers);
+    g_hash_table_unref(platform->zones);
     g_array_unref(platform->endpoints);
     g_ptr_array_unref(platform->added_links);
     g_free(platform);

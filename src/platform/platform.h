@@ -142,10 +142,45 @@ struct platform_link platform_link_figures(const struct platform *platform, int 
 int platform_scope_count(const struct platform *platform);
 const struct platform_scope *platform_scope(const struct platform *platform, int scope);
 
-/* Adds `count` servers named PREFIX-0 and so on, each with its own full-duplex link, spread evenly
- * over the leaf switches. Returns the host index of the first. Call it before any transfer. */
+/* Where an added endpoint hangs. */
+struct platform_site {
+    enum {
+        SITE_OF_HOST, /* the host's switch, or the host itself where it has none */
+        SITE_POINT,   /* a <router>, or a switch above the leaves */
+        SITE_APART,   /* one switch without limits, which only other such endpoints reach */
+    } kind;
+    int index;
+    const char *name; /* as the user gave it; NULL if Farside chose the site */
+};
+
+/* The sites of a Slurm node list of switches, routers and hosts, as an array that the caller frees.
+ * Returns NULL with the names that there are. */
+GArray *platform_find_sites(const struct platform *platform, const char *list, GError **error);
+
+/* `count` sites, spread evenly over the hosts of a zone or else its routers. A zone with neither
+ * stands for the one around it, and NULL for the whole platform. The caller frees the array. */
+GArray *platform_spread_sites(const struct platform *platform, const char *zone, int count);
+
+/* Where those are, for people to read. The caller frees it. */
+char *platform_describe_spread(const struct platform *platform, const char *zone);
+
+/* Whether those are in a part of the platform, and not among all its hosts. */
+bool platform_zone_is_a_part(const struct platform *platform, const char *zone);
+
+/* Whether it has several zones of hosts, or a <router>. */
+bool platform_has_parts(const struct platform *platform);
+
+/* The switches and routers that have names, as a node list. The caller frees it. */
+char *platform_describe_sites(const struct platform *platform);
+
+/* Adds a host with a full-duplex link of its own, and returns its index. Call it before any
+ * transfer. */
+int platform_add_endpoint(struct platform *platform, const char *name, struct platform_site site,
+                          struct platform_cable cable);
+
+/* The same for `count` named PREFIX-0 and so on, on the sites in turn. Returns the first. */
 int platform_add_endpoints(struct platform *platform, const char *prefix, int count,
-                           double bandwidth, sim_time latency);
+                           const GArray *sites, struct platform_cable cable);
 
 /* Fills `links`, an array of int, with the way from one host to another. From a host to itself,
  * that is out to its switch and back. Returns false if there is no route. */

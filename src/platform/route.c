@@ -1,4 +1,5 @@
 /* Links and routes, with those of further cards and of the servers that Farside adds. */
+#include "base/message.h"
 #include "platform/computed.h"
 
 #include <string.h>
@@ -62,11 +63,12 @@ const struct platform_link *platform_link(const struct platform *platform, int l
     return described;
 }
 
-/* Appends the static route between two different hosts of the file. */
-static bool route_hosts(const struct router *router, int from, int to, GArray *links,
+/* Appends the static route between two different hosts of the file, or points. */
+static bool route_hosts(const struct platform *platform, int from, int to, GArray *links,
                         sim_time *latency)
 {
-    if (!router->compute)
+    const struct router *router = platform->router;
+    if (!router->compute || MAX(from, to) >= platform->file_host_count)
         return router->route(router, from, to, links, latency);
     int way[PLATFORM_LONGEST_COMPUTED];
     struct route_ends ends = {from, to, 0, 0};
@@ -75,43 +77,49 @@ static bool route_hosts(const struct router *router, int from, int to, GArray *l
     return true;
 }
 
-/* The hosts that hang off one switch, or 1 where a host is its own router. */
-static int leaf_size(const struct platform_cluster *cluster)
+static struct endpoint place_endpoint(const struct platform *platform, struct platform_site site)
 {
-    bool switched = cluster->topology != TOPOLOGY_ROUTED && cluster->topology != TOPOLOGY_TORUS;
-    return switched ? cluster->sizes[0] : 1;
-}
-
-static struct endpoint place_endpoint(const struct platform *platform, int near)
-{
-    const struct platform_cluster *cluster = platform_host(platform, near)->cluster;
-    int size = leaf_size(cluster), first = near - (near - cluster->first_host) % size;
+    if (site.kind != SITE_OF_HOST)
+        return (struct endpoint){site, platform->file_host_count + site.index, -1,
+                                 platform_link_count(platform)};
+    const struct platform_cluster *cluster = platform_host(platform, site.index)->cluster;
+    int size = MAX(cluster_leaf_size(cluster), 1);
+    int first = site.index - (site.index - cluster->first_host) % size;
     size = MIN(size, cluster->first_host + cluster->host_count - first);
     /* A fat tree routes by destination, so differing ports spread the servers over the spines. */
     int port = (int)platform->endpoints->len % size;
-    return (struct endpoint){first + port, size > 1 ? first + (port + 1) % size : -1,
+    return (struct endpoint){site, first + port, size > 1 ? first + (port + 1) % size : -1,
                              platform_link_count(platform)};
 }
 
 static void add_link(struct platform *platform, const char *host, const char *direction,
-                     double bandwidth, sim_time latency)
+                     struct platform_cable cable)
 {
-    struct platform_link link = {g_strconcat(host, direction, NULL), bandwidth, latency, true};
+    struct platform_link link = {g_strconcat(host, direction, NULL), cable.bandwidth, cable.latency,
+                                 true};
     g_ptr_array_add(platform->added_links, g_memdup2(&link, sizeof link));
 }
 
+int platform_add_endpoint(struct platform *platform, const char *name, struct platform_site site,
+                          struct platform_cable cable)
+{
+    struct endpoint endpoint = place_endpoint(platform, site);
+    g_array_append_val(platform->endpoints, endpoint);
+    inventory_add_host(platform, name, (struct platform_host){.loopback_latency = -1});
+    add_link(platform, name, "_UP", cable);
+    add_link(platform, name, "_DOWN", cable);
+    return platform_host_count(platform) - 1;
+}
+
 int platform_add_endpoints(struct platform *platform, const char *prefix, int count,
-                           double bandwidth, sim_time latency)
+                           const GArray *sites, struct platform_cable cable)
 {
     int first = platform_host_count(platform);
     for (int i = 0; i < count; i++) {
         g_autofree char *name = g_strdup_printf("%s-%d", prefix, i);
-        int near = (int)((int64_t)i * platform->file_host_count / count);
-        struct endpoint endpoint = place_endpoint(platform, near);
-        g_array_append_val(platform->endpoints, endpoint);
-        inventory_add_host(platform, name, (struct platform_host){.loopback_latency = -1});
-        add_link(platform, name, "_UP", bandwidth, latency);
-        add_link(platform, name, "_DOWN", bandwidth, latency);
+        platform_add_endpoint(platform, name,
+                              g_array_index(sites, struct platform_site, (guint)i % sites->len),
+                              cable);
     }
     return first;
 }
@@ -132,8 +140,8 @@ static bool is_limiter(const struct platform *platform, int link)
 static void cut_at_switch(const struct platform *platform, int host, bool at_start, GArray *links,
                           sim_time *latency)
 {
-    enum platform_topology topology = platform_host(platform, host)->cluster->topology;
-    bool cut = topology == TOPOLOGY_ROUTED || topology == TOPOLOGY_TORUS;
+    bool cut = host >= platform->file_host_count ||
+               cluster_leaf_size(platform_host(platform, host)->cluster) == 0;
     while (!cut && links->len > 0) {
         unsigned index = at_start ? 0 : links->len - 1;
         int link = g_array_index(links, int, index);
@@ -151,8 +159,7 @@ static void add_own_link(const struct platform *platform, int host, bool up, GAr
     int other = cluster->first_host + (host - cluster->first_host + 1) % cluster->host_count;
     g_autoptr(GArray) way = g_array_new(FALSE, FALSE, sizeof(int));
     sim_time unused;
-    if (other == host ||
-        !route_hosts(platform->router, up ? host : other, up ? other : host, way, &unused))
+    if (other == host || !route_hosts(platform, up ? host : other, up ? other : host, way, &unused))
         return;
     for (unsigned i = 0; i < way->len; i++) {
         int link = g_array_index(way, int, up ? i : way->len - 1 - i);
@@ -164,26 +171,49 @@ static void add_own_link(const struct platform *platform, int host, bool up, GAr
     }
 }
 
-/* The part of a server's route that runs over the file's own links. The file never promised such
- * a route, so where it has none the server is reached over the host's own link alone. */
-static void route_between_switches(const struct platform *platform, int from, int to, GArray *links,
+static bool is_apart(const struct endpoint *endpoint)
+{
+    return endpoint && endpoint->site.kind == SITE_APART;
+}
+
+/* The file never promised a route to a site that Farside chose. */
+static bool may_lack_route(const struct platform *platform, const struct endpoint *endpoint)
+{
+    if (!endpoint || endpoint->site.name)
+        return !endpoint;
+    if (endpoint->site.kind == SITE_POINT)
+        message_warn_once(
+            "%s lacks routes to the router \"%s\", so only a node's own link is on "
+            "the way to its servers; add a <route> or <zoneRoute>",
+            platform->name,
+            g_array_index(platform->routers, struct named_router, endpoint->site.index).name);
+    return true;
+}
+
+/* The part of a server's route that runs over the file's own links. Where a route may be missing,
+ * the server is reached over the host's own link alone. */
+static bool route_between_switches(const struct platform *platform, int from, int to, GArray *links,
                                    sim_time *latency)
 {
     const struct endpoint *source = endpoint_of(platform, from), *sink = endpoint_of(platform, to);
+    if (is_apart(source) || is_apart(sink))
+        return is_apart(source) && is_apart(sink);
     int first = source ? source->beside : from, last = sink ? sink->beside : to;
     if (first == last && sink && sink->stand_in >= 0)
         last = sink->stand_in;
     else if (first == last && source && source->stand_in >= 0)
         first = source->stand_in;
-    if (first == last || !route_hosts(platform->router, first, last, links, latency)) {
+    if (first == last || !route_hosts(platform, first, last, links, latency)) {
         if (!source || !sink)
             add_own_link(platform, source ? to : from, !source, links, latency);
-        return;
+        return first == last ||
+               (may_lack_route(platform, source) && may_lack_route(platform, sink));
     }
     if (source)
         cut_at_switch(platform, first, true, links, latency);
     if (sink)
         cut_at_switch(platform, last, false, links, latency);
+    return true;
 }
 
 int platform_longest_static_route(const struct platform *platform)
@@ -213,7 +243,7 @@ G_GNUC_NO_INLINE static int compute_other_ends(const struct platform *platform,
     const struct endpoint *sink = endpoint_of(platform, ends->to);
     struct route_ends hosts = {source ? source->beside : ends->from, sink ? sink->beside : ends->to,
                                ends->from_card, ends->to_card};
-    if (hosts.from == hosts.to)
+    if (hosts.from == hosts.to || MAX(hosts.from, hosts.to) >= platform->file_host_count)
         return 0;
     int count = platform->router->compute(platform->router, &hosts, way, links, latency);
     links[0] = platform_card_link(platform, links[0], ends->from_card);
@@ -243,13 +273,14 @@ bool platform_route(const struct platform *platform, int from, int to, GArray *l
     g_array_set_size(links, 0);
     *latency = 0;
     if (!source && !sink && from != to)
-        return route_hosts(platform->router, from, to, links, latency);
+        return route_hosts(platform, from, to, links, latency);
     if (!source && !sink) {
         add_own_link(platform, from, true, links, latency);
         add_own_link(platform, from, false, links, latency);
         return links->len > 0;
     }
-    route_between_switches(platform, from, to, links, latency);
+    if (!route_between_switches(platform, from, to, links, latency))
+        return false;
     if (source) {
         g_array_prepend_val(links, source->link_up);
         *latency += platform_link(platform, source->link_up)->latency;

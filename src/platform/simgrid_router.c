@@ -222,6 +222,21 @@ static bool route(const struct router *router, int from, int to, GArray *links, 
     return true;
 }
 
+static bool add_points(const struct simgrid_api *api, const struct platform *platform,
+                       const xmlNode *root, GError **error)
+{
+    int hosts = platform->file_host_count;
+    for (int i = 0; i < hosts + (int)platform->routers->len; i++) {
+        const char *name =
+            i < hosts ? platform_host(platform, i)->name
+                      : g_array_index(platform->routers, struct named_router, i - hosts).name;
+        if (!api->add_point(name))
+            return element_error(root, error, "SimGrid cannot take the %s name \"%s\"",
+                                 i < hosts ? "host" : "router", name);
+    }
+    return true;
+}
+
 static bool load(const struct simgrid_api *api, const struct platform *platform, xmlNode *root,
                  GError **error)
 {
@@ -235,13 +250,7 @@ static bool load(const struct simgrid_api *api, const struct platform *platform,
         return false;
     g_string_append(text, "</zone></platform>");
     end_line(&copy, root);
-    if (!hand_over(api, &copy, error))
-        return false;
-    for (int host = 0; host < platform->file_host_count; host++)
-        if (!api->add_host(platform_host(platform, host)->name))
-            return element_error(root, error, "SimGrid cannot take the host name \"%s\"",
-                                 platform_host(platform, host)->name);
-    return true;
+    return hand_over(api, &copy, error) && add_points(api, platform, root, error);
 }
 
 static bool check_dragonflies(const struct platform *platform, xmlNode *root, GError **error)

@@ -92,6 +92,53 @@ static int compute(const struct router *router, const struct route_ends *ends, u
     return count;
 }
 
+/* A switch, by the level of which it is a parent and its place among those. */
+struct point {
+    int level, position;
+};
+
+static struct point point_at(const struct tree_router *tree, int index)
+{
+    int number = index - tree->base.cluster->host_count, level = tree->level_count - 1;
+    while (tree->levels[level].first_switch > number)
+        level--;
+    return (struct point){level, number - tree->levels[level].first_switch};
+}
+
+static int first_host_below(const struct tree_router *tree, struct point point)
+{
+    const struct level *level = &tree->levels[point.level];
+    return point.position / (level->twins * level->parents) * level->hosts_below * level->children;
+}
+
+/* The switch decides the way up to its level, and the host the rest. Returns the number of links,
+ * which are in order from the host, and point towards it if `back`. */
+static int way_to_switch(const struct tree_router *tree, int host, struct point goal, bool back,
+                         int *links)
+{
+    struct turn turns[CLUSTER_MOST_LEVELS];
+    int twins = tree->levels[goal.level].twins * tree->levels[goal.level].parents, count = 0;
+    int64_t choice = goal.position % twins + (int64_t)twins * host;
+    for (int source = host, sink = first_host_below(tree, goal), twin = 0;
+         count <= goal.level || source != sink; count++) {
+        const struct level *level = &tree->levels[count];
+        int parent = (int)(choice % level->parents);
+        choice /= level->parents;
+        links[count] =
+            link_of(tree, level, twin + source * level->twins, parent, host % level->cables, back);
+        turns[count] = (struct turn){twin + sink * level->twins, parent, 0};
+        twin += parent * level->twins;
+        source /= level->children;
+        sink /= level->children;
+    }
+    for (int height = count - 1; height > goal.level; height--) {
+        const struct level *level = &tree->levels[height];
+        links[count++] = link_of(tree, level, turns[height].child, turns[height].parent,
+                                 host % level->cables, !back);
+    }
+    return count;
+}
+
 static const struct level *level_of(const struct tree_router *tree, int cable)
 {
     const struct level *level = &tree->levels[tree->level_count - 1];
@@ -108,6 +155,32 @@ static void describe_link(const struct router *router, int link, struct platform
     *into = link == tree->backbone
                 ? tree->backbone_link
                 : (struct platform_link){NULL, cable.bandwidth, cable.latency, true};
+}
+
+/* Between two switches, it goes by way of a leaf below the first. */
+static bool route(const struct router *router, int from, int to, GArray *links, sim_time *latency)
+{
+    const struct tree_router *tree = (const struct tree_router *)router;
+    int hosts = tree->base.cluster->host_count, way[PLATFORM_LONGEST_COMPUTED],
+        host = MIN(from, to);
+    int skipped = host >= hosts;
+    if (skipped)
+        host = first_host_below(tree, point_at(tree, from));
+    unsigned first = links->len;
+    if (from >= hosts)
+        for (int i = way_to_switch(tree, host, point_at(tree, from), true, way); i-- > skipped;)
+            g_array_append_val(links, way[i]);
+    if (to >= hosts) {
+        int count = way_to_switch(tree, host, point_at(tree, to), false, way);
+        g_array_append_vals(links, way + skipped, (guint)(count - skipped));
+    }
+    *latency = 0;
+    for (unsigned i = first; i < links->len; i++) {
+        struct platform_link link;
+        describe_link(router, g_array_index(links, int, i), &link);
+        *latency = MIN(*latency + link.latency, TIME_LIMIT);
+    }
+    return true;
 }
 
 /* SimGrid counts switches down from twice the number of hosts. */
@@ -176,6 +249,7 @@ struct router *tree_router_new(const struct platform_cluster *cluster, const xml
         (struct router){.link_count = link_count,
                         .describe_link = describe_link,
                         .name_link = name_link,
+                        .route = route,
                         .compute = compute,
                         .host_link_count = computed_link(&tree->base, host_cables, false),
                         .longest_static = 2 * tree->level_count + (tree->backbone >= 0),

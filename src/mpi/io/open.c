@@ -218,8 +218,12 @@ static void open_first(const struct opening *opening)
         return;
     }
     int64_t stripes = shared->hints.striping_factor;
-    struct storage_open how = {!answer.existed, answer.size, shared->hints.striping_unit,
-                               stripes == INT_MAX ? -1 : (int)stripes, NULL};
+    struct storage_open how = {!answer.existed,
+                               answer.size,
+                               shared->hints.striping_unit,
+                               stripes == INT_MAX ? -1 : (int)stripes,
+                               false,
+                               NULL};
     struct join join = {0};
     file->storage = shared->storage =
         storage_open(file_place(file), shared->path, &how, join_branch(&join));

@@ -68,5 +68,5 @@ simgrid::s4u::Engine &engine()
 } // namespace farside
 
 EXPORTED const simgrid_api farside_simgrid_api = {
-    farside::load,  farside::add_host,  farside::link_count, farside::link,
+    farside::load,  farside::add_point, farside::link_count, farside::link,
     farside::route, farside::flows_run, farside::flow_start, farside::flow_wait};

@@ -33,8 +33,8 @@ struct simgrid_sharing {
 struct simgrid_api {
     /* Returns NULL, or SimGrid's complaint and the line at which it stopped. */
     const char *(*load)(const char *path, int *line);
-    /* Gives the host the next index. */
-    bool (*add_host)(const char *name);
+    /* Gives the host or router the next index. */
+    bool (*add_point)(const char *name);
     int (*link_count)(void);
     struct simgrid_link (*link)(int link);
     /* Returns the number of links, which stay valid until the next call, or -1 for no route. */

@@ -29,7 +29,7 @@ class SignalKeeper
 };
 
 const char *load(const char *path, int *line);
-bool add_host(const char *name);
+bool add_point(const char *name);
 int link_count();
 simgrid_link link(int link);
 int route(int from, int to, const int **links, double *latency);

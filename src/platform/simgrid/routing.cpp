@@ -1,6 +1,8 @@
 /* Links and routes of a platform that SimGrid has loaded. */
 #include "parts.hpp"
 
+#include <simgrid/kernel/routing/NetZoneImpl.hpp>
+
 #include <unordered_map>
 
 /* Where SimGrid's XML reader is. */
@@ -9,12 +11,14 @@ extern int surf_parse_lineno;
 namespace farside
 {
 
-using simgrid::s4u::Host;
+using simgrid::kernel::resource::StandardLinkImpl;
+using simgrid::kernel::routing::NetPoint;
+using simgrid::kernel::routing::NetZoneImpl;
 using simgrid::s4u::Link;
 
-static std::vector<const Host *> hosts;
+static std::vector<const NetPoint *> points;
 static std::vector<const Link *> links;
-static std::unordered_map<const Link *, int> link_indices;
+static std::unordered_map<const StandardLinkImpl *, int> link_indices;
 
 const char *load(const char *path, int *line)
 {
@@ -30,16 +34,16 @@ const char *load(const char *path, int *line)
     for (const Link *each : engine().get_all_links()) {
         if (each->get_name() == "__loopback__")
             continue;
-        link_indices[each] = link_count();
+        link_indices[each->get_impl()] = link_count();
         links.push_back(each);
     }
     return nullptr;
 }
 
-bool add_host(const char *name)
+bool add_point(const char *name)
 {
-    hosts.push_back(engine().host_by_name_or_null(name));
-    return hosts.back() != nullptr;
+    points.push_back(engine().netpoint_by_name_or_null(name));
+    return points.back() != nullptr;
 }
 
 int link_count()
@@ -56,17 +60,18 @@ simgrid_link link(int link)
 
 int route(int from, int to, const int **found, double *latency)
 {
-    static std::vector<Link *> passed;
+    static std::vector<StandardLinkImpl *> passed;
     static std::vector<int> indices;
     passed.clear();
     indices.clear();
     *latency = 0;
     try {
-        hosts[static_cast<size_t>(from)]->route_to(hosts[static_cast<size_t>(to)], passed, latency);
+        NetZoneImpl::get_global_route(points[static_cast<size_t>(from)],
+                                      points[static_cast<size_t>(to)], passed, latency);
     } catch (const std::exception &) {
         return -1;
     }
-    for (const Link *each : passed)
+    for (const StandardLinkImpl *each : passed)
         if (link_indices.count(each) > 0)
             indices.push_back(link_indices[each]);
     *found = indices.data();

@@ -1,5 +1,6 @@
 /* Drives the network model without MPI.
  * Usage: network_probe send|ways|routes|simgrid-routes PLATFORM SERVERS [KEY=VALUE...]
+ * SERVERS is their number, or a list of switches that get one each.
  * send reads lines of "START_NS FROM FROM_CORE TO TO_CORE BYTES", and prints what happens.
  * ways prints some of the ways between each two hosts, and routes the static one. */
 #include "models/network/network.h"
@@ -107,6 +108,18 @@ static void print_ways(void)
     }
 }
 
+static bool add_servers(const char *text, GError **error)
+{
+    char *rest;
+    int count = (int)g_ascii_strtoll(text, &rest, 10);
+    g_autoptr(GArray) sites = *rest ? platform_find_sites(platform, text, error)
+                                    : platform_spread_sites(platform, NULL, count);
+    if (sites)
+        platform_add_endpoints(platform, "server", (int)sites->len, sites,
+                               (struct platform_cable){1e9, 5 * TIME_MICROSECOND});
+    return sites != NULL;
+}
+
 static bool set_up(int argc, char **argv, GError **error)
 {
     static struct settings settings;
@@ -119,11 +132,8 @@ static bool set_up(int argc, char **argv, GError **error)
     struct platform_request request = {.name = argv[2],
                                        .always_simgrid = g_str_equal(argv[1], "simgrid-routes")};
     platform = platform_load(&request, &settings, error);
-    if (!platform)
-        return false;
-    platform_add_endpoints(platform, "server", (int)g_ascii_strtoll(argv[3], NULL, 10), 1e9,
-                           5 * TIME_MICROSECOND);
-    return node_init(platform, &settings, error) && network_init(platform, &settings, error);
+    return platform && add_servers(argv[3], error) && node_init(platform, &settings, error) &&
+           network_init(platform, &settings, error);
 }
 
 int main(int argc, char **argv)

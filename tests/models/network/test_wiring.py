@@ -183,5 +183,30 @@ class Cards(Probe):
                     network_cross_traffic="on")
 
 
+class UpperSwitches(Probe):
+    def test_routes_are_shortest_walks_to_the_named_switch(self):
+        """Links are named after their ends, and switches count down from twice the hosts."""
+        shape = shaped("FAT_TREE", "3;2,3,2;1,2,2;1,2,1", 12)
+        routes = self.probe("routes", shape, servers="c-level2-[0-3],c-level3-[0-3]").stdout
+        place = [*range(12), *range(23 - 6, 23 - 14, -1)]
+        for line in routes.splitlines():
+            source, sink, latency, *links = line.split()
+            source, sink = int(source), int(sink)
+            if source == sink or max(source, sink) < 12:
+                continue
+            at, cables = place[source], [link for link in links if link.startswith("link_from")]
+            for cable in cables:
+                low, high = map(int, cable.split("_")[2:4])
+                start, end = (low, high) if "_UP" in cable else (high, low)
+                self.assertEqual(start, at, line)
+                at = end
+            self.assertEqual(at, place[sink], line)
+            self.assertEqual(int(latency), sum(int(link.split(":")[2]) for link in links))
+            host, server = sorted((source, sink))
+            if host < 12:
+                shortest = 3 if server >= 16 else 2 if host // 6 == (server - 12) // 2 else 4
+                self.assertEqual(len(cables), shortest, line)
+
+
 if __name__ == "__main__":
     harness.main()

@@ -1,3 +1,3 @@
 farside_mpi_programs(storage_script.c storage_collective.c)
 farside_unit_tests(models test_layout.c test_properties.c)
-farside_script_tests(test_durable.py test_effects.py test_mounts.py test_tiers.py)
+farside_script_tests(test_durable.py test_effects.py test_mounts.py test_servers.py test_tiers.py)

@@ -137,6 +137,9 @@ void view_clusters(const struct platform *platform, GString *text)
         view_cluster(platform, platform_cluster(platform, i), text);
     if (count > MOST_CLUSTERS_SHOWN)
         g_string_append_printf(text, "and %d more zones\n", count - MOST_CLUSTERS_SHOWN);
+    g_autofree char *sites = platform_describe_sites(platform);
+    if (*sites)
+        g_string_append_printf(text, "switches and routers\n  %s\n", sites);
 }
 
 void view_links(const struct platform *platform, GString *text)
