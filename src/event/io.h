@@ -16,6 +16,8 @@ struct io_open_event {
     int64_t stripe_size;     /* 0 if the file is not striped */
     int stripe_count;
     site_id site;
+    /* The keys that the strategy obeys, and those of them that only reads use, or NULL. */
+    const char *const *hints, *const *hints_for_reads;
 };
 EVENT_CHANNEL(io_open);
 
@@ -75,7 +77,8 @@ struct io_plan_event {
     int aggregator_count;
     const struct io_domain *domains; /* ascending and disjoint */
     int domain_count;
-    /* If not 0 there are no domains, and byte x belongs to aggregator x / cycle % the count. */
+    /* If not 0 there are no domains, and byte x belongs to aggregator x / cycle % the count. With
+     * neither, each aggregator serves a group of ranks. */
     int64_t cycle;
     int64_t stripe_size; /* of the file; 0 if it is not striped */
     int stripe_count;

@@ -190,6 +190,16 @@ static JsonObject *forced_hints(const char *const *assignments)
     return forced;
 }
 
+static JsonArray *obeyed_hints(const struct totals *file)
+{
+    JsonArray *keys = json_array_new();
+    const char *const *unused = file->bytes[0] ? NULL : file->opened.hints_for_reads;
+    for (const char *const *key = file->opened.hints; *key; key++)
+        if (!unused || !g_strv_contains(unused, *key))
+            json_array_add_string_element(keys, *key);
+    return keys;
+}
+
 static bool finish(const struct run_description *run, struct run_result *result,
                    G_GNUC_UNUSED GError **error)
 {
@@ -213,6 +223,7 @@ static bool finish(const struct run_description *run, struct run_result *result,
     }
     g_string_append(result->text, seen.hints_text->str);
     json_object_set_array_member(io, "files", files);
+    json_object_set_array_member(io, "obeyed_hints", obeyed_hints(seen.files->pdata[0]));
     json_object_set_array_member(io, "ignored_hints", seen.hints);
     json_object_set_object_member(io, "forced_hints", forced_hints(run->hints));
     json_object_set_object_member(result->summary, "io", io);

@@ -105,6 +105,16 @@ class Case(unittest.TestCase):
         launcher = ["mpiexec.mpich", "-hosts", "127.0.0.1", "-n", ranks]
         return self.execute(*launcher, program(name), *arguments, env=env, **how)
 
+    def openmpi(self, *words, ranks, parameters=None):
+        """A command on real Open MPI, kept to this machine and the test's folder."""
+        chosen = {"plm": "isolated", "oob_tcp_if_include": "lo", "btl": "self,vader", "pml": "ob1",
+                  "btl_vader_single_copy_mechanism": "none", "mpi_yield_when_idle": 1, "osc": "sm",
+                  "orte_tmpdir_base": self.folder, "btl_vader_backing_directory": self.folder,
+                  **(parameters or {})}
+        env = {f"OMPI_MCA_{key}": str(value) for key, value in chosen.items()}
+        return self.execute("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to",
+                            "none", "-n", ranks, *words, env={**env, **NO_DISPLAYS})
+
     def assert_close(self, actual, expected, tolerance=1e-6):
         """Equal to within a fraction of the expected value."""
         self.assertAlmostEqual(actual, expected, delta=abs(expected) * tolerance)

@@ -12,11 +12,17 @@ static coll_work plan_together;
 static io_stage share_counts, send_lists, agree_on_rounds, gather_at_proxies, run_rounds,
     scatter_from_proxies, finish, collective_free;
 
+static const struct strategy *strategy_of(const struct io_operation *operation)
+{
+    const struct strategy *strategy = operation->file->shared->strategy;
+    return operation->nonblocking && strategy->nonblocking ? strategy->nonblocking : strategy;
+}
+
 void io_collective_start(struct io_operation *operation)
 {
     const struct file_shared *shared = operation->file->shared;
     int64_t buffering = operation->write ? shared->hints.cb_write : shared->hints.cb_read;
-    if (!shared->strategy->plan || buffering == HINT_DISABLE)
+    if (!strategy_of(operation)->plan || buffering == HINT_DISABLE)
         io_independent_start(operation);
     else
         engine_after(io_operation_call_time(operation), CAUSE_EXCHANGE,
@@ -54,7 +60,7 @@ static bool make_plan(struct io_collective *collective)
                                .stripe_count = layout->stripe_count,
                                .local_aggregators =
                                    (int)MIN(mpi.settings->io_local_aggregators, collective->size)};
-    return shared->strategy->plan(&input, &collective->plan);
+    return strategy_of(collective->operations[0])->plan(&input, &collective->plan);
 }
 
 static void emit_plan(const struct io_collective *collective)
@@ -67,10 +73,10 @@ static void emit_plan(const struct io_collective *collective)
     for (int i = 0; i < plan->aggregator_count; i++)
         loads[i].rank = file_place(shared->members[loads[i].rank]).rank;
     io_plan_event_emit(&(struct io_plan_event){
-        collective->id, shared->path, shared->strategy->name, collective->write, collective->size,
-        loads, plan->aggregator_count, plan->domains, plan->domain_count, plan->cycle,
-        layout->stripe_size, layout->stripe_count, collective->operations[0]->request.site,
-        engine_now()});
+        collective->id, shared->path, strategy_of(collective->operations[0])->name,
+        collective->write, collective->size, loads, plan->aggregator_count, plan->domains,
+        plan->domain_count, plan->cycle, layout->stripe_size, layout->stripe_count,
+        collective->operations[0]->request.site, engine_now()});
 }
 
 /* Runs once, when the last rank has come. */

@@ -149,13 +149,38 @@ int64_t file_stat_size(struct file *file)
     return file_size(file);
 }
 
+/* On GPFS one node's fsync makes every node write the file's data out. */
+static void sync_for_all(struct file_shared *shared)
+{
+    const struct node_map *nodes = shared->team.nodes;
+    struct join join = {0};
+    for (int node = 0; node < nodes->node_count; node++) {
+        const struct file *writer = NULL;
+        for (int i = nodes->starts[node]; i < nodes->starts[node + 1]; i++) {
+            struct file *member = shared->members[nodes->members[i]];
+            writer = member->dirty ? member : writer;
+            member->dirty = false;
+        }
+        if (writer)
+            storage_sync(shared->storage, file_place(writer), join_branch(&join));
+    }
+    rank_join(&join);
+}
+
 int file_sync(struct file *file)
 {
     MPI_TRY(file_check_writable(file));
+    const struct strategy *rules = file_rules(file->shared);
     struct io_timer timer = io_timer_start(file);
+    if (rules->sync != SYNC_EACH)
+        file_synchronise(file, COLL_BARRIER);
     if (file->dirty || file->comm->rank == 0)
         file_settle_size(file);
-    if (file->dirty) {
+    if (rules->sync == SYNC_BY_ONE) {
+        if (file->comm->rank == 0)
+            sync_for_all(file->shared);
+        file_synchronise(file, COLL_BCAST);
+    } else if (file->dirty) {
         file->dirty = false;
         RANK_AWAIT(storage_sync, file->shared->storage, file_place(file));
     }
@@ -181,7 +206,7 @@ static struct hints proposed_hints(const struct proposal *proposal, bool reporti
 {
     struct hints hints = proposal->shared->hints;
     hints_apply(&hints, proposal->info,
-                (struct hint_occasion){false, reporting, file_rules(proposal->shared)->hints});
+                (struct hint_occasion){false, reporting, &file_rules(proposal->shared)->hints});
     return hints;
 }
 
@@ -212,8 +237,8 @@ int file_set_info(struct file *file, const struct info *info)
 struct info *file_get_info(const struct file *file)
 {
     const struct file_shared *shared = file->shared;
-    struct info *info = hints_to_info(&shared->hints, file_rules(shared)->hints);
-    const char *type = shared->locks_writes ? "nfs" : shared->strategy->file_system;
+    struct info *info = hints_to_info(&shared->hints, &file_rules(shared)->hints);
+    const char *type = shared->locks_calls ? "nfs" : shared->strategy->file_system;
     g_autofree char *upper = g_ascii_strup(type ? type : "ufs", -1);
     g_autoptr(GString) text = g_string_new(upper);
     info_set(info, "romio_filesystem_type", g_string_append_c(text, ':')->str);

@@ -15,7 +15,7 @@ struct file_shared {
     int amode;
     const struct strategy *strategy;
     const struct strategy *driver; /* the library's own for it, which io.strategy may replace */
-    bool locks_writes;             /* as ROMIO's NFS driver does */
+    bool locks_calls;              /* as the libraries do on NFS */
     struct hints hints;
     struct team team;
     struct file **members;
@@ -70,10 +70,10 @@ static inline struct place file_place(const struct file *file)
     return file->process->rank->place;
 }
 
-/* The strategy whose hints and aggregators the file has. */
+/* The strategy that the file follows in all but planning. */
 static inline const struct strategy *file_rules(const struct file_shared *shared)
 {
-    return shared->strategy->hints ? shared->strategy : shared->driver;
+    return shared->strategy->hints.obeyed ? shared->strategy : shared->driver;
 }
 
 static inline int64_t file_size(const struct file *file)

@@ -26,7 +26,7 @@ struct hint_row {
     bool only_at_open;
     bool of_layout;    /* the file system acts on it, whatever the strategy */
     bool is_rare;      /* it is shown only under a strategy that obeys it */
-    const char *fixed; /* ROMIO's default for something that is not modelled */
+    const char *fixed; /* the default of something that is not modelled */
 };
 
 #define AT(field) .offset = offsetof(struct hints, field)
@@ -57,6 +57,11 @@ static const struct hint_row rows[] = {
      .is_rare = true},
     {"romio_lustre_ds_in_coll", TOGGLE, AT(lustre_ds_in_coll), .is_rare = true},
     {"cray_cb_nodes_multiplier", COUNT, AT(cray_multiplier), .only_at_open = true, .is_rare = true},
+    {"cb_align", FIXED, .fixed = "2", .is_rare = true},
+    {"aggregator_placement_stride", FIXED, .fixed = "-1", .is_rare = true},
+    {"direct_io", FIXED, .fixed = "false", .is_rare = true},
+    {"direct_read", FIXED, .fixed = "false", .is_rare = true},
+    {"direct_write", FIXED, .fixed = "false", .is_rare = true},
     {.key = "romio_filesystem_type", .type = OUTPUT},
     {.key = "romio_aggregator_list", .type = OUTPUT},
 };
@@ -123,9 +128,22 @@ void hints_report_ignored(const char *key, const char *value, const char *reason
     io_ignored_hint_event_emit(&(struct io_ignored_hint_event){key, value, reason});
 }
 
-static bool row_is_obeyed(const struct hint_row *row, const char *const *obeyed)
+static bool row_is_obeyed(const struct hint_row *row, const struct hint_rules *rules)
 {
-    return !obeyed || row->of_layout || g_strv_contains(obeyed, row->key);
+    return !rules || row->of_layout || g_strv_contains(rules->obeyed, row->key);
+}
+
+static bool row_is_only_at_open(const struct hint_row *row, const struct hint_rules *rules)
+{
+    if (row->of_layout || !rules || !rules->only_at_open)
+        return row->only_at_open;
+    return g_strv_contains(rules->only_at_open, row->key);
+}
+
+/* PnetCDF acts on these itself, and then passes them on with the rest. */
+static bool is_for_pnetcdf(const char *key)
+{
+    return g_str_has_prefix(key, "nc_") || g_str_has_prefix(key, "pnetcdf_");
 }
 
 static bool row_differs(const struct hint_row *row, const struct hints *a, const struct hints *b)
@@ -148,9 +166,9 @@ static const char *apply_one(struct hints *hints, const char *key, const char *t
         return fault;
     if (!row_differs(row, hints, &changed))
         return NULL;
-    if (!row_is_obeyed(row, occasion.obeyed))
+    if (!row_is_obeyed(row, occasion.rules))
         return "the strategy in use does not have it";
-    if (row->only_at_open && !occasion.opening)
+    if (!occasion.opening && row_is_only_at_open(row, occasion.rules))
         return "it counts only when the file is opened";
     *hints = changed;
     return NULL;
@@ -160,6 +178,8 @@ static void apply_info(struct hints *hints, const struct info *info, struct hint
 {
     for (int i = 0; i < info_count(info); i++) {
         const char *key = info_key(info, i);
+        if (info != command_line && is_for_pnetcdf(key))
+            continue;
         const char *forced = info == command_line ? NULL : info_get(command_line, key);
         g_autofree char *text = g_strstrip(g_strdup(info_get(info, key)));
         const char *reason = NULL;
@@ -193,7 +213,7 @@ const char *hints_difference(const struct hints *a, const struct hints *b)
     return NULL;
 }
 
-struct info *hints_to_info(const struct hints *hints, const char *const *obeyed)
+struct info *hints_to_info(const struct hints *hints, const struct hint_rules *rules)
 {
     struct info *info = info_new();
     for (const struct hint_row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
@@ -205,7 +225,7 @@ struct info *hints_to_info(const struct hints *hints, const char *const *obeyed)
             g_snprintf(number, sizeof number, "%" PRId64, number_at(hints, row));
             text = number;
         }
-        if (text && (!row->is_rare || row_is_obeyed(row, obeyed)))
+        if (text && (!row->is_rare || row_is_obeyed(row, rules)))
             info_set(info, row->key, text);
     }
     return info;
@@ -217,7 +237,9 @@ static void warn_of_unknown(const char *key)
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         keys[i] = rows[i].key;
     const char *nearest = text_nearest(key, keys);
-    if (nearest)
+    if (is_for_pnetcdf(key))
+        message_warn_once("--hint %s does not reach PnetCDF; put it in PNETCDF_HINTS", key);
+    else if (nearest)
         message_warn_once("--hint %s is not modelled; did you mean %s?", key, nearest);
     else
         message_warn_once("--hint %s is not modelled, and has no effect", key);

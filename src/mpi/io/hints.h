@@ -23,10 +23,17 @@ extern const struct hints hints_default;
 /* Checks --hint. A bad value fails, and an unknown key gets a warning. */
 bool hints_check_command_line(GError **error);
 
+/* Which hints a strategy takes. Each is a list of keys that ends with NULL. */
+struct hint_rules {
+    const char *const *obeyed;         /* beyond those of a new file's layout, which all pass on */
+    const char *const *only_at_open;   /* of those; if NULL, the same as in ROMIO */
+    const char *const *only_for_reads; /* of those; may be NULL */
+};
+
 /* When hints are applied, and whether this rank is the one that tells of those that are ignored. */
 struct hint_occasion {
     bool opening, reporting;
-    const char *const *obeyed; /* as in struct strategy; NULL takes every hint */
+    const struct hint_rules *rules; /* NULL takes every hint */
 };
 
 /* Lays `info`, which may be NULL, over the hints, and --hint over that. */
@@ -36,7 +43,7 @@ void hints_apply(struct hints *hints, const struct info *info, struct hint_occas
 const char *hints_difference(const struct hints *a, const struct hints *b);
 
 /* A new info object with the hints in force. */
-struct info *hints_to_info(const struct hints *hints, const char *const *obeyed);
+struct info *hints_to_info(const struct hints *hints, const struct hint_rules *rules);
 
 void hints_report_ignored(const char *key, const char *value, const char *reason);
 

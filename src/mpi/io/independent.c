@@ -6,8 +6,10 @@ static callback_function lock, begin, next_step, copy_window, write_window, unlo
 
 void io_independent_start(struct io_operation *operation)
 {
-    operation->sieve = sieve_make(&operation->footprint, operation->buffer.type, operation->write,
-                                  &operation->file->shared->hints);
+    const struct file_shared *shared = operation->file->shared;
+    operation->sieve = sieve_make(
+        (struct sieve_input){&operation->footprint, operation->buffer.type, operation->write,
+                             operation->nonblocking, &shared->hints, file_rules(shared)->sieving});
     operation->times.planning += io_operation_call_time(operation);
     engine_after(io_operation_call_time(operation), CAUSE_SOFTWARE, CALLBACK(lock, operation));
 }

@@ -1,12 +1,11 @@
 /* Opening, closing and deleting. */
 #include "base/message.h"
-#include "mpi/io/file.h"
-#include "mpi/io/striping.h"
+#include "mpi/comm/topology.h"
+#include "mpi/io/driver.h"
 #include "mpi/newcomm/create.h"
 #include "mpi/object/object.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 /* What each rank brings to an open. */
 struct opening {
@@ -14,8 +13,10 @@ struct opening {
     const char *name;   /* interned */
     const char *prefix; /* the driver that the name asks for, or NULL */
     int amode;
+    int grid_rows;
     const struct info *info;
     struct info *system_hints; /* rank 0's hold for all */
+    bool has_created;
 };
 
 static const char *const prefixes[] = {"ufs", "nfs", "lustre", "gpfs", NULL};
@@ -64,59 +65,9 @@ static int check_amode(int amode)
     return MPI_SUCCESS;
 }
 
-static void choose_strategy(struct file_shared *shared, const char *type)
+static struct hint_sources sources_of(const struct opening *first, const struct info *info)
 {
-    shared->driver = strategy_of_library(mpi.settings->io_library, type);
-    shared->strategy = strategy_chosen(mpi.settings->io_strategy);
-    if (!shared->strategy) {
-        shared->strategy = shared->driver;
-        shared->locks_writes = g_str_equal(type, "nfs");
-    }
-}
-
-/* Cray's variable goes with the hints of the system, so that a trace keeps it too. */
-static struct info *system_hints(void)
-{
-    struct info *hints = host_system_hints();
-    g_autofree char *text = g_strdup(g_getenv(HINTS_VARIABLE));
-    if (text)
-        info_set(hints, HINTS_VARIABLE, g_strdelimit(text, "\r\n", ' '));
-    return hints;
-}
-
-static void lay_over(struct info *merged, const struct info *info)
-{
-    for (int i = 0; i < info_count(info); i++)
-        if (!g_str_equal(info_key(info, i), HINTS_VARIABLE))
-            info_set(merged, info_key(info, i), info_get(info, info_key(info, i)));
-}
-
-static void lay_variable_over(struct info *merged, const struct opening *first)
-{
-    const char *text = info_get(first->system_hints, HINTS_VARIABLE);
-    g_autoptr(GError) error = NULL;
-    struct info *hints = hints_of_variable(text ? text : "", first->name, &error);
-    if (!hints)
-        message_fatal("%s", error->message);
-    lay_over(merged, hints);
-    info_free(hints);
-}
-
-/* With no `rules`, every hint counts, and none is reported. */
-static struct hints hints_of_opening(const struct strategy *rules, const struct opening *first,
-                                     const struct info *info)
-{
-    struct hints hints = hints_default;
-    if (rules && rules->set_defaults)
-        rules->set_defaults(&hints);
-    struct info *merged = info_new();
-    lay_over(merged, first->system_hints);
-    lay_over(merged, info);
-    lay_variable_over(merged, first);
-    hints_apply(&hints, merged,
-                (struct hint_occasion){true, rules != NULL, rules ? rules->hints : NULL});
-    info_free(merged);
-    return hints;
+    return (struct hint_sources){first->name, first->system_hints, info};
 }
 
 static const char *find_mismatch(const struct file_shared *shared, const struct opening *first,
@@ -132,55 +83,22 @@ static const char *find_mismatch(const struct file_shared *shared, const struct 
     }
     if (!other->info || !first->info)
         return NULL;
-    struct hints hints = hints_of_opening(NULL, first, other->info);
+    struct hints hints = driver_wanted_hints(sources_of(first, other->info));
     return hints_difference(&hints, &shared->hints);
-}
-
-static void list_aggregators(struct file_shared *shared)
-{
-    struct team *team = &shared->team;
-    const struct node_map *nodes = team->nodes;
-    g_autofree const char **names = g_new(const char *, nodes->node_count);
-    for (int node = 0; node < nodes->node_count; node++)
-        names[node] =
-            rank_host(shared->members[nodes->members[nodes->starts[node]]]->process->rank)->name;
-    g_free(team->aggregators);
-    team->aggregator_count = 0;
-    team_choose_aggregators(team, shared->hints.cb_config_list, names);
-}
-
-static void form_team(struct file_shared *shared)
-{
-    struct team *team = &shared->team;
-    struct hints *hints = &shared->hints;
-    list_aggregators(shared);
-    if (file_rules(shared)->choose_aggregators)
-        file_rules(shared)->choose_aggregators(team, hints,
-                                               storage_layout(shared->storage)->stripe_count);
-    else if (hints->cb_nodes)
-        team->aggregator_count = (int)MIN(team->aggregator_count, hints->cb_nodes);
-    if (team->aggregator_count < hints->cb_nodes && team->aggregator_count < team->size) {
-        g_autofree char *value = g_strdup_printf("%" PRId64, hints->cb_nodes);
-        hints_report_ignored("cb_nodes", value, "cb_config_list allows fewer aggregators");
-    }
-    hints->cb_nodes = team->aggregator_count;
-    for (int member = 0; member < team->size; member++)
-        shared->members[member]->is_open = !hints->no_indep_rw || member == 0;
-    for (int i = 0; i < team->aggregator_count; i++)
-        shared->members[team->aggregators[i]]->is_open = true;
 }
 
 static void make_shared(void **all, int count)
 {
     const struct opening *first = all[0];
     struct file_shared *shared = g_new(struct file_shared, 1);
-    *shared = (struct file_shared){
-        .references = count,
-        .amode = first->amode,
-        .members = g_new(struct file *, count),
-        .team = {.size = count, .nodes = coll_nodes(first->file->comm->shared)}};
+    *shared = (struct file_shared){.references = count,
+                                   .amode = first->amode,
+                                   .members = g_new(struct file *, count),
+                                   .team = {.size = count,
+                                            .nodes = coll_nodes(first->file->comm->shared),
+                                            .grid_rows = first->grid_rows}};
     /* For now: the file system shows its type only when the file is opened. */
-    shared->hints = hints_of_opening(NULL, first, first->info);
+    shared->hints = driver_wanted_hints(sources_of(first, first->info));
     for (int member = 1; member < count && !shared->mismatch; member++)
         shared->mismatch = find_mismatch(shared, first, all[member]);
     for (int member = 0; member < count; member++) {
@@ -188,7 +106,6 @@ static void make_shared(void **all, int count)
         opening->file->shared = shared;
         shared->members[member] = opening->file;
     }
-    list_aggregators(shared);
 }
 
 static void file_free(struct file *file)
@@ -205,7 +122,7 @@ static void file_free(struct file *file)
 }
 
 /* Rank 0 finds or creates the file, before the others open it. */
-static void open_first(const struct opening *opening)
+static void open_first(struct opening *opening)
 {
     struct file *file = opening->file;
     struct file_shared *shared = file->shared;
@@ -217,6 +134,7 @@ static void open_first(const struct opening *opening)
         RANK_AWAIT(storage_stat, file_place(file), shared->path);
         return;
     }
+    opening->has_created = !answer.existed;
     int64_t stripes = shared->hints.striping_factor;
     struct storage_open how = {!answer.existed,
                                answer.size,
@@ -231,16 +149,15 @@ static void open_first(const struct opening *opening)
     if (host_attach(shared->host, shared->storage) && file_size(file) != answer.size)
         storage_resize(shared->storage, file_place(file), answer.size, join_branch(&join));
     const struct storage_layout *layout = storage_layout(shared->storage);
-    choose_strategy(shared, opening->prefix ? opening->prefix : layout->type);
-    shared->hints = hints_of_opening(file_rules(shared), opening, opening->info);
-    form_team(shared);
-    striping_adopt_layout(shared);
+    driver_choose(shared, opening->prefix ? opening->prefix : layout->type,
+                  sources_of(opening, opening->info));
     if (shared->amode & MPI_MODE_APPEND)
         shared->pointer = file_size(file);
-    io_open_event_emit(
-        &(struct io_open_event){shared->path, shared->team.size, shared->team.nodes->node_count,
-                                shared->team.aggregator_count, shared->strategy->name, layout->type,
-                                layout->stripe_size, layout->stripe_count, engine.site});
+    io_open_event_emit(&(struct io_open_event){
+        shared->path, shared->team.size, shared->team.nodes->node_count,
+        shared->team.aggregator_count, shared->strategy->name, layout->type, layout->stripe_size,
+        layout->stripe_count, engine.site, file_rules(shared)->hints.obeyed,
+        file_rules(shared)->hints.only_for_reads});
     rank_join(&join);
 }
 
@@ -292,17 +209,39 @@ static void look_on_own_disk(struct file *file, const char *name)
     }
 }
 
+/* Rank 0 lets go of the host's file. Returns an errno. */
+static int let_go(struct file *file, bool remove)
+{
+    struct file_shared *shared = file->shared;
+    int error = host_close(g_steal_pointer(&shared->host), shared->path, remove);
+    if (remove)
+        RANK_AWAIT(storage_unlink, file_place(file), shared->path);
+    return error;
+}
+
 static int give_up(struct file *file)
 {
     struct file_shared *shared = file->shared;
     if (file->is_open)
         RANK_AWAIT(storage_close, file->storage, file_place(file));
     if (file->comm->rank == 0)
-        host_close(g_steal_pointer(&shared->host), shared->path, false);
+        let_go(file, false);
     return mpi_error(MPI_ERR_NO_SUCH_FILE,
                      "cannot open %s on every node, as it is on one node's own disk\n"
                      "  open it for each node, or put it on a shared file system with fs.map",
                      shared->path);
+}
+
+/* The file's driver, known only now, obeys a cb_config_list that names none of its hosts. */
+static int refuse_hosts(const struct opening *opening)
+{
+    struct file *file = opening->file;
+    if (file->comm->rank == 0) {
+        RANK_AWAIT(storage_close, file->storage, file_place(file));
+        let_go(file, opening->has_created);
+    }
+    return mpi_error(MPI_ERR_IO, "has no aggregator: cb_config_list \"%s\" matches no host",
+                     file->shared->hints.cb_config_list);
 }
 
 static int open_together(struct opening *opening)
@@ -310,13 +249,12 @@ static int open_together(struct opening *opening)
     struct file *file = opening->file;
     MPI_TRY(file_meet(file, 4, opening, make_shared));
     struct file_shared *shared = file->shared;
-    if (shared->team.aggregator_count == 0)
-        return mpi_error(MPI_ERR_IO, "has no aggregator: cb_config_list \"%s\" matches no host",
-                         shared->hints.cb_config_list);
     if (file->comm->rank == 0)
         open_first(opening);
     file_synchronise(file, COLL_BCAST);
     MPI_TRY(host_error(shared->error, "open", shared->path));
+    if (shared->team.aggregator_count == 0)
+        return refuse_hosts(opening);
     file->pointer = shared->pointer;
     if (is_on_other_disk(file))
         look_on_own_disk(file, opening->name);
@@ -326,6 +264,13 @@ static int open_together(struct opening *opening)
     return shared->is_missing ? give_up(file) : MPI_SUCCESS;
 }
 
+static int grid_rows_of(const struct comm *comm)
+{
+    const struct topology *topology = comm->shared->topology;
+    bool is_grid = topology && topology->kind == MPI_CART && topology->dimension_count > 1;
+    return is_grid ? topology->dimensions[0] : 0;
+}
+
 int file_open(struct comm *comm, const char *name, int amode, const struct info *info,
               MPI_File *handle)
 {
@@ -333,11 +278,11 @@ int file_open(struct comm *comm, const char *name, int amode, const struct info 
     if (comm_is_inter(comm))
         return mpi_error(MPI_ERR_COMM, "cannot open a file on an intercommunicator");
     MPI_TRY(check_amode(amode));
-    struct opening opening = {.amode = amode, .info = info};
+    struct opening opening = {.amode = amode, .grid_rows = grid_rows_of(comm), .info = info};
     MPI_TRY(read_name(&name, &opening.prefix));
     opening.name = g_intern_string(name);
     sim_time start = engine_now();
-    opening.system_hints = comm->rank == 0 ? system_hints() : NULL;
+    opening.system_hints = comm->rank == 0 ? driver_system_hints() : NULL;
 
     struct file *file = opening.file = g_new(struct file, 1);
     *file = (struct file){.comm = comm_dup_private(comm), .process = process_current()};
@@ -354,17 +299,6 @@ int file_open(struct comm *comm, const char *name, int amode, const struct info 
     return io_timer_stop((struct io_timer){file->shared->path, start}, MPI_SUCCESS);
 }
 
-/* Rank 0 lets go of the host's file. Returns an errno. */
-static int close_first(struct file *file)
-{
-    struct file_shared *shared = file->shared;
-    bool remove = shared->amode & MPI_MODE_DELETE_ON_CLOSE;
-    int error = host_close(g_steal_pointer(&shared->host), shared->path, remove);
-    if (remove)
-        RANK_AWAIT(storage_unlink, file_place(file), shared->path);
-    return error;
-}
-
 int file_close(struct file *file)
 {
     struct io_timer timer = io_timer_start(file);
@@ -372,7 +306,8 @@ int file_close(struct file *file)
     pointer_close(file);
     if (file->is_open)
         RANK_AWAIT(storage_close, file->storage, file_place(file));
-    int error = file->comm->rank == 0 ? close_first(file) : 0;
+    int error =
+        file->comm->rank == 0 ? let_go(file, file->shared->amode & MPI_MODE_DELETE_ON_CLOSE) : 0;
     if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE)
         file_synchronise(file, COLL_BARRIER);
     file->process->error_handle = HANDLE_FILE_NULL;

@@ -26,8 +26,9 @@ int file_access(struct file *file, const struct access_call *call)
 
     struct io_operation *operation = start(file, call, &footprint);
     if (call->flags & ACCESS_SPLIT) {
-        /* As in ROMIO, the first call does all the work. */
-        request_await(&operation->request);
+        /* As in ROMIO, the first call does all the work, unless the library starts a request. */
+        if (!operation->nonblocking)
+            request_await(&operation->request);
         file->split = operation;
         return MPI_SUCCESS;
     }
@@ -101,11 +102,13 @@ static struct io_operation *start(struct file *file, const struct access_call *c
                                   const struct footprint *footprint)
 {
     struct io_operation *operation = pool_take(&operations);
+    bool splits = call->flags & ACCESS_SPLIT && file_rules(file->shared)->splits_are_nonblocking;
     *operation = (struct io_operation){.in_queue.data = operation,
                                        .file = file,
                                        .path = file->shared->path,
                                        .flags = call->flags,
                                        .write = call->flags & ACCESS_WRITE,
+                                       .nonblocking = call->request || splits,
                                        .memory = call->buffer,
                                        .buffer = call->buffer,
                                        .footprint = *footprint,

@@ -38,6 +38,7 @@ struct io_operation {
     const char *path;
     unsigned flags;
     bool write;
+    bool nonblocking;     /* as the library carries it out */
     struct buffer memory; /* the program's */
     struct buffer buffer; /* as it is in the file: `memory`, or a copy in external32 */
     bool converted;

@@ -32,6 +32,7 @@ void plan_clear(struct plan *plan)
 {
     g_free(plan->aggregators);
     g_free(plan->domains);
+    g_free(plan->groups);
     g_free(plan->proxies);
 }
 

@@ -6,6 +6,7 @@
 #include "event/io.h"
 #include "mpi/io/footprint.h"
 #include "mpi/io/hints.h"
+#include "mpi/io/sieve.h"
 #include "mpi/io/team.h"
 
 struct plan_input {
@@ -24,14 +25,17 @@ struct plan {
     int aggregator_count;
 
     /* Who has which bytes: either ascending, disjoint domains, or cells of `cycle` bytes that are
-     * dealt to the aggregators in turn from offset 0, one to each in a round. */
+     * dealt to the aggregators in turn from offset 0, one to each in a round, or else all the
+     * bytes of a member, whose aggregator is in `groups`. */
     struct io_domain *domains;
     int domain_count;
     int64_t cycle;
+    int *groups; /* only with window_is_data */
 
     int64_t window;        /* how much of a domain one round takes */
-    bool window_is_data;   /* that counts requested bytes, and not the span of the file */
+    bool window_is_data;   /* that counts requested bytes, through all of an aggregator's */
     bool skips_holes;      /* each run is accessed alone, with no read-modify-write */
+    bool joins_close_runs; /* but for those that sieve_join_runs joins */
     bool lockstep;         /* all ranks meet in an alltoall in every round */
     bool overlaps_writes;  /* an aggregator goes on to the next exchange while it writes */
     bool always_packs;     /* even contiguous data goes through a send buffer */
@@ -45,16 +49,28 @@ struct strategy {
     bool is_driver;
     enum io_library_choice library;
     const char *file_system;
-    /* The hints that it obeys, beyond those of a file's layout. If NULL, those of the driver. */
-    const char *const *hints;
+
+    /* If it names no hints, the file has those of its driver, and does all as that but plan. */
+    struct hint_rules hints;
     /* Changes ROMIO's default hints; optional. */
     void (*set_defaults)(struct hints *hints);
-    /* Changes the aggregators that cb_config_list allows into those of the file; optional. */
-    void (*choose_aggregators)(struct team *team, const struct hints *hints, int stripe_count);
+    /* Picks among the aggregators that cb_config_list allows. If NULL, cb_nodes cuts that list. */
+    void (*choose_aggregators)(struct team *team, struct hints *hints, int stripe_count);
     /* Fills a zeroed plan, or returns false to have each rank go its own way. If it is NULL they
      * always do, and do not even meet. */
     bool (*plan)(const struct plan_input *input, struct plan *plan);
+    const struct strategy *nonblocking; /* plans such calls in its place, unless it is NULL */
+    bool splits_are_nonblocking;
+    enum sieve_style sieving; /* of independent accesses */
+    enum {
+        SYNC_EACH,          /* each rank that has written syncs */
+        SYNC_AFTER_BARRIER, /* the same, once all have come */
+        SYNC_BY_ONE,        /* once all have come, the first rank syncs for all */
+    } sync;
+    bool locks_whole_file; /* on NFS, and not only the bytes of each call */
 };
+
+extern const struct strategy strategy_romio, strategy_independent;
 
 /* NULL for "auto". */
 const struct strategy *strategy_chosen(enum io_strategy_choice choice);

@@ -32,7 +32,8 @@ struct io_window {
     struct step *step; /* of its aggregator */
     struct io_message *messages;
     int message_count;
-    GArray *runs; /* what to access, if that is not the whole range */
+    GArray *runs;     /* what to access, if that is not the whole range */
+    bool spans_holes; /* what is accessed does */
     unsigned runs_done;
     struct syscall call;
     callback_function *accessed; /* is given the step */
@@ -266,8 +267,11 @@ static void unfold_window(struct io_round *round, const struct window_plan *plan
            io_copy_time(plan->bytes, plan->pieces));
 
     const struct share *share = &round->shares[plan->first_share], *end = share + plan->share_count;
-    if (plan->has_holes && executor->plan->skips_holes)
+    window->spans_holes = plan->has_holes;
+    if (plan->has_holes && executor->plan->skips_holes) {
         window->runs = schedule_runs(executor->collective->footprints, share, plan->share_count);
+        window->spans_holes = executor->plan->joins_close_runs && sieve_join_runs(window->runs);
+    }
     while (share < end) {
         int party = share->party;
         struct step *step = step_of(round, party);
@@ -325,7 +329,7 @@ static void prepare_window(void *arg)
     struct io_window *window = arg;
     const struct io_round *round = window->step->round;
     const struct io_collective *collective = round->executor->collective;
-    bool read_first = collective->write && window->plan.has_holes && !window->runs;
+    bool read_first = collective->write && window->spans_holes;
     if (io_window_event_wanted())
         io_window_event_emit(&(struct io_window_event){
             window->step->party->place.rank, collective->shared->path, collective->write,

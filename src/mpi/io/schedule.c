@@ -2,7 +2,8 @@
 
 #include "mpi/io/heap.h"
 
-/* A part of the file that is swept from its start to its end: a domain, or all of a cyclic plan. */
+/* What is swept from its start to its end: a domain, all of a cyclic plan, or all that one
+ * aggregator has if windows count data. */
 struct lane {
     struct range span;   /* of what is requested in it */
     struct heap cursors; /* the offset and position of each member's next byte in it */
@@ -25,8 +26,10 @@ struct cell {
     int64_t end;
 };
 
-static struct cell cell_at(const struct plan *plan, int64_t offset)
+static struct cell cell_at(const struct plan *plan, int member, int64_t offset)
 {
+    if (plan->groups)
+        return (struct cell){plan->groups[member], plan->groups[member], INT64_MAX};
     if (plan->cycle) {
         int64_t number = offset / plan->cycle;
         return (struct cell){0, (int)(number % plan->aggregator_count), (number + 1) * plan->cycle};
@@ -41,7 +44,16 @@ static struct cell cell_at(const struct plan *plan, int64_t offset)
     }
     g_assert(low == high &&
              range_contains(plan->domains[low].range, (struct range){offset, offset + 1}));
-    return (struct cell){low, plan->domains[low].aggregator, plan->domains[low].range.end};
+    struct io_domain domain = plan->domains[low];
+    return (struct cell){plan->window_is_data ? domain.aggregator : low, domain.aggregator,
+                         domain.range.end};
+}
+
+/* A member has a cursor for each of the lane's domains. */
+static int64_t cursor_end(const struct plan *plan, const struct lane *lane,
+                          const struct heap_item *cursor)
+{
+    return plan->window_is_data ? cell_at(plan, cursor->id, cursor->key).end : lane->span.end;
 }
 
 static int party_of(const struct plan *plan, int member)
@@ -67,20 +79,18 @@ static void add_to_list(GArray *lists, unsigned *list_of, struct piece_list more
 static void survey_member(struct schedule *schedule, int member, unsigned *list_of)
 {
     const struct footprint *footprint = &schedule->footprints[member];
-    int last_lane = -1;
     struct range data = {.end = footprint->data.begin};
     while (data.end < footprint->data.end) {
         int64_t offset = footprint_offset_of(footprint, data.end);
-        struct cell cell = cell_at(schedule->plan, offset);
+        struct cell cell = cell_at(schedule->plan, member, offset);
         data = (struct range){data.end, footprint_position_of(footprint, cell.end)};
         struct range span = {offset, footprint_offset_of(footprint, data.end - 1) + 1};
         int64_t pieces = footprint_pieces(footprint, data);
 
         struct lane *lane = &schedule->lanes[cell.lane];
         lane->span = range_hull(lane->span, span);
-        if (cell.lane != last_lane)
+        if (!schedule->plan->cycle || data.begin == footprint->data.begin)
             heap_push(&lane->cursors, (struct heap_item){offset, data.begin, member});
-        last_lane = cell.lane;
 
         struct io_aggregator_load *load = &schedule->loads[cell.aggregator];
         load->span = range_hull(load->span, span);
@@ -118,7 +128,9 @@ struct schedule *schedule_new(const struct plan *plan, const struct footprint *f
                               int members)
 {
     struct schedule *schedule = g_new(struct schedule, 1);
-    int lane_count = plan->cycle ? 1 : plan->domain_count;
+    int lane_count = plan->cycle            ? 1
+                     : plan->window_is_data ? plan->aggregator_count
+                                            : plan->domain_count;
     *schedule =
         (struct schedule){.plan = plan,
                           .footprints = footprints,
@@ -163,15 +175,16 @@ const GArray *schedule_lists(const struct schedule *schedule)
 }
 
 /* What the cursors from `at` down have left below `end`. */
-static int64_t bytes_below(const struct schedule *schedule, const struct heap *cursors, int at,
+static int64_t bytes_below(const struct schedule *schedule, const struct lane *lane, int at,
                            int64_t end)
 {
-    if (at >= cursors->count || cursors->items[at].key >= end)
+    if (at >= lane->cursors.count || lane->cursors.items[at].key >= end)
         return 0;
-    const struct heap_item *cursor = &cursors->items[at];
-    return footprint_position_of(&schedule->footprints[cursor->id], end) - cursor->value +
-           bytes_below(schedule, cursors, 2 * at + 1, end) +
-           bytes_below(schedule, cursors, 2 * at + 2, end);
+    const struct heap_item *cursor = &lane->cursors.items[at];
+    int64_t limit = cursor_end(schedule->plan, lane, cursor);
+    return footprint_position_of(&schedule->footprints[cursor->id], MIN(end, limit)) -
+           cursor->value + bytes_below(schedule, lane, 2 * at + 1, end) +
+           bytes_below(schedule, lane, 2 * at + 2, end);
 }
 
 /* The first end that gives a window its fill of requested bytes. */
@@ -182,7 +195,7 @@ static int64_t end_by_data(const struct schedule *schedule, const struct lane *l
     for (int step = 0; low < high; step++) {
         int64_t guess = if_dense - step;
         int64_t middle = step < 2 && low <= guess && guess < high ? guess : low + (high - low) / 2;
-        if (bytes_below(schedule, &lane->cursors, 0, middle) < wanted)
+        if (bytes_below(schedule, lane, 0, middle) < wanted)
             low = middle + 1;
         else
             high = middle;
@@ -257,8 +270,10 @@ GArray *schedule_runs(const struct footprint *footprints, const struct share *sh
 static int compare_shares(const void *a, const void *b)
 {
     const struct share *first = a, *second = b;
-    return first->party != second->party ? first->party - second->party
-                                         : first->member - second->member;
+    if (first->party != second->party)
+        return first->party - second->party;
+    return first->member != second->member ? first->member - second->member
+                                           : range_compare_begins(&first->data, &second->data);
 }
 
 static void judge_cover(const struct schedule *schedule, struct window_plan *window, uint64_t edges)
@@ -286,8 +301,9 @@ static void take_window(struct schedule *schedule, struct lane *lane, struct cel
     while (cursors->count && cursors->items[0].key < window.range.end) {
         int member = cursors->items[0].id;
         const struct footprint *footprint = &schedule->footprints[member];
+        int64_t limit = cursor_end(schedule->plan, lane, &cursors->items[0]);
         struct range data = {cursors->items[0].value,
-                             footprint_position_of(footprint, window.range.end)};
+                             footprint_position_of(footprint, MIN(window.range.end, limit))};
         struct tally tally = {.end = -1};
         footprint_walk(footprint, data, tally_runs, &tally);
         struct share share = {member, party_of(schedule->plan, member), data, tally.pieces};
@@ -299,7 +315,7 @@ static void take_window(struct schedule *schedule, struct lane *lane, struct cel
 
         int64_t next =
             data.end < footprint->data.end ? footprint_offset_of(footprint, data.end) : INT64_MAX;
-        if (next < lane->span.end)
+        if (next < limit)
             heap_replace_first(cursors, (struct heap_item){next, data.end, member});
         else
             heap_drop_first(cursors);
@@ -313,7 +329,8 @@ static void serve_first_lane(struct schedule *schedule)
 {
     struct heap_item due = schedule->due.items[0];
     struct lane *lane = &schedule->lanes[due.id];
-    struct cell cell = cell_at(schedule->plan, lane->cursors.items[0].key);
+    struct cell cell =
+        cell_at(schedule->plan, lane->cursors.items[0].id, lane->cursors.items[0].key);
     if (schedule->busy_until[cell.aggregator] <= due.key)
         take_window(schedule, lane, cell);
     lane->next_round = schedule->busy_until[cell.aggregator] = due.key + 1;

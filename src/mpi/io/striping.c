@@ -55,12 +55,14 @@ void striping_adopt_layout(struct file_shared *shared)
     if (hints->striping_factor)
         report("striping_factor", hints->striping_factor == INT_MAX ? -1 : hints->striping_factor,
                why_other_count(shared->storage, hints->striping_factor));
-    /* Other drivers still align their domains to striping_unit. */
-    if (!layout->stripe_size || g_strcmp0(file_rules(shared)->file_system, "lustre") != 0)
-        return;
-    if (hints->striping_unit)
+    const struct strategy *rules = file_rules(shared);
+    bool adopts = layout->stripe_size && g_strcmp0(rules->file_system, "lustre") == 0;
+    /* Other drivers may still align their domains to striping_unit. */
+    if (hints->striping_unit && (adopts || !g_strv_contains(rules->hints.obeyed, "striping_unit")))
         report("striping_unit", hints->striping_unit,
                why_other_size(shared->storage, hints->striping_unit));
+    if (!adopts)
+        return;
     hints->striping_unit = layout->stripe_size;
     hints->striping_factor = layout->stripe_count;
 }

@@ -16,14 +16,24 @@ void syscall_start(struct syscall *call, bool write, struct range range, struct 
 
 static bool needs_lock(const struct syscall *call)
 {
-    return call->write && !call->locked && call->file->shared->locks_writes;
+    return !call->locked && call->file->shared->locks_calls;
+}
+
+/* A read's lock is shared. One of no bytes stands for it: it keeps nobody out, but takes the same
+ * messages, and empties the client's cache. */
+static struct range range_of_lock(const struct syscall *call)
+{
+    if (!call->write)
+        return (struct range){0, 0};
+    return file_rules(call->file->shared)->locks_whole_file ? (struct range){0, INT64_MAX}
+                                                            : call->whole;
 }
 
 static void lock(void *arg)
 {
     struct syscall *call = arg;
     if (needs_lock(call))
-        storage_lock(call->file->shared->storage, file_place(call->file), call->whole,
+        storage_lock(call->file->shared->storage, file_place(call->file), range_of_lock(call),
                      CALLBACK(transfer, call));
     else
         transfer(call);
@@ -49,7 +59,7 @@ static void unlock(void *arg)
 {
     struct syscall *call = arg;
     if (needs_lock(call))
-        storage_unlock(call->file->shared->storage, file_place(call->file), call->whole,
+        storage_unlock(call->file->shared->storage, file_place(call->file), range_of_lock(call),
                        CALLBACK(finish, call));
     else
         finish(call);

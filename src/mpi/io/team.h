@@ -8,6 +8,7 @@
 struct team {
     int size;
     const struct node_map *nodes;
+    int grid_rows; /* the first dimension of a Cartesian grid that has several; or 0 */
     int *aggregators;
     int aggregator_count;
 };

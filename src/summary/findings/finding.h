@@ -30,6 +30,8 @@ void findings_add(struct findings *findings, struct finding finding, const char 
 /* Each area counts what the summary lacks while the run lasts, and then looks for its findings. */
 void io_findings_start(void);
 void io_findings_find(struct findings *findings);
+/* The options, or NULL if they are NULL or name a hint that the run's MPI-IO would not obey. */
+const char *io_findings_offer(const struct findings *findings, const char *options);
 void rma_findings_start(void);
 void rma_findings_find(struct findings *findings);
 

@@ -112,10 +112,10 @@ static void choose_next_step(const struct findings *findings)
     }
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (g_str_equal(cause_name(cause), bound))
-            json_object_set_object_member(summary, "next_step",
-                                          advice_as_json(findings->run,
-                                                         general_advice[cause].remedy,
-                                                         general_advice[cause].options));
+            json_object_set_object_member(
+                summary, "next_step",
+                advice_as_json(findings->run, general_advice[cause].remedy,
+                               io_findings_offer(findings, general_advice[cause].options)));
 }
 
 static bool start(const struct run_description *run, GError **error)

@@ -14,10 +14,11 @@ static struct {
     GHashTable *stripe_sizes; /* by path; the texts live for ever */
     int64_t accesses, small, writes, straddling, revocations;
     int64_t write_windows, read_first, sieved;
-    int nodes;         /* of the latest file opened */
-    bool not_gathered; /* a collective call was carried out by each rank on its own */
+    int nodes, allowed_aggregators; /* of the latest file opened */
+    bool not_gathered;              /* a collective call was carried out by each rank on its own */
     struct {
         int aggregators, useful;
+        bool by_stripes; /* the hints allow enough, but their number must divide the stripes */
         site_id site;
     } starved; /* the plan that falls furthest short of the aggregators that it could use */
 } seen;
@@ -52,6 +53,7 @@ static void on_open(const struct io_open_event *event, void *context)
 {
     (void)context;
     seen.nodes = event->nodes;
+    seen.allowed_aggregators = event->aggregators;
 }
 
 static void on_request(const struct io_request_event *event, void *context)
@@ -79,6 +81,7 @@ static void on_plan(const struct io_plan_event *event, void *context)
         useful - event->aggregator_count > seen.starved.useful - seen.starved.aggregators) {
         seen.starved.aggregators = event->aggregator_count;
         seen.starved.useful = useful;
+        seen.starved.by_stripes = event->cycle && seen.allowed_aggregators >= useful;
         seen.starved.site = event->site;
     }
 }
@@ -93,6 +96,26 @@ void io_findings_start(void)
     io_request_event_observe(on_request, NULL);
     io_window_event_observe(on_window, NULL);
     io_plan_event_observe(on_plan, NULL);
+}
+
+static bool is_obeyed(const struct findings *findings, const char *assignment)
+{
+    JsonObject *io = findings_section(findings, "io");
+    JsonArray *keys = io ? json_object_get_array_member(io, "obeyed_hints") : NULL;
+    g_autofree char *key = g_strndup(assignment, strcspn(assignment, "="));
+    for (unsigned i = 0; keys && i < json_array_get_length(keys); i++)
+        if (g_str_equal(json_array_get_string_element(keys, i), key))
+            return true;
+    return false;
+}
+
+const char *io_findings_offer(const struct findings *findings, const char *options)
+{
+    static const char option[] = "--hint ";
+    for (const char *at = options; at && (at = strstr(at, option)); at++)
+        if (!is_obeyed(findings, at + strlen(option)))
+            return NULL;
+    return options;
 }
 
 static void find_idle_targets(struct findings *findings, JsonObject *system)
@@ -132,7 +155,10 @@ static void find_metadata_queue(struct findings *findings, JsonObject *system)
 
 static void find_bad_requests(struct findings *findings)
 {
-    const char *gather = seen.not_gathered ? COLLECTIVE_BUFFERING : NULL;
+    const char *gather =
+        io_findings_offer(findings, seen.not_gathered ? COLLECTIVE_BUFFERING : NULL);
+    const char *unsieved =
+        io_findings_offer(findings, seen.sieved ? "--hint romio_ds_write=disable" : NULL);
     if (seen.revocations >= MAX(MANY_CALLS / 2, seen.writes / 10))
         findings_add(
             findings,
@@ -166,12 +192,26 @@ static void find_bad_requests(struct findings *findings)
                                       CAUSES_OF_IO,
                                       "Leave no holes in what the ranks write together, and write "
                                       "it in one collective call.",
-                                      gather            ? gather
-                                      : seen.sieved > 0 ? "--hint romio_ds_write=disable"
-                                                        : NULL,
-                                      SITE_UNKNOWN},
+                                      gather ? gather : unsieved, SITE_UNKNOWN},
                      "%" PRId64 " of %" PRId64 " writes were a read-modify-write", seen.read_first,
                      seen.write_windows);
+}
+
+static void find_few_aggregators(struct findings *findings)
+{
+    g_autofree char *options = g_strdup_printf("--hint cb_nodes=%d", seen.starved.useful);
+    struct finding finding = {"few_aggregators", "Too few aggregators",
+                              CAUSES_OF_IO,      "Raise the cb_nodes hint.",
+                              options,           seen.starved.site};
+    if (seen.starved.useful == 0 || !io_findings_offer(findings, options))
+        return;
+    if (seen.starved.by_stripes) {
+        finding.remedy = "Choose a stripe count that is a multiple of the number of nodes.";
+        finding.options = NULL;
+    }
+    findings_add(
+        findings, finding, "a collective call had %d aggregator%s, where %d could work at once",
+        seen.starved.aggregators, seen.starved.aggregators == 1 ? "" : "s", seen.starved.useful);
 }
 
 void io_findings_find(struct findings *findings)
@@ -184,13 +224,6 @@ void io_findings_find(struct findings *findings)
         find_idle_targets(findings, json_array_get_object_element(systems, i));
         find_metadata_queue(findings, json_array_get_object_element(systems, i));
     }
-    g_autofree char *options = g_strdup_printf("--hint cb_nodes=%d", seen.starved.useful);
-    if (seen.starved.useful > 0)
-        findings_add(findings,
-                     (struct finding){"few_aggregators", "Too few aggregators", CAUSES_OF_IO,
-                                      "Raise the cb_nodes hint.", options, seen.starved.site},
-                     "a collective call had %d aggregator%s, where %d could work at once",
-                     seen.starved.aggregators, seen.starved.aggregators == 1 ? "" : "s",
-                     seen.starved.useful);
+    find_few_aggregators(findings);
     find_bad_requests(findings);
 }

@@ -364,6 +364,7 @@ function fileMap(call) {
     const paint = (from, to) =>
       fillByStripe(fill, call, view, Math.max(from, begin), Math.min(to, end));
     const period = call.cycle * call.aggregator_count;
+    if (!call.cycle && !domains.length) return paint(begin, end);
     if (!call.cycle)
       return domains
         .filter(([owner]) => owner === index)

@@ -6,21 +6,15 @@ import harness
 import pairs
 
 REAL = harness.program("coll_cases_openmpi")
-LAUNCHER = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
-# This machine alone, with the monitoring component above the point-to-point layer.
-PARAMETERS = {"plm": "isolated", "oob_tcp_if_include": "lo", "btl": "self,vader",
-              "btl_vader_single_copy_mechanism": "none", "mpi_yield_when_idle": 1,
-              "pml": "ob1,monitoring", "osc": "sm", "pml_monitoring_enable": 1}
+# The monitoring component lies above the point-to-point layer.
+MONITORED = {"pml": "ob1,monitoring", "pml_monitoring_enable": 1}
 COUNTS = [1, 5, 40, 200, 700, 1501, 3000, 5001, 20001, 40000, 100003, 300001]
 
 
 @unittest.skipUnless(REAL.exists(), "Open MPI is not installed")
 class Pairs(harness.Case):
     def real_messages(self, cases, ranks):
-        places = {"orte_tmpdir_base": self.folder, "btl_vader_backing_directory": self.folder}
-        env = {f"OMPI_MCA_{key}": str(value) for key, value in {**PARAMETERS, **places}.items()}
-        self.execute(*LAUNCHER, "-n", ranks, REAL, pairs.write_cases(self, cases),
-                     env={**env, **harness.NO_DISPLAYS})
+        self.openmpi(REAL, pairs.write_cases(self, cases), ranks=ranks, parameters=MONITORED)
         rows = [(self.folder / f"cases.{rank}").read_text().splitlines() for rank in range(ranks)]
         return [[(source, target, int(size)) for source in range(ranks)
                  for target, size in enumerate(rows[source][number].split())]

@@ -71,6 +71,8 @@ static void point_at_hints(const char *folder, bool has_own)
                                                       : NULL;
     if (path)
         g_setenv("ROMIO_HINTS", path, TRUE);
+    if (has_own)
+        g_unsetenv("MPICH_MPIIO_HINTS");
 }
 
 static void remove_in(const char *folder, const char *const *names)

@@ -7,7 +7,8 @@
 
 enum knob {
     KNOB_STRIPE_COUNT,
-    KNOB_AGGREGATORS,
+    KNOB_AGGREGATORS, /* in all, or under Cray's driver for each stripe */
+    KNOB_LOCK_MODE,
     KNOB_STRIPE_SIZE,
     KNOB_COLLECTIVE, /* collective buffering: 1 on, 0 off */
     KNOB_BUFFER_SIZE,
@@ -17,12 +18,13 @@ enum knob {
 enum { MOST_STOPS = 32 };
 
 struct space {
-    /* Each knob's values, ascending. One that the file system does not have is the single value 0.
-     */
+    /* Each knob's values, ascending. One that the run does not have is the single value 0. */
     int64_t stops[KNOB_COUNT][MOST_STOPS];
     int stop_count[KNOB_COUNT];
     int nodes;
     const char *type; /* of the file system */
+    const char *strategy;
+    JsonArray *obeyed; /* the keys of hints */
 };
 
 /* A stop for each knob. */
@@ -41,6 +43,8 @@ struct choice space_first_guess(const struct space *space);
 
 /* The text of a ROMIO_HINTS file. The caller frees each. */
 char *choice_as_hints(const struct space *space, struct choice choice);
+/* The shell's command that hands those hints to the real library; `path` is their file. */
+char *choice_as_export(const struct space *space, struct choice choice, const char *path);
 /* The options that give the file system the same stripes as `lfs setstripe` would. */
 char **choice_as_options(const struct space *space, struct choice choice);
 /* NULL unless the file system is Lustre. */

@@ -1,7 +1,6 @@
 /* `farside tune`: finds the MPI-IO hints under which a program or trace gets its data to storage
  * soonest. */
 #include "base/output.h"
-#include "base/shell.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "studies/study/point.h"
@@ -67,13 +66,12 @@ static bool give_advice(const struct search *search, const struct point *baselin
         return keep_present_hints(search, baseline->durable_seconds, path, error);
     g_autofree char *hints = choice_as_hints(search->space, search->best);
     g_autofree char *setstripe = choice_as_setstripe(search->space, search->best);
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL),
-                    *quoted = shell_join((char *[]){absolute, NULL});
+    g_autofree char *export = choice_as_export(search->space, search->best, path);
     if (!output_write(path, hints, error))
         return false;
     print_gain(search, baseline);
     printf("\n%s\nTo use it:\n", hints);
-    printf("  export ROMIO_HINTS=%s\n", quoted);
+    printf("  %s\n", export);
     if (setstripe)
         printf("  %s\n", setstripe);
     return true;

@@ -8,10 +8,11 @@ static void set_defaults(struct hints *hints)
     hints->ds_read = hints->ds_write = HINT_DISABLE;
 }
 
-static void choose_aggregators(struct team *team, const struct hints *hints, int stripe_count)
+static void choose_aggregators(struct team *team, struct hints *hints, int stripe_count)
 {
-    team_spread_aggregators(team, hints->cb_nodes ? hints->cb_nodes
-                                                  : MAX(stripe_count, 1) * hints->cray_multiplier);
+    int64_t by_stripes = MAX(stripe_count, 1) * hints->cray_multiplier;
+    team_spread_aggregators(team, hints->cb_nodes ? hints->cb_nodes : by_stripes);
+    hints->cb_nodes = team->aggregator_count;
 }
 
 static bool plan_cray(const struct plan_input *input, struct plan *plan)
@@ -27,8 +28,8 @@ const struct strategy strategy_cray = {
     .is_driver = true,
     .library = IO_LIBRARY_CRAY,
     .file_system = "lustre",
-    .hints = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
-                   "cray_cb_nodes_multiplier"),
+    .hints.obeyed = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS,
+                          "ind_wr_buffer_size", "striping_unit", "cray_cb_nodes_multiplier"),
     .set_defaults = set_defaults,
     .choose_aggregators = choose_aggregators,
     .plan = plan_cray,

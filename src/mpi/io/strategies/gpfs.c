@@ -30,7 +30,10 @@ const struct strategy strategy_gpfs = {
     .is_driver = true,
     .library = IO_LIBRARY_ROMIO,
     .file_system = "gpfs",
-    .hints = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, "ind_wr_buffer_size", "cb_buffer_size"),
+    .hints.obeyed = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, "ind_wr_buffer_size",
+                          "cb_buffer_size", "striping_unit"),
     .set_defaults = set_defaults,
     .plan = plan_gpfs,
+    .nonblocking = &strategy_romio,
+    .sync = SYNC_BY_ONE,
 };

@@ -3,5 +3,5 @@
 
 const struct strategy strategy_independent = {
     .name = "independent",
-    .hints = HINTS(HINTS_OF_SIEVING, "ind_wr_buffer_size", "romio_synchronized_flush"),
+    .hints.obeyed = HINTS(HINTS_OF_SIEVING, "ind_wr_buffer_size", "romio_synchronized_flush"),
 };

@@ -34,7 +34,7 @@ static bool plan_lustre(const struct plan_input *input, struct plan *plan)
     int writers = count_writers(input->team->aggregator_count, stripes, hints->lustre_co_ratio);
     plan_take_aggregators(plan, input->team, writers);
     plan->cycle = unit;
-    plan->skips_holes = hints->lustre_ds_in_coll == HINT_DISABLE;
+    plan->skips_holes = hints->lustre_ds_in_coll != HINT_ENABLE;
     return true;
 }
 
@@ -43,9 +43,12 @@ const struct strategy strategy_lustre = {
     .is_driver = true,
     .library = IO_LIBRARY_ROMIO,
     .file_system = "lustre",
-    .hints =
-        HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
-              "cb_buffer_size", "romio_min_fdomain_size", "romio_synchronized_flush",
+    .hints.obeyed =
+        HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "cb_buffer_size",
+              "striping_unit", "romio_min_fdomain_size", "romio_synchronized_flush",
               "romio_lustre_co_ratio", "romio_lustre_coll_threshold", "romio_lustre_ds_in_coll"),
+    .hints.only_for_reads = HINTS("cb_buffer_size", "romio_min_fdomain_size"),
     .plan = plan_lustre,
+    .nonblocking = &strategy_romio,
+    .sieving = SIEVE_STYLE_STRIPES,
 };

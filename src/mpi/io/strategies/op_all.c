@@ -40,7 +40,7 @@ static bool plan_op_all(const struct plan_input *input, struct plan *plan)
 
 const struct strategy strategy_op_all = {
     .name = "op_all",
-    .hints = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, "ind_wr_buffer_size", "cb_buffer_size",
-                   "romio_synchronized_flush"),
+    .hints.obeyed = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, "ind_wr_buffer_size",
+                          "cb_buffer_size", "romio_synchronized_flush"),
     .plan = plan_op_all,
 };

@@ -10,7 +10,8 @@ const struct strategy strategy_romio = {
     .name = "romio",
     .is_driver = true,
     .library = IO_LIBRARY_ROMIO,
-    .hints = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
-                   "cb_buffer_size", "romio_min_fdomain_size", "romio_synchronized_flush"),
+    .hints.obeyed = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS,
+                          "ind_wr_buffer_size", "cb_buffer_size", "striping_unit",
+                          "romio_min_fdomain_size", "romio_synchronized_flush"),
     .plan = plan_romio,
 };
