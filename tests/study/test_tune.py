@@ -1,6 +1,7 @@
 """`farside tune` against an exhaustive sweep."""
 
 import csv
+import json
 import re
 
 import harness
@@ -34,6 +35,35 @@ class Tune(harness.Case):
         shown = self.mpich("study_hints", env={"ROMIO_HINTS": "hints"}).stdout.splitlines()
         for key in {"striping_unit", "romio_cb_write", "cb_buffer_size"} & set(hints):
             self.assertIn(f"{key} {hints[key]}", shown)
+
+    def tuned(self, settings):
+        """The advice for a poor start, and its hints, none of which a run with them ignores."""
+        command = ["run", "-n", 16, "--ranks-per-node", 4,
+                   *harness.set_options({**LUSTRE, **settings}),
+                   harness.program("measured"), "checkpoint", 64, 4, 2, 2, "out.dat"]
+        self.write("poor", "cb_buffer_size 65536\n")
+        advice = self.farside("tune", "-o", "hints", "--budget", 12, "--", *command,
+                              env={"ROMIO_HINTS": "poor"}).stdout
+        self.farside("run", "--summary", "s.json", *command[1:], env={"ROMIO_HINTS": "hints"})
+        summary = json.loads((self.folder / "s.json").read_text())
+        self.assertEqual(summary["io"]["ignored_hints"], [])
+        return advice, dict(map(str.split, (self.folder / "hints").read_text().splitlines()))
+
+    def test_it_offers_only_what_the_driver_obeys(self):
+        stripes = {"striping_factor", "striping_unit"}
+        buffering = {"romio_cb_write", "romio_cb_read"}
+        _, hints = self.tuned({"fs.type": "gpfs"})
+        self.assertEqual(set(hints), buffering | {"cb_buffer_size"})
+        _, hints = self.tuned({})
+        self.assertIn("cb_nodes", hints)
+        self.assertNotIn("cb_buffer_size", hints)
+        advice, hints = self.tuned({"mpi.library": "openmpi"})
+        self.assertEqual(set(hints), stripes | {"cb_nodes", "cb_buffer_size"})
+        self.assertIn(f"OMPI_MCA_io_ompio_num_aggregators={hints['cb_nodes']} ", advice)
+        advice, hints = self.tuned({"mpi.library": "cray"})
+        self.assertEqual(set(hints), stripes | buffering | {"cray_cb_nodes_multiplier"})
+        entries = ":".join(f"{key}={value}" for key, value in hints.items())
+        self.assertIn(f"export MPICH_MPIIO_HINTS='*:{entries}'\n", advice)
 
     def test_a_program_without_mpi_io_is_refused(self):
         command = ["run", "-n", 2, harness.program("workloads"), "halo"]

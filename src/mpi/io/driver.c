@@ -51,6 +51,26 @@ struct hints driver_wanted_hints(struct hint_sources sources)
     return hints;
 }
 
+static void choose_strategy(struct file_shared *shared, const char *type)
+{
+    shared->driver = strategy_of_library(mpi.settings->io_library, type);
+    shared->strategy = strategy_chosen(mpi.settings->io_strategy);
+    if (!shared->strategy) {
+        shared->strategy = shared->driver;
+        shared->locks_calls = g_str_equal(type, "nfs");
+    }
+}
+
+/* The file's own type is not known yet, but only Lustre can overstripe. */
+struct storage_open driver_wanted_layout(struct hints wanted, const char *prefix)
+{
+    struct file_shared on_lustre = {0};
+    choose_strategy(&on_lustre, prefix ? prefix : "lustre");
+    if (!g_strv_contains(file_rules(&on_lustre)->hints.obeyed, "overstriping_factor"))
+        wanted.overstriping_factor = 0;
+    return striping_wanted(&wanted);
+}
+
 static void list_aggregators(struct file_shared *shared)
 {
     const struct node_map *nodes = shared->team.nodes;
@@ -90,12 +110,7 @@ static void form_team(struct file_shared *shared)
 
 void driver_choose(struct file_shared *shared, const char *type, struct hint_sources sources)
 {
-    shared->driver = strategy_of_library(mpi.settings->io_library, type);
-    shared->strategy = strategy_chosen(mpi.settings->io_strategy);
-    if (!shared->strategy) {
-        shared->strategy = shared->driver;
-        shared->locks_calls = g_str_equal(type, "nfs");
-    }
+    choose_strategy(shared, type);
     const struct strategy *rules = file_rules(shared);
     shared->hints = hints_default;
     if (rules->set_defaults)

@@ -21,6 +21,7 @@ struct file_shared {
     struct file **members;
     struct storage_file *storage;
     struct host_link *host;
+    bool is_new;          /* this open has created it */
     bool is_missing;      /* on the own disk of some member's node */
     int error;            /* an errno, from the member that acts for all */
     const char *mismatch; /* what the ranks disagreed about in the last file_meet, or NULL */

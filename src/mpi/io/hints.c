@@ -57,6 +57,8 @@ static const struct hint_row rows[] = {
      .is_rare = true},
     {"romio_lustre_ds_in_coll", TOGGLE, AT(lustre_ds_in_coll), .is_rare = true},
     {"cray_cb_nodes_multiplier", COUNT, AT(cray_multiplier), .only_at_open = true, .is_rare = true},
+    {"overstriping_factor", COUNT, AT(overstriping_factor), .may_be_zero = true,
+     .only_at_open = true, .is_rare = true},
     {"cb_align", FIXED, .fixed = "2", .is_rare = true},
     {"aggregator_placement_stride", FIXED, .fixed = "-1", .is_rare = true},
     {"direct_io", FIXED, .fixed = "false", .is_rare = true},

@@ -12,7 +12,7 @@ struct hints {
     int64_t ind_rd_buffer_size, ind_wr_buffer_size;
     int64_t no_indep_rw, synchronized_flush;
     int64_t min_fdomain_size;
-    int64_t striping_unit, striping_factor;
+    int64_t striping_unit, striping_factor, overstriping_factor;
     int64_t lustre_co_ratio, lustre_coll_threshold, lustre_ds_in_coll;
     int64_t cray_multiplier;
     const char *cb_config_list; /* interned */

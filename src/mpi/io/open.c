@@ -16,7 +16,6 @@ struct opening {
     int grid_rows;
     const struct info *info;
     struct info *system_hints; /* rank 0's hold for all */
-    bool has_created;
 };
 
 static const char *const prefixes[] = {"ufs", "nfs", "lustre", "gpfs", NULL};
@@ -122,7 +121,7 @@ static void file_free(struct file *file)
 }
 
 /* Rank 0 finds or creates the file, before the others open it. */
-static void open_first(struct opening *opening)
+static void open_first(const struct opening *opening)
 {
     struct file *file = opening->file;
     struct file_shared *shared = file->shared;
@@ -134,14 +133,9 @@ static void open_first(struct opening *opening)
         RANK_AWAIT(storage_stat, file_place(file), shared->path);
         return;
     }
-    opening->has_created = !answer.existed;
-    int64_t stripes = shared->hints.striping_factor;
-    struct storage_open how = {!answer.existed,
-                               answer.size,
-                               shared->hints.striping_unit,
-                               stripes == INT_MAX ? -1 : (int)stripes,
-                               false,
-                               NULL};
+    struct storage_open how = driver_wanted_layout(shared->hints, opening->prefix);
+    how.create = shared->is_new = !answer.existed;
+    how.size = answer.size;
     struct join join = {0};
     file->storage = shared->storage =
         storage_open(file_place(file), shared->path, &how, join_branch(&join));
@@ -233,13 +227,13 @@ static int give_up(struct file *file)
 }
 
 /* The file's driver, known only now, obeys a cb_config_list that names none of its hosts. */
-static int refuse_hosts(const struct opening *opening)
+static int refuse_hosts(struct file *file)
 {
-    struct file *file = opening->file;
     if (file->comm->rank == 0) {
         RANK_AWAIT(storage_close, file->storage, file_place(file));
-        let_go(file, opening->has_created);
+        let_go(file, file->shared->is_new);
     }
+    file_synchronise(file, COLL_BARRIER);
     return mpi_error(MPI_ERR_IO, "has no aggregator: cb_config_list \"%s\" matches no host",
                      file->shared->hints.cb_config_list);
 }
@@ -254,7 +248,7 @@ static int open_together(struct opening *opening)
     file_synchronise(file, COLL_BCAST);
     MPI_TRY(host_error(shared->error, "open", shared->path));
     if (shared->team.aggregator_count == 0)
-        return refuse_hosts(opening);
+        return refuse_hosts(file);
     file->pointer = shared->pointer;
     if (is_on_other_disk(file))
         look_on_own_disk(file, opening->name);

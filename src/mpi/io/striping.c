@@ -4,6 +4,21 @@
 
 #include <inttypes.h>
 
+/* INT_MAX stands for all targets. */
+static int64_t as_written(int64_t count)
+{
+    return count == INT_MAX ? -1 : count;
+}
+
+struct storage_open striping_wanted(const struct hints *hints)
+{
+    bool overstripe = hints->overstriping_factor != 0;
+    int64_t count = overstripe ? hints->overstriping_factor : hints->striping_factor;
+    return (struct storage_open){.stripe_size = hints->striping_unit,
+                                 .stripe_count = (int)as_written(count),
+                                 .overstripe = overstripe};
+}
+
 /* Why no hint could choose this file's layout, even if it were new; or NULL. */
 static const char *why_fixed(const struct storage_file *file)
 {
@@ -12,8 +27,8 @@ static const char *why_fixed(const struct storage_file *file)
     return storage_most_stripes(file) == 0 ? "the file system lays out all files alike" : NULL;
 }
 
-/* NULL if the file has that many. INT_MAX stands for all targets. */
-static char *why_other_count(const struct storage_file *file, int64_t wanted)
+/* NULL if the file has that many. */
+static char *why_other_count(const struct storage_file *file, int64_t wanted, bool is_new)
 {
     const struct storage_layout *layout = storage_layout(file);
     int count = layout->stripe_count, most = storage_most_stripes(file);
@@ -25,6 +40,8 @@ static char *why_other_count(const struct storage_file *file, int64_t wanted)
     if (wanted > most && has_all)
         return g_strdup_printf("the file system has only %d target%s, so the stripe count is %d",
                                most, most == 1 ? "" : "s", most);
+    if (is_new)
+        return g_strdup_printf("a file can have only %d stripes", count);
     return g_strdup_printf("the file exists already, with a stripe count of %d", count);
 }
 
@@ -52,9 +69,14 @@ void striping_adopt_layout(struct file_shared *shared)
 {
     const struct storage_layout *layout = storage_layout(shared->storage);
     struct hints *hints = &shared->hints;
-    if (hints->striping_factor)
-        report("striping_factor", hints->striping_factor == INT_MAX ? -1 : hints->striping_factor,
-               why_other_count(shared->storage, hints->striping_factor));
+    int64_t count =
+        hints->overstriping_factor ? hints->overstriping_factor : hints->striping_factor;
+    if (count)
+        report(hints->overstriping_factor ? "overstriping_factor" : "striping_factor",
+               as_written(count), why_other_count(shared->storage, count, shared->is_new));
+    if (hints->striping_factor && hints->striping_factor != count)
+        report("striping_factor", as_written(hints->striping_factor),
+               g_strdup("overstriping_factor replaces it"));
     const struct strategy *rules = file_rules(shared);
     bool adopts = layout->stripe_size && g_strcmp0(rules->file_system, "lustre") == 0;
     /* Other drivers may still align their domains to striping_unit. */

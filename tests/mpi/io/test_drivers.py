@@ -2,16 +2,27 @@
 
 import csv
 import json
+import re
 
 import harness
 
 MIB = 1 << 20
-OPEN = "* MPI_File_open filename=out/data.nc amode=MPI_MODE_CREATE|MPI_MODE_RDWR"
+OPEN = "* MPI_File_open filename=out/data.nc amode=MPI_MODE_CREATE|MPI_MODE_RDWR host=absent"
 
 
 def blocks(ranks, size, call="MPI_File_write_at_all", step=None):
     """Each rank has one block, `step` after that of the rank before."""
     return [f"{rank} {call} offset={rank * (step or size)} count={size}" for rank in range(ranks)]
+
+
+def interleaved(ranks, block, gap=0, start=0):
+    """Views that give the ranks a block each in turn."""
+    place = block + gap
+    return [f"* MPI_Type_contiguous count={block} newtype=1",
+            f"* MPI_Type_create_resized oldtype=1 extent={ranks * place} newtype=2",
+            "* MPI_Type_commit datatype=2",
+            *(f"{rank} MPI_File_set_view disp={start + rank * place} filetype=2"
+              for rank in range(ranks))]
 
 
 class Driver(harness.Case):
@@ -87,6 +98,13 @@ class Cray(Driver):
         self.replay(blocks(8, 100, step=1000), "romio_ds_write=enable")
         self.assertEqual((self.calls(), self.calls("read")), ([(0, 7100, 0)],) * 2)
 
+    def test_only_this_driver_overstripes(self):
+        for library, stripes, ignored in ("cray", 6, set()), ("mpich", 2, {"overstriping_factor"}):
+            run = self.replay([], "overstriping_factor=6",
+                              settings={"mpi.library": library, "fs.targets": 3})
+            self.assertEqual(run.summary["io"]["files"][0]["stripe_count"], stripes)
+            self.assertEqual(self.ignored(run), ignored)
+
     def count_writers(self, text, *hints):
         return len(set(self.writers(*hints, env={"MPICH_MPIIO_HINTS": text})))
 
@@ -119,6 +137,120 @@ class Cray(Driver):
         replayed = json.loads((self.folder / "s.json").read_text())
         self.assertEqual(replayed["io"], live.summary["io"])
         self.assertEqual(replayed["io"]["files"][0]["stripe_count"], 2)
+
+
+class Lustre(Driver):
+    settings = {"fs.type": "lustre", "fs.stripe_size": "64KiB", "fs.stripe_count": 2}
+    UNIT = 64 << 10
+
+    def test_independent_writes_are_sieved_by_stripe(self):
+        # The last of 40 blocks begins at 1,000 + 39 x 4,000. No stripe ends in a gap.
+        records = [*interleaved(1, 3990, gap=10, start=1000), "0 MPI_File_write count=159600"]
+        run = self.replay(records, "ind_wr_buffer_size=4096", ranks=1)
+        self.assertEqual(self.calls(), [(1000, self.UNIT - 1000, 0), (self.UNIT, self.UNIT, 0),
+                                        (2 * self.UNIT, 160990 - 2 * self.UNIT, 0)])
+        self.assertEqual(self.calls("read"), self.calls())
+        self.assertEqual(self.ignored(run), {"ind_wr_buffer_size"})
+
+    def test_a_write_inside_one_block_is_cut_but_not_read(self):
+        self.replay([*interleaved(1, MIB, gap=10), "0 MPI_File_write count=100000"], ranks=1)
+        self.assertEqual((self.calls(), self.calls("read")),
+                         ([(0, self.UNIT, 0), (self.UNIT, 100000 - self.UNIT, 0)], []))
+
+    def test_nonblocking_writes_have_even_domains(self):
+        start = [*interleaved(8, self.UNIT), "* MPI_File_iwrite_all count=64KiB", "* MPI_Wait"]
+        self.replay(start, "romio_cb_write=enable")
+        self.assertEqual(self.calls(), [(i * self.UNIT, 2 * self.UNIT, i) for i in (0, 2, 4, 6)])
+
+    def test_only_enable_sieves_collective_writes(self):
+        for value, writes in ("enable", 1), ("automatic", 8), ("disable", 8):
+            self.replay(blocks(8, 100, step=1000), f"romio_lustre_ds_in_coll={value}")
+            self.assertEqual(len(self.calls()), writes)
+
+    def test_a_list_that_names_no_host_fails_and_leaves_no_file(self):
+        run = self.simulate("io_calls", 1, ranks=4, settings=self.settings, ok=False,
+                            options=["--hint", "cb_config_list=elsewhere:1"])
+        self.assertIn("matches no host", run.stderr)
+        self.assertEqual(list(self.folder.glob("*.dat")), [])
+
+
+class Gpfs(Driver):
+    settings = {"fs.type": "gpfs", "fs.stripe_size": "1MiB"}
+
+    def test_each_node_aggregates_whatever_the_hints(self):
+        for hint in "cb_nodes=1", "cb_config_list=*:*", "cb_config_list=elsewhere:1":
+            run = self.replay(blocks(8, MIB), hint)
+            self.assertEqual(self.calls(), [(i * MIB, 2 * MIB, i) for i in (0, 2, 4, 6)])
+            self.assertEqual(self.ignored(run), {hint.split("=")[0]})
+
+    def test_a_sync_holds_every_rank_until_all_data_is_out(self):
+        """Rank 0 has written nothing. Rank 1 comes after 1 s, with 0.1 s of data in its cache."""
+        records = ["1 sleep time=1s", "1 MPI_File_write count=1e6", "* MPI_File_sync",
+                   "0 sleep time=10s"]
+        settings = {"fs.target_bandwidth": "10MBps", "fs.targets": 1}
+        for strategy, seconds in ("gpfs", 11.1), ("vulcan", 11), ("romio", 10):
+            run = self.replay(records, ranks=2, per_node=1,
+                              settings={**settings, "io.strategy": strategy})
+            self.assertAlmostEqual(run.summary["predicted_seconds"], seconds, delta=0.02)
+
+
+class Nfs(Driver):
+    settings = {"fs.type": "nfs"}
+
+    def extra_seconds(self, records):
+        """What the records take longer if each lock and unlock takes the server 1 s."""
+        seconds = [self.replay(records, settings={"fs.lock_time": time}, ranks=2, per_node=1)
+                   .summary["predicted_seconds"] for time in ("1ms", "1001ms")]
+        return seconds[1] - seconds[0]
+
+    def test_each_read_is_locked(self):
+        records = ["* MPI_File_set_size size=1MiB", *["0 MPI_File_read count=100"] * 3]
+        self.assert_close(self.extra_seconds(records), 3 * 2, 0.01)
+
+    def test_only_writers_wait_for_each_other_and_under_open_mpi_always(self):
+        """Rank 0 moves data for 1 s. Rank 1 moves other bytes, or the same, and then sleeps."""
+        for library, call, offset, seconds in (("mpich", "read", 0, 10), ("mpich", "write", 0, 11),
+                                               ("mpich", "write", MIB, 10),
+                                               ("openmpi", "write", MIB, 11)):
+            records = ["* MPI_File_set_size size=2MiB", f"0 MPI_File_{call}_at count=1e6",
+                       "1 sleep time=1ms", f"1 MPI_File_{call}_at offset={offset} count=1",
+                       "1 sleep time=10s"]
+            run = self.replay(records, ranks=2, per_node=1,
+                              settings={"mpi.library": library, "fs.process_bandwidth": "1MBps"})
+            self.assertAlmostEqual(run.summary["predicted_seconds"], seconds, delta=0.05)
+
+
+class Vulcan(Driver):
+    settings = {"fs.type": "beegfs", "mpi.library": "openmpi"}
+
+    def test_the_estimate_follows_the_view(self):
+        """Open MPI 4.1.4 takes 8 of 64 ranks for a plain view, and 4 for one block of 64 KiB."""
+        self.replay(blocks(64, 1024), ranks=64)
+        self.assertEqual(self.callers(), list(range(0, 64, 8)))
+        self.replay([*interleaved(64, 64 << 10), "* MPI_File_write_all count=64KiB"], ranks=64)
+        self.assertEqual(self.callers(), [0, 16, 32, 48])
+
+    def test_romios_hints_are_listed_as_ignored(self):
+        hints = ["romio_cb_write=disable", "romio_ds_read=disable", "cb_config_list=*:1"]
+        run = self.replay(blocks(8, MIB), "cb_nodes=3", *hints)
+        self.assertEqual(self.callers(), [0, 3, 6])
+        self.assertEqual(self.ignored(run), {hint.split("=")[0] for hint in hints})
+
+
+class Advice(Driver):
+    def test_findings_offer_only_hints_that_count(self):
+        records = ["* loop records=1 times=100", *blocks(2, 10)]
+        for library, offered in ("mpich", True), ("openmpi", False):
+            run = self.replay(records, ranks=2, settings={"mpi.library": library, "fs.type": "nfs"})
+            self.assertIn("small_requests", [found["id"] for found in run.summary["findings"]])
+            self.assertEqual("romio_cb_write=enable" in json.dumps(run.summary), offered)
+
+    def test_the_hints_of_pnetcdf_are_not_listed(self):
+        self.write("t.txt", "farside-trace 1\nranks 1\n0 MPI_Info_create info=1\n" + "".join(
+            f"0 MPI_Info_set info=1 key={key} value=1\n"
+            for key in ("nc_var_align_size", "pnetcdf_subfiling", "colour")) + OPEN + " info=1\n")
+        told = self.farside("replay", "t.txt")
+        self.assertEqual(re.findall(r"Ignored hint (\w+)", told.stdout + told.stderr), ["colour"])
 
 
 if __name__ == "__main__":

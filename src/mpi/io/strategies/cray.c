@@ -28,8 +28,9 @@ const struct strategy strategy_cray = {
     .is_driver = true,
     .library = IO_LIBRARY_CRAY,
     .file_system = "lustre",
-    .hints.obeyed = HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS,
-                          "ind_wr_buffer_size", "striping_unit", "cray_cb_nodes_multiplier"),
+    .hints.obeyed =
+        HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
+              "striping_unit", "overstriping_factor", "cray_cb_nodes_multiplier"),
     .set_defaults = set_defaults,
     .choose_aggregators = choose_aggregators,
     .plan = plan_cray,
