@@ -10,9 +10,19 @@ void cache_end_reading(struct file_view *view, int rank);
 /* Asks the targets for whatever of the file's `range` is neither kept nor on its way. */
 void cache_fetch(struct file_view *view, struct range range);
 
-/* Sets `*bytes` to how much of the beginning of the object's `range` comes in one piece, and runs
- * `ready`, perhaps at once, when that is there. */
-void cache_await(struct stream *stream, struct range range, int64_t *bytes, struct callback ready);
+struct cached_piece {
+    int64_t bytes;
+    bool is_new; /* it has been fetched, and is read for the first time */
+};
+
+/* Tells how much of the beginning of the object's `range` comes in one piece, and runs `ready`,
+ * perhaps at once, when that is there. */
+void cache_await(struct stream *stream, struct range range, struct cached_piece *piece,
+                 struct callback ready);
+
+/* Runs `ready`, perhaps at once, when the node has that page of the object. To have any of its
+ * bytes is to have it all. */
+void cache_await_page(struct stream *stream, struct range page, struct callback ready);
 
 /* Keeps `range` of the object, which the node has written. */
 void cache_keep(struct stream *stream, struct range range);

@@ -19,6 +19,7 @@ static struct client *client_of(struct volume *volume, struct place place)
         .place = {place.host, place.core, -1},
         .channels = g_new0(struct channel *, (size_t)volume->target_count),
         .dirty.limit = volume->settings->fs_client_dirty_limit,
+        .cache.limit = volume->settings->fs_read_cache,
     };
     g_hash_table_insert(volume->clients, GINT_TO_POINTER(place.host), client);
     *last_link = client;
@@ -93,10 +94,17 @@ struct stream *stream_of(struct file_view *view, int object)
     return view->streams[object];
 }
 
-sim_time client_copy_end(struct client *client, int64_t bytes)
+sim_time client_copy_end(struct file_view *view, enum storage_op op, bool direct, int64_t bytes)
 {
+    struct client *client = view->client;
     const struct settings *settings = client->volume->settings;
     book_turn(&client->copy_free_at, time_for_bytes(bytes, settings->fs_client_bandwidth));
-    return MAX(client->copy_free_at,
-               engine_now() + time_for_bytes(bytes, settings->fs_process_bandwidth));
+    sim_time end = MAX(client->copy_free_at,
+                       engine_now() + time_for_bytes(bytes, settings->fs_process_bandwidth));
+    if (direct)
+        return end;
+    double bandwidth =
+        op == STORAGE_WRITE ? settings->fs_file_bandwidth : settings->fs_file_read_bandwidth;
+    book_turn(&view->copy_free_at, time_for_bytes(bytes, bandwidth));
+    return MAX(end, view->copy_free_at);
 }

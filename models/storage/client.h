@@ -1,9 +1,9 @@
 /* A node as the client of a volume. Its ranks share its caches, locks and requests in flight. */
 #pragma once
 
-#include "models/storage/file.h"
+#include "models/storage/server.h"
 
-enum { PAGE_BYTES = 4096, ALL_OBJECTS = -1 };
+enum { ALL_OBJECTS = -1 };
 
 /* A limit on unwritten data; see writeback.c. */
 struct dirty_budget {
@@ -11,7 +11,7 @@ struct dirty_budget {
     int64_t used;             /* by writes that have been let in */
     int64_t sealed;           /* the part of that which is in requests that have been handed on */
     struct wait_list waiting; /* each for an amount of bytes */
-    GQueue filling;           /* of struct stream with an unfinished request, oldest first */
+    GQueue filling;           /* of struct stream with data that is in no request, oldest first */
 };
 
 /* A node's connection to one target. */
@@ -19,7 +19,8 @@ struct channel {
     struct client *client;
     struct device *device;
     int in_flight;
-    struct wait_list queued; /* requests beyond fs.rpcs_in_flight */
+    /* Requests beyond fs.rpcs_in_flight. Those that somebody waits for go first. */
+    struct wait_list urgent, queued;
     struct dirty_budget dirty;
 };
 
@@ -30,8 +31,8 @@ struct client {
     sim_time copy_free_at;
     struct channel **channels; /* for each target, made at first use */
     struct dirty_budget dirty;
-    GQueue cached; /* of segments, oldest first; see cache.c */
-    int64_t cached_bytes;
+    struct page_cache cache;
+    GQueue locks; /* the last used first; see extent_lock.c */
 };
 
 /* What a node has of one object of a file. */
@@ -39,13 +40,14 @@ struct stream {
     struct file_view *view;
     int object;
     struct channel *channel;
-    struct rpc *filling;
-    GList in_channel, in_client; /* while it has `filling` */
-    int64_t last_run_begin;      /* in `filling` */
-    int64_t requests_sealed, requests_written;
-    int64_t dirty;
-    GQueue queued;            /* its requests among the channel's */
-    struct wait_list flushes; /* each for an amount of requests_written */
+    /* Unwritten data; see writeback.c. */
+    struct range_map unsent;
+    int64_t unsent_bytes;
+    GList in_channel, in_client; /* while there is some */
+    GQueue sent;                 /* of struct rpc, until their replies */
+
+    uint64_t writes, writes_committed;
+    int64_t known_size; /* of the object, as far as the node can tell */
     struct range_map cached;
     struct lock_owner *locks;
 };
@@ -58,6 +60,10 @@ struct file_view {
     struct stream **streams; /* for each object, made at first use */
     GHashTable *readers;     /* rank to its place in a sequential read; see cache.c */
     uint64_t writes_seen;    /* the file's writes_started, if no other node has written */
+    sim_time copy_free_at;
+    bool exact_locks;  /* it has asked for locks ahead, so that none grows */
+    int group_members; /* its ranks that hold the file's group lock */
+    struct file_buffer *buffer;
 };
 
 struct client *clients_first(void);
@@ -68,5 +74,17 @@ const GSList *views_of_host(int host);
 struct file_view *view_of(struct storage_file *file, struct place client);
 struct stream *stream_of(struct file_view *view, int object);
 
-/* The time at which a call that starts now has copied `bytes`. */
-sim_time client_copy_end(struct client *client, int64_t bytes);
+/* Where the file's `range` lies in the stream's object. */
+static inline struct range stream_range(const struct stream *stream, struct range range)
+{
+    return layout_range_in(&stream->view->file->layout, stream->object, range);
+}
+
+static inline struct file_object *stream_object(const struct stream *stream)
+{
+    return &stream->view->file->objects[stream->object];
+}
+
+/* The time at which a call that starts now has copied `bytes`, past the file's cache if `direct`.
+ */
+sim_time client_copy_end(struct file_view *view, enum storage_op op, bool direct, int64_t bytes);

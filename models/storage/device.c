@@ -5,6 +5,9 @@
 
 enum { REMEMBERED_REQUESTS = 1024 };
 
+/* A journal commits this often unasked, as ext4's does. */
+#define COMMIT_INTERVAL (5 * TIME_SECOND)
+
 struct recent_clients {
     int clients[REMEMBERED_REQUESTS];
     uint64_t requests;
@@ -51,6 +54,7 @@ void device_init(struct device *device, struct volume *volume, struct place serv
         .volume = volume,
         .place = server,
         .speed = filesystem->target_speeds[target],
+        .cache.limit = volume->settings->fs_target_cache,
     };
     g_ptr_array_add(devices, device);
 }
@@ -107,7 +111,7 @@ static void take_stalls(struct device *device)
     }
 }
 
-void device_serve(struct device *device, const struct device_request *request, struct callback done)
+sim_time device_book(struct device *device, const struct device_request *request)
 {
     const struct settings *settings = device->volume->settings;
     bool write = request->op == STORAGE_WRITE;
@@ -127,5 +131,24 @@ void device_serve(struct device *device, const struct device_request *request, s
     device_use_event_emit(&(struct device_use_event){device->id, device->facts.name, write,
                                                      request->bytes, start, device->free_at,
                                                      engine_now(), seeks});
-    engine_at(device->free_at + settings->fs_target_latency, CAUSE_STORAGE, done);
+    return device->free_at + (seeks > 0 ? settings->fs_seek_latency : 0);
+}
+
+void device_serve(struct device *device, const struct device_request *request, struct callback done)
+{
+    engine_at(device_book(device, request) + device->volume->settings->fs_target_latency,
+              CAUSE_STORAGE, done);
+}
+
+/* One commit runs at a time, and serves all that was written before it began. */
+sim_time device_commit_end(struct device *device, sim_time written)
+{
+    sim_time now = engine_now(), duration = device->volume->settings->fs_commit_time;
+    if (duration == 0 || written < now - COMMIT_INTERVAL)
+        return MAX(now, written);
+    if (written > device->commit_start) {
+        device->commit_start = MAX(MAX(now, written), device->commit_end);
+        device->commit_end = device->commit_start + MIN(duration, TIME_LIMIT);
+    }
+    return MAX(now, device->commit_end);
 }

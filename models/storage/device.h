@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/wait_list.h"
+#include "models/storage/page_cache.h"
 #include "models/storage/storage.h"
 
 struct volume;
@@ -14,8 +15,10 @@ struct device {
     double speed;
     sim_time free_at;
     sim_time locks_free_at;
-    int64_t used;   /* of its capacity */
-    int64_t cached; /* for it by the nodes */
+    sim_time commit_start, commit_end; /* of the last commit of its journal that was booked */
+    struct page_cache cache;           /* at its server */
+    int64_t used;                      /* of its capacity */
+    int64_t cached;                    /* unwritten, by the nodes or its server */
     const void *last_object;
     int64_t last_end;
     struct recent_clients *recent;
@@ -28,7 +31,7 @@ struct device {
 struct device_request {
     enum storage_op op;
     const void *object; /* a file's part on this device */
-    int64_t begin, end; /* in the object, of its first run and of its last */
+    int64_t begin, end; /* in the object, of its first run and of its last, which ascend */
     int64_t bytes;
     int runs;
     int client; /* host */
@@ -39,8 +42,15 @@ void device_init(struct device *device, struct volume *volume, struct place serv
 /* By its number in the events. */
 const struct device *device_at(int id);
 
+/* Books the request, and returns when the medium has done it. */
+sim_time device_book(struct device *device, const struct device_request *request);
+
+/* The same, but runs `done` fs.target_latency after that. */
 void device_serve(struct device *device, const struct device_request *request,
                   struct callback done);
+
+/* When the journal is committed, if that is asked for now, for a write that ends at `written`. */
+sim_time device_commit_end(struct device *device, sim_time written);
 
 /* Books a resource that serves in order of arrival, and returns when the service starts. */
 static inline sim_time book_turn(sim_time *free_at, sim_time duration)
@@ -48,10 +58,4 @@ static inline sim_time book_turn(sim_time *free_at, sim_time duration)
     sim_time start = MAX(*free_at, engine_now());
     *free_at = start + MIN(duration, TIME_LIMIT);
     return start;
-}
-
-/* No byte of the request lies before this. Where several runs lie is not kept. */
-static inline int64_t device_request_lowest(const struct device_request *request)
-{
-    return request->runs == 1 ? request->begin : 0;
 }

@@ -167,8 +167,8 @@ void drain_add(struct file_object *object, const struct device_request *request)
 {
     struct drain *drain = object->device->drain;
     struct parcel *parcel = pool_take(&parcels);
-    *parcel = (struct parcel){
-        object, device_request_lowest(request), request->bytes, {.data = parcel}, {.data = parcel}};
+    *parcel =
+        (struct parcel){object, request->begin, request->bytes, {.data = parcel}, {.data = parcel}};
     g_queue_push_tail_link(&drain->parcels, &parcel->in_drain);
     g_queue_push_tail_link(&object->undrained, &parcel->in_object);
     backlog_enter(BACKLOG_BUFFERED, request->bytes);

@@ -6,17 +6,25 @@
 #include "models/storage/client.h"
 
 struct lock_need {
-    struct range range; /* in the file, and within one object */
+    struct stream *stream;
+    struct range range; /* in the file */
     bool write;
+    bool whole; /* one lock must cover all of the range */
+    struct callback held;
     struct extent_lock *lock;
 };
 
-/* Runs `held`, perhaps at once, when need->lock is in use by the caller. The lock covers the
+/* Runs need->held, perhaps at once, when need->lock is in use by the caller. The lock covers the
  * beginning of need->range, which is cut to what it covers. */
-void extent_lock_take(struct file_view *view, struct lock_need *need, struct callback held);
+void extent_lock_take(struct lock_need *need);
 
 /* One more use of a lock that is in use, and the end of one. Both accept NULL. */
 struct extent_lock *extent_lock_share(struct extent_lock *lock);
 void extent_lock_put(struct extent_lock *lock);
+
+/* At the stream's server: runs `clear` when no node holds a lock that conflicts with an access to
+ * the file's `range`, for which the stream's node takes none. */
+void extent_locks_clear(struct stream *stream, struct range range, bool write,
+                        struct callback clear);
 
 void extent_locks_drop_idle(struct file_view *view);

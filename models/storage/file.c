@@ -5,6 +5,7 @@
 #include "models/storage/drain.h"
 #include "models/storage/extent_lock.h"
 #include "models/storage/residence.h"
+#include "models/storage/server.h"
 #include "models/storage/writeback.h"
 
 static struct file_name *find_name(const struct volume *volume, const char *path)
@@ -90,8 +91,10 @@ struct storage_file *file_get(struct volume *volume, const char *path,
     else
         for (int i = 0; is_new && i < layout.stripe_count; i++)
             residence_begin(&file->objects[i], layout_offset_in(&layout, i, name->size));
-    for (int i = 0; is_new && i < layout.stripe_count; i++)
+    for (int i = 0; is_new && i < layout.stripe_count; i++) {
         set_allocated(&file->objects[i], layout_offset_in(&layout, i, name->size));
+        file->objects[i].stored = file->objects[i].allocated;
+    }
     return file;
 }
 
@@ -143,6 +146,7 @@ bool file_allocate(struct storage_file *file, struct range range)
 static void drop_unwritten(struct storage_file *file, int object, int64_t size)
 {
     drain_truncate(&file->objects[object], size);
+    server_truncate(&file->objects[object], size);
     for (struct file_view *view = file->view; view && !file->volume->type->close_to_open;
          view = view->next)
         writeback_truncate(view->streams[object], size);

@@ -19,6 +19,9 @@ struct file_name {
 struct file_object {
     struct device *device;
     int64_t allocated;
+    int64_t stored;        /* its size at the server */
+    sim_time written_at;   /* when the target ends the last write that was confirmed */
+    struct range_map kept; /* by the server; see server.c */
     struct lock_domain *locks;
     struct residence *residence; /* on a burst buffer */
     GQueue undrained;            /* likewise; see drain.c */
@@ -33,6 +36,8 @@ struct storage_file {
     GHashTable *views;       /* host to struct file_view, once there are several */
     struct file_view *view;  /* the head of a list of all of them */
     uint64_t writes_started; /* tells a client whether others have written */
+    int group_members;       /* the ranks that hold its group lock */
+    struct wait_list outside_group;
 };
 
 /* The file of `path` on `volume`, laid out if it is new. */

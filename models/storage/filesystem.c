@@ -103,10 +103,7 @@ struct filesystem *filesystem_new(const char *name, const struct fs_type *type,
     filesystem->disk_host = -1;
     struct settings *own = &filesystem->settings;
     *own = *settings;
-    for (const struct fs_default *row = filesystem->type->defaults; row->key; row++)
-        settings_set(own, row->key, row->value, SETTING_FROM_DEFAULT, NULL);
-    if (!SETTING_IS_GIVEN(own, fs_target_read_bandwidth))
-        own->fs_target_read_bandwidth = own->fs_target_bandwidth;
+    fs_type_apply_defaults(filesystem->type, own);
     if (!check_limits(own, error) || !read_target_speeds(filesystem, error))
         return NULL;
     settle_stripes(filesystem);

@@ -1,16 +1,21 @@
-/* A request for data: from a client's queue over the network to a target, and back. */
+/* A request for data: from a client's queue over the network to a server, and back. */
 #pragma once
 
 #include "models/storage/client.h"
 
 struct rpc {
     struct stream *stream;
-    struct device_request request;
+    struct server_request request;
     void (*done)(struct rpc *rpc); /* the request is freed afterwards */
     void *owner;
-    struct extent_lock *lock;
-    struct waiter *turn; /* while it is queued */
-    GList in_stream;     /* likewise */
+    struct extent_lock *lock; /* that it is made under, if it is a call's own */
+    /* If not NULL, this runs at the server, and must run `serve`. */
+    void (*admit)(struct rpc *rpc, struct callback serve);
+    struct range in_file;     /* for `admit` */
+    struct waiter *turn;      /* while it is queued */
+    bool urgent;              /* somebody waits for it */
+    GList in_stream;          /* of unwritten data: in the stream's `sent` */
+    struct wait_list flushes; /* likewise: those that wait for it */
 };
 
 /* A request for `range` of the stream's object. */
@@ -19,5 +24,8 @@ struct rpc *rpc_new(struct stream *stream, enum storage_op op, struct range rang
 
 void rpc_submit(struct rpc *rpc);
 
-/* Frees one that is queued or was never submitted. Its `done` does not run. */
+/* Lets one that is queued pass those that nobody waits for. */
+void rpc_hurry(struct rpc *rpc);
+
+/* Frees one that is queued. Its `done` does not run. */
 void rpc_cancel(struct rpc *rpc);

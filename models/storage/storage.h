@@ -28,8 +28,10 @@ struct storage_open {
 enum storage_op { STORAGE_READ, STORAGE_WRITE };
 
 enum storage_flag {
-    STORAGE_DIRECT = 1,   /* past the client's caches, as with O_DIRECT */
-    STORAGE_UNLISTED = 2, /* the model's own, which emits no access_event */
+    STORAGE_DIRECT = 1,      /* past the client's caches, as with O_DIRECT */
+    STORAGE_UNLISTED = 2,    /* the model's own, which emits no access_event */
+    STORAGE_SYNCHRONOUS = 4, /* a write that returns when it is committed, as with O_SYNC */
+    STORAGE_APPEND = 8,      /* a write that must find the end of the file, as with O_APPEND */
 };
 
 /* Builds the platform's file systems, or the default one. It adds their servers to the platform,
@@ -101,6 +103,17 @@ void storage_lock(struct storage_file *file, struct place client, struct range r
                   struct callback granted);
 void storage_unlock(struct storage_file *file, struct place client, struct range range,
                     struct callback done);
+
+/* These three do nothing on a file system without Lustre's extent locks. */
+
+/* Asks for exact write locks on `range`, and does not wait. A request that meets another lock is
+ * refused. From then on, the node's locks on the file do not grow. */
+void storage_lock_ahead(struct storage_file *file, struct place client, struct range range);
+
+/* The nodes whose ranks hold the group lock use the file with no other locks. The other nodes'
+ * reads and writes wait until the last rank has given it up. */
+void storage_group_lock(struct storage_file *file, struct place client, struct callback done);
+void storage_group_unlock(struct storage_file *file, struct place client, struct callback done);
 
 /* Whether `path` is one folder for all nodes, and not a node-local one. */
 bool storage_is_shared(const char *path);

@@ -2,6 +2,7 @@
 
 #include "models/storage/backlog.h"
 #include "models/storage/rpc.h"
+#include "models/storage/runs.h"
 
 static bool gathering = true;
 
@@ -10,29 +11,70 @@ static bool has_room(const struct dirty_budget *budget, int64_t bytes)
     return budget->used == 0 || budget->used + bytes <= budget->limit;
 }
 
-static struct rpc *take_filling(struct stream *stream)
+static void written(struct rpc *rpc);
+
+static int64_t rpc_size_of(const struct stream *stream)
 {
-    g_queue_unlink(&stream->channel->dirty.filling, &stream->in_channel);
-    g_queue_unlink(&stream->view->client->dirty.filling, &stream->in_client);
-    return g_steal_pointer(&stream->filling);
+    return stream->view->file->volume->settings->fs_rpc_size;
 }
 
-static void seal(struct stream *stream)
+static struct run *take_unsent(struct stream *stream, struct range range)
 {
-    struct rpc *rpc = take_filling(stream);
-    struct dirty_budget *target = &stream->channel->dirty, *node = &stream->view->client->dirty;
-    target->sealed += rpc->request.bytes;
-    node->sealed += rpc->request.bytes;
-    stream->requests_sealed++;
+    struct run *run = runs_take(&stream->unsent, range);
+    if (!run)
+        return NULL;
+    stream->unsent_bytes -= run->bytes;
+    if (range_map_count(&stream->unsent) == 0) {
+        g_queue_unlink(&stream->channel->dirty.filling, &stream->in_channel);
+        g_queue_unlink(&stream->view->client->dirty.filling, &stream->in_client);
+    }
+    return run;
+}
+
+/* Sends one request of the first runs within the object's `range`, if there are any. */
+static bool send_one(struct stream *stream, struct range range)
+{
+    struct rpc *rpc = NULL;
+    struct run **link = NULL;
+    int64_t room = rpc_size_of(stream);
+    for (const struct run *next;
+         room > 0 && (next = range_map_first_overlap(&stream->unsent, range));) {
+        int64_t begin = MAX(next->range.begin, range.begin);
+        struct run *run =
+            take_unsent(stream, (struct range){begin, begin + MIN(room, range.end - begin)});
+        if (!rpc) {
+            rpc = rpc_new(stream, STORAGE_WRITE, (struct range){begin, begin}, written, NULL);
+            rpc->request.io.runs = 0;
+            link = &rpc->request.runs;
+        }
+        *link = run;
+        link = &run->next;
+        rpc->request.io.end = run->range.end;
+        rpc->request.io.bytes += run->bytes;
+        rpc->request.io.runs++;
+        room -= MAX(range_length(run->range), PAGE_BYTES);
+    }
+    if (!rpc)
+        return false;
+    stream->channel->dirty.sealed += rpc->request.io.bytes;
+    stream->view->client->dirty.sealed += rpc->request.io.bytes;
+    g_queue_push_tail_link(&stream->sent, &rpc->in_stream);
     rpc_submit(rpc);
+    return true;
 }
 
-/* While writers wait, unfinished requests leave too, unless full ones already make enough room. */
+static void send_all(struct stream *stream, struct range range)
+{
+    while (send_one(stream, range))
+        continue;
+}
+
+/* While writers wait, short runs leave too, unless the requests that have left make enough room. */
 static void relieve(struct dirty_budget *budget)
 {
     while (wait_list_first(&budget->waiting) && budget->filling.head &&
            budget->sealed <= budget->used / 2)
-        seal(budget->filling.head->data);
+        send_one(budget->filling.head->data, WHOLE_FILE);
 }
 
 static void claim_from(struct dirty_budget *budget, struct dirty_claim *claim, struct callback next)
@@ -74,114 +116,107 @@ void writeback_claim(struct dirty_claim *claim)
     claim_from(&claim->stream->channel->dirty, claim, CALLBACK(claim_from_node, claim));
 }
 
-/* `sealed` of the bytes were in finished requests. */
-static void stop_holding(struct stream *stream, int64_t bytes, int64_t sealed)
+static void stop_holding(struct stream *stream, int64_t bytes)
 {
-    stream->dirty -= bytes;
     stream->channel->device->cached -= bytes;
-    for (struct waiter *first;
-         (first = wait_list_first(&stream->flushes)) && first->amount <= stream->requests_written;)
-        waiter_wake(first);
-    stream->channel->dirty.sealed -= sealed;
-    stream->view->client->dirty.sealed -= sealed;
     give_back_both(stream, bytes);
+}
+
+/* Returns its bytes, which the node still holds. */
+static int64_t retire(struct rpc *rpc)
+{
+    struct stream *stream = rpc->stream;
+    g_queue_unlink(&stream->sent, &rpc->in_stream);
+    stream->channel->dirty.sealed -= rpc->request.io.bytes;
+    stream->view->client->dirty.sealed -= rpc->request.io.bytes;
+    wait_list_broadcast(&rpc->flushes);
+    runs_free(rpc->request.runs);
+    return rpc->request.io.bytes;
 }
 
 static void written(struct rpc *rpc)
 {
-    rpc->stream->requests_written++;
-    stop_holding(rpc->stream, rpc->request.bytes, rpc->request.bytes);
+    stop_holding(rpc->stream, retire(rpc));
 }
 
-/* Adds the beginning of `range` to the stream's unfinished request, and returns its length. */
-static int64_t fill(struct stream *stream, struct range range, int64_t rpc_size)
+static bool fills_flight(const struct stream *stream)
 {
-    if (!stream->filling) {
-        struct range nothing = {range.begin, range.begin};
-        stream->filling = rpc_new(stream, STORAGE_WRITE, nothing, written, NULL);
-        stream->last_run_begin = range.begin;
-        g_queue_push_tail_link(&stream->channel->dirty.filling, &stream->in_channel);
-        g_queue_push_tail_link(&stream->view->client->dirty.filling, &stream->in_client);
-    }
-    struct device_request *request = &stream->filling->request;
-    int64_t bytes = MIN(range_length(range), rpc_size - request->bytes);
-    if (range.begin != request->end) {
-        request->runs += ABS(range.begin - request->end) >= PAGE_BYTES;
-        stream->last_run_begin = range.begin;
-    }
-    request->end = range.begin + bytes;
-    request->bytes += bytes;
-    stream->dirty += bytes;
-    stream->channel->device->cached += bytes;
-    if (request->bytes == rpc_size || !gathering)
-        seal(stream);
-    return bytes;
+    double pages =
+        (double)stream->unsent_bytes + (double)range_map_count(&stream->unsent) * PAGE_BYTES;
+    return pages > (double)rpc_size_of(stream) *
+                       (double)MAX(stream->view->file->volume->settings->fs_rpcs_in_flight, 2);
 }
 
 void writeback_add(struct stream *stream, struct range range)
 {
-    struct client *client = stream->view->client;
-    int64_t rewritten = 0;
-    if (stream->filling && range.begin >= stream->last_run_begin)
-        rewritten = CLAMP(stream->filling->request.end - range.begin, 0, range_length(range));
-    for (range.begin += rewritten; !range_is_empty(range);)
-        range.begin += fill(stream, range, client->volume->settings->fs_rpc_size);
-    give_back_both(stream, rewritten);
-    backlog_leave(BACKLOG_ASKED, rewritten);
+    if (range_map_count(&stream->unsent) == 0) {
+        g_queue_push_tail_link(&stream->channel->dirty.filling, &stream->in_channel);
+        g_queue_push_tail_link(&stream->view->client->dirty.filling, &stream->in_client);
+    }
+    int64_t added;
+    struct range run = runs_add(&stream->unsent, range, &added)->range;
+    stream->unsent_bytes += added;
+    stream->channel->device->cached += added;
+    run.end -= range_length(run) % rpc_size_of(stream);
+    send_all(stream, gathering ? run : WHOLE_FILE);
+    while (fills_flight(stream))
+        send_one(stream, WHOLE_FILE);
+    give_back_both(stream, range_length(range) - added);
+    backlog_leave(BACKLOG_ASKED, range_length(range) - added);
 }
 
-static int64_t flush_stream(struct stream *stream, struct join *join)
+/* Without a join, nobody waits. */
+static int64_t flush_stream(struct stream *stream, struct range in_file, struct join *join)
 {
-    if (!stream || stream->dirty == 0)
+    if (!stream)
         return 0;
-    if (stream->filling)
-        seal(stream);
-    wait_list_wait(&stream->flushes, CAUSE_STORAGE, join_branch(join))->amount =
-        stream->requests_sealed;
-    return stream->dirty;
-}
-
-int64_t writeback_flush(struct file_view *view, int object, struct callback done)
-{
-    struct join *join = join_open(done);
+    struct range range = stream_range(stream, in_file);
+    send_all(stream, range);
     int64_t bytes = 0;
-    if (object != ALL_OBJECTS)
-        bytes = flush_stream(view->streams[object], join);
-    else
-        for (int i = 0; i < layout_object_count(&view->file->layout); i++)
-            bytes += flush_stream(view->streams[i], join);
-    join_close(join);
+    for (const GList *link = stream->sent.head; join && link; link = link->next) {
+        struct rpc *rpc = link->data;
+        if (!range_overlaps((struct range){rpc->request.io.begin, rpc->request.io.end}, range))
+            continue;
+        rpc_hurry(rpc);
+        wait_list_wait(&rpc->flushes, CAUSE_STORAGE, join_branch(join));
+        bytes += rpc->request.io.bytes;
+    }
     return bytes;
 }
 
-/* Returns their bytes. */
-static int64_t cancel_queued(struct stream *stream, int64_t size)
+int64_t writeback_flush_range(struct file_view *view, int object, struct range range,
+                              struct callback done)
 {
+    struct join *join = done.run ? join_open(done) : NULL;
     int64_t bytes = 0;
-    for (GList *link = stream->queued.head, *next; link; link = next) {
-        struct rpc *rpc = link->data;
-        next = link->next;
-        if (rpc->done != written || device_request_lowest(&rpc->request) < size)
-            continue;
-        bytes += rpc->request.bytes;
-        stream->requests_sealed--;
-        rpc_cancel(rpc);
-    }
-    for (struct waiter *each = wait_list_first(&stream->flushes); each; each = waiter_next(each))
-        each->amount = MIN(each->amount, stream->requests_sealed);
+    if (object != ALL_OBJECTS)
+        bytes = flush_stream(view->streams[object], range, join);
+    else
+        for (int i = 0; i < layout_object_count(&view->file->layout); i++)
+            bytes += flush_stream(view->streams[i], range, join);
+    if (join)
+        join_close(join);
     return bytes;
 }
 
 void writeback_truncate(struct stream *stream, int64_t size)
 {
-    if (!stream || stream->dirty == 0)
+    if (!stream)
         return;
-    int64_t sealed = cancel_queued(stream, size), bytes = sealed;
-    if (stream->filling && device_request_lowest(&stream->filling->request) >= size) {
-        bytes += stream->filling->request.bytes;
-        rpc_cancel(take_filling(stream));
+    stream->known_size = MIN(stream->known_size, size);
+    int64_t bytes = 0;
+    for (GList *link = stream->sent.head, *next; link; link = next) {
+        struct rpc *rpc = link->data;
+        next = link->next;
+        if (rpc->turn && rpc->request.io.begin >= size) {
+            bytes += retire(rpc);
+            rpc_cancel(rpc);
+        }
     }
-    stop_holding(stream, bytes, sealed);
+    for (struct run *run; (run = take_unsent(stream, (struct range){size, INT64_MAX}));
+         runs_free(run))
+        bytes += run->bytes;
+    stop_holding(stream, bytes);
     backlog_leave(BACKLOG_ASKED, bytes);
 }
 
@@ -190,5 +225,5 @@ void writeback_stop_gathering(void)
     gathering = false;
     for (struct client *client = clients_first(); client; client = client->next)
         while (client->dirty.filling.head)
-            seal(client->dirty.filling.head->data);
+            send_all(client->dirty.filling.head->data, WHOLE_FILE);
 }

@@ -33,6 +33,7 @@ enum posix_flag {
     POSIX_DIRECT = 4,      /* O_DIRECT */
     POSIX_SYNCHRONOUS = 8, /* O_SYNC or O_DSYNC */
     POSIX_IN_TURN = 16,    /* a request begins when the last such one of its file has ended */
+    POSIX_APPEND = 32,     /* O_APPEND */
 };
 
 /* Fields that an operation does not use are 0 or NULL. */

@@ -76,10 +76,12 @@ static void start_open(const struct posix_call *call, struct join *join)
 static void start_access(const struct open_file *open, struct place place, bool write,
                          const struct posix_call *call, struct callback done)
 {
-    bool direct = open->flags & (write ? POSIX_DIRECT | POSIX_SYNCHRONOUS : POSIX_DIRECT);
+    unsigned flags = (open->flags & POSIX_DIRECT ? STORAGE_DIRECT : 0U) |
+                     (write && open->flags & POSIX_SYNCHRONOUS ? STORAGE_SYNCHRONOUS : 0U) |
+                     (write && open->flags & POSIX_APPEND ? STORAGE_APPEND : 0U);
     struct range range = {call->offset, call->offset + call->bytes};
-    if (!storage_access(open->file, place, write ? STORAGE_WRITE : STORAGE_READ, range,
-                        direct ? STORAGE_DIRECT : 0, done))
+    if (!storage_access(open->file, place, write ? STORAGE_WRITE : STORAGE_READ, range, flags,
+                        done))
         message_fatal("rank %d: the modelled file system has no room left for %s; raise "
                       "fs.target_capacity",
                       place.rank, open->path);

@@ -6,14 +6,19 @@ static const struct fs_default defaults[] = {
     {"fs.metadata_servers", "1"},
     {"fs.stripe_count", "4"},
     {"fs.process_bandwidth", "4GBps"},
-    {"fs.client_bandwidth", "10GBps"},
+    {"fs.client_bandwidth", "4GBps"},
     {"fs.dirty_limit", "512KiB"},
+    {"fs.rpcs_in_flight", "12"},
+    {"fs.target_cache", "16GiB"},
+    {"fs.target_dirty_limit", "1GiB"},
     {0},
 };
 
 const struct fs_type fs_type_beegfs = {
     .name = "beegfs",
     .defaults = defaults,
+    .partial_pages = PARTIAL_PAGES_AT_SERVER,
+    .one_buffer = true,
     .striping = STRIPING_PER_FILE,
     .close_to_open = true,
     .local_record_locks = true,

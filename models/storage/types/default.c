@@ -9,4 +9,5 @@ static const struct fs_default defaults[] = {
 const struct fs_type fs_type_default = {
     .name = "default",
     .defaults = defaults,
+    .ideal_targets = true,
 };

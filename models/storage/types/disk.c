@@ -12,4 +12,5 @@ static const struct fs_default defaults[] = {
 const struct fs_type fs_type_disk = {
     .name = "local",
     .defaults = defaults,
+    .ideal_targets = true,
 };

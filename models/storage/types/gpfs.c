@@ -12,6 +12,7 @@ static const struct fs_default defaults[] = {
     {"fs.dirty_limit", "256MiB"},
     {"fs.client_dirty_limit", "512MiB"},
     {"fs.read_cache", "1GiB"},
+    {"fs.revoke_time", "1ms"},
     {"fs.read_ahead", "64MiB"},
     {0},
 };
@@ -19,6 +20,7 @@ static const struct fs_default defaults[] = {
 const struct fs_type fs_type_gpfs = {
     .name = "gpfs",
     .defaults = defaults,
+    .partial_pages = PARTIAL_PAGES_AT_CLIENT,
     .striping = STRIPING_FIXED,
     .locking = LOCKING_TOKENS,
 };

@@ -4,7 +4,7 @@
 static const struct fs_default defaults[] = {
     {"fs.process_bandwidth", "4GBps"},
     {"fs.dirty_limit", "4GiB"},
-    {"fs.read_cache", "4GiB"},
+    {"fs.read_cache", "128GiB"},
     {"fs.read_ahead", "2MiB"},
     {"fs.create_time", "20us"},
     {"fs.open_time", "2us"},
@@ -18,5 +18,6 @@ static const struct fs_default defaults[] = {
 const struct fs_type fs_type_local = {
     .name = "local",
     .defaults = defaults,
+    .partial_pages = PARTIAL_PAGES_AT_CLIENT,
     .per_node = true,
 };

@@ -8,14 +8,21 @@ static const struct fs_default defaults[] = {
     {"fs.process_bandwidth", "2GBps"},
     {"fs.client_bandwidth", "10GBps"},
     {"fs.dirty_limit", "2000MiB"},
-    {"fs.read_cache", "4GiB"},
-    {"fs.read_ahead", "64MiB"},
+    {"fs.file_bandwidth", "3GBps"},
+    {"fs.read_cache", "128GiB"},
+    {"fs.revoke_time", "600us"},
+    {"fs.read_ahead", "256MiB"},
     {0},
 };
+
+/* Its servers keep no data for flash targets. */
+static const struct fs_default on_disks[] = {{"fs.target_cache", "16GiB"}, {0}};
 
 const struct fs_type fs_type_lustre = {
     .name = "lustre",
     .defaults = defaults,
+    .on_disks = on_disks,
+    .partial_pages = PARTIAL_PAGES_AT_CLIENT,
     .striping = STRIPING_PER_FILE,
     .locking = LOCKING_EXTENTS,
 };

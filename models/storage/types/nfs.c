@@ -2,14 +2,20 @@
 #include "models/storage/type.h"
 
 static const struct fs_default defaults[] = {
-    {"fs.target_bandwidth", "500MBps"}, {"fs.process_bandwidth", "2GBps"},
-    {"fs.dirty_limit", "1GiB"},         {"fs.read_cache", "4GiB"},
-    {"fs.read_ahead", "4MiB"},          {"fs.create_time", "500us"},
-    {"fs.unlink_time", "500us"},        {0},
+    {"fs.target_bandwidth", "500MBps"},
+    {"fs.process_bandwidth", "2GBps"},
+    {"fs.dirty_limit", "1GiB"},
+    {"fs.read_cache", "128GiB"},
+    {"fs.target_cache", "16GiB"},
+    {"fs.read_ahead", "4MiB"},
+    {"fs.create_time", "500us"},
+    {"fs.unlink_time", "500us"},
+    {0},
 };
 
 const struct fs_type fs_type_nfs = {
     .name = "nfs",
     .defaults = defaults,
+    .partial_pages = PARTIAL_PAGES_AT_SERVER,
     .close_to_open = true,
 };

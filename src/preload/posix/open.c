@@ -12,7 +12,8 @@
 static unsigned modelled_flags(int flags, bool existed)
 {
     return (existed ? 0 : POSIX_CREATED) | (flags & O_TRUNC ? POSIX_TRUNCATED : 0) |
-           (flags & O_DIRECT ? POSIX_DIRECT : 0) | (flags & O_DSYNC ? POSIX_SYNCHRONOUS : 0);
+           (flags & O_DIRECT ? POSIX_DIRECT : 0) | (flags & O_DSYNC ? POSIX_SYNCHRONOUS : 0) |
+           (flags & O_APPEND ? POSIX_APPEND : 0);
 }
 
 void opening_spend_open(const struct opening *opening, const struct stat *before,

@@ -8,18 +8,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SEEDS = 48, CLIENTS = 12, NODES = 4, CALLS = 120, MOST_DEVICES = 64 };
+enum { SEEDS = 96, CLIENTS = 12, NODES = 4, CALLS = 120, MOST_DEVICES = 64 };
 
 static GRand *dice;
 static sim_time device_free_at[MOST_DEVICES];
 static int64_t asked_to_write, devices_wrote;
+/* In half the runs no byte is written twice or cut off, and the file grows to `next_byte`. */
+static bool writes_once;
+static int64_t next_byte;
 
 static struct client {
     struct place place;
     struct storage_file *file;
     int calls;
     struct range locked;
-    bool holds_lock, synced, done;
+    bool holds_lock, in_group, synced, done;
 } clients[CLIENTS];
 
 static void on_device_use(const struct device_use_event *event, void *context)
@@ -57,18 +60,32 @@ static void random_call(struct client *client, struct callback done)
 {
     int kind = g_rand_int_range(dice, 0, 40);
     struct range range = random_range();
-    if (kind == 0) {
+    if (writes_once && kind >= 20) {
+        int64_t begin = next_byte + (kind % 2 ? 0 : range.begin % 9000);
+        range = (struct range){begin, next_byte = begin + range_length(range)};
+    } else if (writes_once) {
+        int64_t shift = MAX(next_byte - (4 << 20), 0);
+        range = (struct range){range.begin + shift, range.end + shift};
+    }
+    if (kind == 0 && !writes_once) {
         storage_resize(client->file, client->place, range.begin, done);
     } else if (kind < 3) {
         storage_sync(client->file, client->place, done);
-    } else if (kind < 8) {
+    } else if (kind < 5) {
+        storage_lock_ahead(client->file, client->place, range);
+        engine_soon(done);
+    } else if (kind == 5 && !client->in_group) {
+        client->in_group = true;
+        storage_group_lock(client->file, client->place, done);
+    } else if (kind < 10 && !client->in_group) {
         client->locked = range;
         storage_lock(client->file, client->place, range, CALLBACK(locked, client));
     } else {
         enum storage_op op = kind < 20 ? STORAGE_READ : STORAGE_WRITE;
         asked_to_write += op == STORAGE_WRITE ? range_length(range) : 0;
-        g_assert_true(storage_access(client->file, client->place, op, range,
-                                     kind % 5 ? 0 : STORAGE_DIRECT, done));
+        unsigned flags = (kind % 5 ? 0U : STORAGE_DIRECT) | (kind < 34 ? 0U : STORAGE_APPEND) |
+                         (kind == 21 ? STORAGE_SYNCHRONOUS : 0U);
+        g_assert_true(storage_access(client->file, client->place, op, range, flags, done));
     }
 }
 
@@ -79,6 +96,9 @@ static void next_call(void *arg)
     if (client->holds_lock) {
         client->holds_lock = false;
         storage_unlock(client->file, client->place, client->locked, done);
+    } else if (client->in_group && (client->calls % 4 == 3 || client->calls >= CALLS)) {
+        client->in_group = false;
+        storage_group_unlock(client->file, client->place, done);
     } else if (client->calls++ < CALLS) {
         random_call(client, done);
     } else if (!client->synced) {
@@ -114,6 +134,9 @@ static void choose_settings(struct settings *settings)
     choose(settings, "fs.client_dirty_limit", "200kB 1GiB");
     choose(settings, "fs.read_cache", "0 10kB 1MiB 1GiB");
     choose(settings, "fs.read_ahead", "0 2MiB");
+    choose(settings, "fs.medium", "flash disk");
+    choose(settings, "fs.target_cache", "0 100kB 1GiB");
+    choose(settings, "fs.target_dirty_limit", "0 0 1MiB");
     choose(settings, "fs.stall_time", "0 300ms");
     choose(settings, "fs.variation", "0 0.5");
     choose(settings, "fs.interleave_penalty", "0 0.1");
@@ -122,6 +145,7 @@ static void choose_settings(struct settings *settings)
 static void run_seed(guint32 seed)
 {
     dice = g_rand_new_with_seed(seed);
+    writes_once = seed % 2;
     struct settings settings;
     choose_settings(&settings);
     struct platform *platform = platform_load(
@@ -138,10 +162,10 @@ static void run_seed(guint32 seed)
     for (int i = 0; i < CLIENTS; i++)
         g_assert_true(clients[i].done);
     g_assert_cmpint(storage_backlog().cached, ==, 0);
-    /* Only bytes that were overwritten while still cached may be missing. */
+    /* Only bytes that were overwritten or cut off while still cached may be missing. */
     g_assert_cmpint(devices_wrote, <=, asked_to_write);
-    g_assert_cmpint(devices_wrote, >=,
-                    settings.fs_dirty_limit ? asked_to_write / 10 * 8 : asked_to_write);
+    if (writes_once || settings.fs_dirty_limit == 0)
+        g_assert_cmpint(devices_wrote, ==, asked_to_write);
 }
 
 /* A process has one platform, so each seed gets its own. */

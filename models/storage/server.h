@@ -1,0 +1,33 @@
+/* What a data server does with a request that has reached it. */
+#pragma once
+
+#include "models/storage/file.h"
+
+enum { PAGE_BYTES = 4096 };
+
+/* Bytes of an object that lie less than a page apart. */
+struct run {
+    struct range range;
+    int64_t bytes;
+    struct run *next;
+};
+
+struct server_request {
+    struct device_request io;
+    struct file_object *object;
+    struct run *runs; /* NULL if it is the one run from io.begin to io.end */
+    /* Of a write: the pages of which it has only a part, and the client has not read the rest. */
+    int64_t partial_pages[2];
+    int partial_page_count;
+    bool commits; /* of a write: the reply waits for the journal */
+    struct callback served;
+    sim_time written_at; /* the server sets it */
+};
+
+/* Runs request->served when the reply may leave. */
+void server_serve(struct server_request *request);
+
+/* Runs `done`, perhaps at once, when all that the object's server has taken in is committed. */
+void server_commit(struct file_object *object, enum cause cause, struct callback done);
+
+void server_truncate(struct file_object *object, int64_t size);
