@@ -31,5 +31,23 @@
     <prop id="network.scatter" value="0.5"/>
     <cluster id="aries" prefix="node-" suffix="" radical="0-4991" speed="21.6Gf" core="24"
              bw="6.5GBps" lat="0.4us" topology="DRAGONFLY" topo_parameters="13,28;6,3;16,1;4"/>
+    <zone id="lustre" routing="None">
+      <prop id="fs.mount" value="/work"/>
+      <prop id="fs.type" value="lustre"/>
+      <prop id="fs.medium" value="disk"/>
+      <prop id="fs.targets" value="48"/>
+      <prop id="fs.servers" value="12"/>
+      <prop id="fs.server_bandwidth" value="1.1GBps"/>
+      <prop id="fs.stripe_count" value="4"/>
+      <prop id="fs.rpc_size" value="1MiB"/>
+      <prop id="fs.dirty_limit" value="256MiB"/>
+      <prop id="fs.client_dirty_limit" value="16GiB"/>
+      <prop id="fs.read_cache" value="32GiB"/>
+      <prop id="fs.read_ahead" value="40MiB"/>
+      <prop id="fs.target_cache" value="4GiB"/>
+      <prop id="fs.target_bandwidth" value="625MBps"/>
+      <prop id="fs.process_bandwidth" value="800MBps"/>
+      <prop id="fs.file_bandwidth" value="800MBps"/>
+    </zone>
   </zone>
 </platform>

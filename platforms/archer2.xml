@@ -34,5 +34,14 @@
     <prop id="network.global_latency" value="700ns"/>
     <cluster id="slingshot" prefix="node-" suffix="" radical="0-5887" speed="36Gf" core="128"
              bw="11.7GBps" lat="0.63us" topology="DRAGONFLY" topo_parameters="46,4;1,1;16,2;8"/>
+    <zone id="lustre" routing="None">
+      <prop id="fs.mount" value="/work"/>
+      <prop id="fs.type" value="lustre"/>
+      <prop id="fs.medium" value="disk"/>
+      <prop id="fs.targets" value="12"/>
+      <prop id="fs.servers" value="6"/>
+      <prop id="fs.server_bandwidth" value="23.4GBps"/>
+      <prop id="fs.target_bandwidth" value="6GBps"/>
+    </zone>
   </zone>
 </platform>
