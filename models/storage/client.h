@@ -14,13 +14,18 @@ struct dirty_budget {
     GQueue filling;           /* of struct stream with data that is in no request, oldest first */
 };
 
+/* Requests beyond fs.rpcs_in_flight wait. Those that somebody waits for go first. */
+struct lane {
+    int in_flight;
+    struct wait_list urgent, queued;
+};
+
 /* A node's connection to one target. */
 struct channel {
     struct client *client;
     struct device *device;
-    int in_flight;
-    /* Requests beyond fs.rpcs_in_flight. Those that somebody waits for go first. */
-    struct wait_list urgent, queued;
+    /* A request that waits at the server for locks must not hold up the flush that frees them. */
+    struct lane plain, lockless;
     struct dirty_budget dirty;
 };
 

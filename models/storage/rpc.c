@@ -29,14 +29,19 @@ static int64_t bytes_if(const struct rpc *rpc, enum storage_op op)
     return rpc->request.io.op == op ? rpc->request.io.bytes : 0;
 }
 
+static struct lane *lane_of(const struct rpc *rpc)
+{
+    return rpc->admit ? &rpc->stream->channel->lockless : &rpc->stream->channel->plain;
+}
+
 void rpc_submit(struct rpc *rpc)
 {
-    struct channel *channel = rpc->stream->channel;
-    if (channel->in_flight < channel->client->volume->settings->fs_rpcs_in_flight)
+    struct lane *lane = lane_of(rpc);
+    if (lane->in_flight < rpc->stream->view->file->volume->settings->fs_rpcs_in_flight)
         leave_queue(rpc);
     else
-        rpc->turn = wait_list_add(rpc->urgent ? &channel->urgent : &channel->queued,
-                                  CALLBACK(leave_queue, rpc));
+        rpc->turn =
+            wait_list_add(rpc->urgent ? &lane->urgent : &lane->queued, CALLBACK(leave_queue, rpc));
 }
 
 void rpc_hurry(struct rpc *rpc)
@@ -59,7 +64,7 @@ static void leave_queue(void *arg)
     struct rpc *rpc = arg;
     struct channel *channel = rpc->stream->channel;
     rpc->turn = NULL;
-    channel->in_flight++;
+    lane_of(rpc)->in_flight++;
     volume_send(channel->client->place, channel->device->place, bytes_if(rpc, STORAGE_WRITE),
                 TRAFFIC_STORAGE, CALLBACK(arrived, rpc));
 }
@@ -89,9 +94,9 @@ static void served(void *arg)
 static void replied(void *arg)
 {
     struct rpc *rpc = arg;
-    struct channel *channel = rpc->stream->channel;
-    channel->in_flight--;
-    wait_list_signal(wait_list_first(&channel->urgent) ? &channel->urgent : &channel->queued);
+    struct lane *lane = lane_of(rpc);
+    lane->in_flight--;
+    wait_list_signal(wait_list_first(&lane->urgent) ? &lane->urgent : &lane->queued);
     rpc->done(rpc);
     if (rpc->request.io.op == STORAGE_WRITE)
         backlog_leave(BACKLOG_ASKED, rpc->request.io.bytes);

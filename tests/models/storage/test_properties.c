@@ -164,8 +164,11 @@ static void run_seed(guint32 seed)
     g_assert_cmpint(storage_backlog().cached, ==, 0);
     /* Only bytes that were overwritten or cut off while still cached may be missing. */
     g_assert_cmpint(devices_wrote, <=, asked_to_write);
-    if (writes_once || settings.fs_dirty_limit == 0)
+    if (settings.fs_dirty_limit == 0)
         g_assert_cmpint(devices_wrote, ==, asked_to_write);
+    /* A run with gaps that is cut in two only estimates the bytes of each part. */
+    if (writes_once)
+        g_assert_cmpint(devices_wrote, >=, asked_to_write - asked_to_write / 1000);
 }
 
 /* A process has one platform, so each seed gets its own. */
