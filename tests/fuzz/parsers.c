@@ -67,6 +67,16 @@ static bool parse_hints(const char *path, GError **error)
     return hints_of_system(error) != NULL;
 }
 
+static bool parse_hints_variable(const char *path, GError **error)
+{
+    g_autofree char *text = contents_of(path, NULL);
+    struct info *hints = hints_of_variable(text, "out/data.nc", error);
+    if (!hints)
+        return false;
+    info_free(hints);
+    return true;
+}
+
 static struct platform *load(struct platform_request request, GError **error)
 {
     struct settings settings;
@@ -154,6 +164,7 @@ const struct parser parsers[] = {
     {"piecewise", parse_piecewise},
     {"sweep", parse_sweep},
     {"hints", parse_hints},
+    {"hints_variable", parse_hints_variable},
     {"hostfile", parse_hostfile},
     {"platform", parse_platform},
     {"trace", parse_trace},

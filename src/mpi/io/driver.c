@@ -22,13 +22,18 @@ static void lay_over(struct info *merged, const struct info *info)
             info_set(merged, info_key(info, i), info_get(info, info_key(info, i)));
 }
 
-static void lay_variable_over(struct info *merged, struct hint_sources sources)
+static void lay_variable_over(struct info *merged, struct hint_sources sources, bool reporting)
 {
     const char *text = info_get(sources.system, HINTS_VARIABLE);
     g_autoptr(GError) error = NULL;
     struct info *hints = hints_of_variable(text ? text : "", sources.name, &error);
     if (!hints)
         message_fatal("%s", error->message);
+    for (int i = 0; reporting && i < info_count(hints); i++) {
+        const char *key = info_key(hints, i), *earlier = info_get(merged, key);
+        if (earlier && !g_str_equal(earlier, info_get(hints, key)))
+            hints_report_ignored(key, earlier, HINTS_VARIABLE " replaces it");
+    }
     lay_over(merged, hints);
     info_free(hints);
 }
@@ -39,7 +44,7 @@ static void apply_sources(struct hints *hints, struct hint_sources sources,
     struct info *merged = info_new();
     lay_over(merged, sources.system);
     lay_over(merged, sources.program);
-    lay_variable_over(merged, sources);
+    lay_variable_over(merged, sources, rules != NULL);
     hints_apply(hints, merged, (struct hint_occasion){true, rules != NULL, rules});
     info_free(merged);
 }

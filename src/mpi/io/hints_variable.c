@@ -31,13 +31,20 @@ static bool refuse(const char *rest, const char *expected, GError **error)
                      expected, rest);
 }
 
+/* These come with text that is pasted from a page, and would quietly match no file. */
+static bool has_stray_character(const char *pattern)
+{
+    return !g_utf8_validate(pattern, -1, NULL) ||
+           g_regex_match_simple("[\"'\\p{Pi}\\p{Pf}\\p{Cf}\\xa0]", pattern, 0, 0);
+}
+
 static bool take_entry(const char **text, const char *name, struct info *hints, GError **error)
 {
     g_auto(GStrv) pattern = take(text, pattern_syntax);
     if (!pattern)
         return refuse(*text, "a pattern of file names and a colon", error);
-    if (strpbrk(pattern[1], "\"'") || strstr(pattern[1], "\u201c"))
-        return refuse(pattern[1], "a pattern with no quotation mark", error);
+    if (has_stray_character(pattern[1]))
+        return refuse(pattern[1], "a pattern with no quotation mark or invisible character", error);
     bool matches = fnmatch(pattern[1], name, 0) == 0;
     while (**text == ':') {
         g_auto(GStrv) hint = take(text, hint_syntax);

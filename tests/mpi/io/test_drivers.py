@@ -124,7 +124,8 @@ class Cray(Driver):
                            ("*:cb_nodes", 'KEY=VALUE at "cb_nodes"'),
                            ("*:cb_nodes=4,striping_factor=2", 'colon at "striping_factor=2"'),
                            ("*:cb_nodes=4 striping_factor=2", 'KEY=VALUE at "cb_nodes=4 strip'),
-                           ("\u201c*:cb_nodes=4\u201d", "no quotation mark")):
+                           ("\u201c*:cb_nodes=4\u201d", "no quotation mark"),
+                           ("\ufeff*:cb_nodes=4", "invisible character")):
             run = self.replay([], env={"MPICH_MPIIO_HINTS": text}, ok=False)
             self.assertIn(told, run.stderr)
 
@@ -133,6 +134,7 @@ class Cray(Driver):
         live = self.simulate("io_semantics", "hints", env=env, options=["--trace", "t.trace"],
                              settings={**self.settings, "fs.stripe_count": 1})
         self.assertIn("ind_rd_buffer_size=7\n", live.stdout)
+        self.assertIn("ind_rd_buffer_size=2000: MPICH_MPIIO_HINTS replaces it", live.stderr)
         self.farside("replay", "t.trace", "--summary", "s.json")
         replayed = json.loads((self.folder / "s.json").read_text())
         self.assertEqual(replayed["io"], live.summary["io"])
