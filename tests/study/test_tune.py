@@ -61,7 +61,8 @@ class Tune(harness.Case):
         self.assertEqual(set(hints), stripes | {"cb_nodes", "cb_buffer_size"})
         self.assertIn(f"OMPI_MCA_io_ompio_num_aggregators={hints['cb_nodes']} ", advice)
         advice, hints = self.tuned({"mpi.library": "cray"})
-        self.assertEqual(set(hints), stripes | buffering | {"cray_cb_nodes_multiplier"})
+        self.assertEqual(set(hints), stripes | buffering | {"cray_cb_nodes_multiplier",
+                                                            "cray_cb_write_lock_mode"})
         entries = ":".join(f"{key}={value}" for key, value in hints.items())
         self.assertIn(f"export MPICH_MPIIO_HINTS='*:{entries}'\n", advice)
 

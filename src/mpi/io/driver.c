@@ -1,6 +1,7 @@
 #include "mpi/io/driver.h"
 
 #include "base/message.h"
+#include "mpi/io/lock_mode.h"
 #include "mpi/io/striping.h"
 
 #include <inttypes.h>
@@ -123,4 +124,5 @@ void driver_choose(struct file_shared *shared, const char *type, struct hint_sou
     apply_sources(&shared->hints, sources, &rules->hints);
     form_team(shared);
     striping_adopt_layout(shared);
+    lock_mode_check(shared);
 }

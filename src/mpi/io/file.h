@@ -54,6 +54,10 @@ struct file {
     bool pointer_is_open;
     int turns; /* in ordered calls, that have been passed to it and not yet taken */
 
+    bool is_in_group;          /* it has asked for Lustre's group lock */
+    struct join group_lock;    /* until that is granted */
+    struct range locked_ahead; /* from the first to the last stripe that it last asked for */
+
     int under_way;              /* reads and writes */
     GQueue collectives;         /* those of them that are collective; only the first is running */
     struct io_operation *split; /* between its _begin and its _end */

@@ -14,13 +14,14 @@ const struct hints hints_default = {
     .synchronized_flush = HINT_DISABLE,
     .lustre_co_ratio = 1,
     .lustre_ds_in_coll = HINT_ENABLE,
+    .lock_ahead_extents = 500,
     .cray_multiplier = 1,
     .cb_config_list = "*:1",
 };
 
 struct hint_row {
     const char *key;
-    enum { SIZE, COUNT, TOGGLE, FLAG, TEXT, FIXED, OUTPUT } type;
+    enum { SIZE, COUNT, EXTENTS, TOGGLE, FLAG, SWITCH, MODE, TEXT, FIXED, OUTPUT } type;
     size_t offset;
     bool may_be_zero; /* then 0 means unset, and is not shown */
     bool only_at_open;
@@ -56,6 +57,14 @@ static const struct hint_row rows[] = {
     {"romio_lustre_coll_threshold", SIZE, AT(lustre_coll_threshold), .may_be_zero = true,
      .is_rare = true},
     {"romio_lustre_ds_in_coll", TOGGLE, AT(lustre_ds_in_coll), .is_rare = true},
+    {"romio_lustre_cb_lock_ahead_write", SWITCH, AT(lustre_lock_ahead), .only_at_open = true,
+     .is_rare = true},
+    {"romio_lustre_cb_lock_ahead_read", FIXED, .fixed = "0", .is_rare = true},
+    {"romio_lustre_cb_lock_ahead_num_extents", EXTENTS, AT(lock_ahead_extents),
+     .only_at_open = true, .is_rare = true},
+    {"cray_cb_write_lock_mode", MODE, AT(cray_lock_mode), .only_at_open = true, .is_rare = true},
+    {"cray_cb_lock_ahead_num_extents", EXTENTS, AT(lock_ahead_extents), .only_at_open = true,
+     .is_rare = true},
     {"cray_cb_nodes_multiplier", COUNT, AT(cray_multiplier), .only_at_open = true, .is_rare = true},
     {"overstriping_factor", COUNT, AT(overstriping_factor), .may_be_zero = true,
      .only_at_open = true, .is_rare = true},
@@ -71,6 +80,9 @@ static const struct hint_row rows[] = {
 static const char *const toggle_words[] = {
     [HINT_AUTOMATIC] = "automatic", [HINT_ENABLE] = "enable", [HINT_DISABLE] = "disable", NULL};
 static const char *const flag_words[] = {"false", "true", NULL};
+
+/* Lustre takes no more in one request. */
+enum { MOST_EXTENTS = 1023 };
 
 /* --hint, with sizes in plain bytes. */
 static struct info *command_line;
@@ -112,6 +124,16 @@ static const char *parse_value(const struct hint_row *row, const char *text, str
         else if (!g_ascii_string_to_signed(text, 10, least, most, field, NULL))
             return least ? "it must be a whole number above 0" : "it must be a whole number";
         return NULL;
+    case EXTENTS:
+        return g_ascii_string_to_signed(text, 10, 1, MOST_EXTENTS, field, NULL)
+                   ? NULL
+                   : "it must be from 1 to 1023";
+    case SWITCH:
+        return g_ascii_string_to_signed(text, 10, 0, 1, field, NULL) ? NULL : "it must be 0 or 1";
+    case MODE:
+        return g_ascii_string_to_signed(text, 10, 0, LOCK_MODE_AHEAD, field, NULL)
+                   ? NULL
+                   : "it must be 0, 1 or 2";
     case TOGGLE:
         return parse_word(toggle_words, text, field) ? NULL
                                                      : "it must be enable, disable or automatic";
@@ -223,7 +245,7 @@ struct info *hints_to_info(const struct hints *hints, const struct hint_rules *r
         const char *text = row->type == TEXT ? hints->cb_config_list : row->fixed;
         if (row->type == TOGGLE || row->type == FLAG) {
             text = (row->type == FLAG ? flag_words : toggle_words)[number_at(hints, row)];
-        } else if (row->type <= COUNT && number_at(hints, row) != 0) {
+        } else if (row->type < TEXT && (number_at(hints, row) != 0 || !row->may_be_zero)) {
             g_snprintf(number, sizeof number, "%" PRId64, number_at(hints, row));
             text = number;
         }

@@ -4,6 +4,7 @@
 #include "mpi/object/info.h"
 
 enum { HINT_AUTOMATIC, HINT_ENABLE, HINT_DISABLE };
+enum { LOCK_MODE_ORDINARY, LOCK_MODE_GROUP, LOCK_MODE_AHEAD }; /* as Cray numbers them */
 
 /* Every field is a word, so that two of these can be compared as bytes. */
 struct hints {
@@ -14,7 +15,8 @@ struct hints {
     int64_t min_fdomain_size;
     int64_t striping_unit, striping_factor, overstriping_factor;
     int64_t lustre_co_ratio, lustre_coll_threshold, lustre_ds_in_coll;
-    int64_t cray_multiplier;
+    int64_t lustre_lock_ahead, lock_ahead_extents;
+    int64_t cray_multiplier, cray_lock_mode;
     const char *cb_config_list; /* interned */
 };
 

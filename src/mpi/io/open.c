@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "mpi/comm/topology.h"
 #include "mpi/io/driver.h"
+#include "mpi/io/lock_mode.h"
 #include "mpi/newcomm/create.h"
 #include "mpi/object/object.h"
 
@@ -254,6 +255,7 @@ static int open_together(struct opening *opening)
         look_on_own_disk(file, opening->name);
     if (file->comm->rank != 0 && file->is_open)
         RANK_AWAIT(file_open_late, file);
+    lock_mode_open(file);
     file_synchronise(file, COLL_ALLREDUCE);
     return shared->is_missing ? give_up(file) : MPI_SUCCESS;
 }
@@ -298,6 +300,7 @@ int file_close(struct file *file)
     struct io_timer timer = io_timer_start(file);
     file_synchronise(file, COLL_BARRIER);
     pointer_close(file);
+    lock_mode_close(file);
     if (file->is_open)
         RANK_AWAIT(storage_close, file->storage, file_place(file));
     int error =

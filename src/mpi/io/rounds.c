@@ -11,6 +11,7 @@
 #include "mpi/io/collective.h"
 
 #include "base/time_sum.h"
+#include "mpi/io/lock_mode.h"
 #include "mpi/io/payload.h"
 #include "mpi/transport/transport.h"
 
@@ -440,6 +441,7 @@ static void write_out(void *arg)
     if (party->waits_for_write)
         return;
     move_payload(step->window);
+    lock_mode_look_ahead(party->file, step->round->executor->plan, step->window->plan.range.begin);
     if (!step->round->executor->plan->overlaps_writes) {
         access_window(step->window, true, finish_step);
         return;

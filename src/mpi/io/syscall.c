@@ -1,6 +1,8 @@
 #include "mpi/io/syscall.h"
 
-static callback_function lock, transfer, unlock, finish;
+#include "mpi/io/lock_mode.h"
+
+static callback_function join_group, lock, transfer, unlock, finish;
 
 void syscall_start(struct syscall *call, bool write, struct range range, struct callback done)
 {
@@ -9,9 +11,15 @@ void syscall_start(struct syscall *call, bool write, struct range range, struct 
     call->whole = call->rest = range;
     call->start = engine_now();
     if (call->file->is_open)
-        lock(call);
+        join_group(call);
     else
-        file_open_late(call->file, CALLBACK(lock, call));
+        file_open_late(call->file, CALLBACK(join_group, call));
+}
+
+static void join_group(void *arg)
+{
+    struct syscall *call = arg;
+    lock_mode_join(call->file, CALLBACK(lock, call));
 }
 
 static bool needs_lock(const struct syscall *call)

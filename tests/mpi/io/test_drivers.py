@@ -141,6 +141,56 @@ class Cray(Driver):
         self.assertEqual(replayed["io"]["files"][0]["stripe_count"], 2)
 
 
+class LockModes(Driver):
+    """Two of four nodes write the stripes of one target in turn."""
+
+    settings = {"fs.type": "lustre", "fs.stripe_size": "1MiB", "fs.stripe_count": 1}
+    CRAY = ["cray_cb_nodes_multiplier=2", "cray_cb_write_lock_mode=2"]
+    ROMIO = ["cb_nodes=2", "romio_lustre_co_ratio=2", "romio_lustre_cb_lock_ahead_write=1"]
+
+    def replay_as(self, library, records, *hints):
+        return self.replay(records, *hints, ranks=4, per_node=1, settings={"mpi.library": library})
+
+    def revocations(self, library, records, *hints):
+        run = self.replay_as(library, records, *hints)
+        self.assertEqual(self.ignored(run), set())
+        return run.summary["file_systems"][0]["lock_revocations"]
+
+    def test_only_ordinary_locks_are_called_back(self):
+        for library, hints in (("cray", self.CRAY), ("mpich", self.ROMIO),
+                               ("cray", [self.CRAY[0], "cray_cb_write_lock_mode=1"])):
+            self.assertGreater(self.revocations(library, blocks(4, 4 * MIB), *hints[:-1]), 0)
+            self.assertEqual(self.revocations(library, blocks(4, 4 * MIB), *hints), 0)
+
+    def test_each_aggregator_asks_for_so_many_of_its_stripes(self):
+        """They write stripes 0 and 1. Rank 3 then meets their locks among stripes 2 to 19."""
+        later = [f"3 MPI_File_write_at offset={stripe * MIB} count=1" for stripe in range(2, 20)]
+        records = [*blocks(4, MIB // 2), "3 sleep time=1s", *later]
+        for library, hints, key in (("cray", self.CRAY, "cray"),
+                                    ("mpich", self.ROMIO, "romio_lustre")):
+            for extents, met in (1, 0), (4, 6), (500, 18):
+                more = f"{key}_cb_lock_ahead_num_extents={extents}"
+                self.assertEqual(self.revocations(library, records, *hints, more), met)
+
+    def test_a_node_outside_the_group_waits_for_the_close(self):
+        """Ranks 0 and 1 have the file open for 5 s. Rank 3 writes to it at 1 s."""
+        lines = ["farside-trace 1", "ranks 4", f"0-1 {OPEN[2:]} comm=MPI_COMM_SELF",
+                 "0-1 sleep time=5s", "0-1 MPI_File_close", "3 sleep time=1s",
+                 "3 posix_open file=1 path=out/data.nc", "3 posix_write file=1 bytes=1",
+                 "3 sleep time=10s", ""]
+        self.write("t.txt", "\n".join(lines))
+        for mode, seconds in (0, 11), (1, 15):
+            self.farside("replay", "t.txt", "--ranks-per-node", 1, "--summary", "s.json",
+                         f"--hint=cray_cb_write_lock_mode={mode}",
+                         *harness.set_options({**self.settings, "mpi.library": "cray"}))
+            summary = json.loads((self.folder / "s.json").read_text())
+            self.assertAlmostEqual(summary["predicted_seconds"], seconds, delta=0.05)
+
+    def test_other_file_systems_have_no_modes(self):
+        run = self.replay([], *self.CRAY, settings={"fs.type": "gpfs", "io.strategy": "cray"})
+        self.assertEqual(self.ignored(run), {"cray_cb_write_lock_mode"})
+
+
 class Lustre(Driver):
     settings = {"fs.type": "lustre", "fs.stripe_size": "64KiB", "fs.stripe_count": 2}
     UNIT = 64 << 10

@@ -30,7 +30,8 @@ const struct strategy strategy_cray = {
     .file_system = "lustre",
     .hints.obeyed =
         HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "ind_wr_buffer_size",
-              "striping_unit", "overstriping_factor", "cray_cb_nodes_multiplier"),
+              "striping_unit", "overstriping_factor", "cray_cb_nodes_multiplier",
+              "cray_cb_write_lock_mode", "cray_cb_lock_ahead_num_extents"),
     .set_defaults = set_defaults,
     .choose_aggregators = choose_aggregators,
     .plan = plan_cray,

@@ -46,7 +46,8 @@ const struct strategy strategy_lustre = {
     .hints.obeyed =
         HINTS(HINTS_OF_SIEVING, HINTS_OF_BUFFERING, HINTS_OF_AGGREGATORS, "cb_buffer_size",
               "striping_unit", "romio_min_fdomain_size", "romio_synchronized_flush",
-              "romio_lustre_co_ratio", "romio_lustre_coll_threshold", "romio_lustre_ds_in_coll"),
+              "romio_lustre_co_ratio", "romio_lustre_coll_threshold", "romio_lustre_ds_in_coll",
+              "romio_lustre_cb_lock_ahead_write", "romio_lustre_cb_lock_ahead_num_extents"),
     .hints.only_for_reads = HINTS("cb_buffer_size", "romio_min_fdomain_size"),
     .plan = plan_lustre,
     .nonblocking = &strategy_romio,
