@@ -10,7 +10,8 @@ struct filesystem {
     const char *mount;
     const struct fs_type *type;
     struct settings settings;
-    double *target_speeds; /* the fraction of each target's speed that is left to the run */
+    double *target_speeds;   /* the fraction of each target's speed that is left to the run */
+    GArray *striped_folders; /* see folder_stripes.c */
     struct filesystem *drain_to;
     int disk_host; /* the host of a <disk>; otherwise -1 */
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "models/storage/config.h"
+#include "models/storage/folder_stripes.h"
 
 enum { MOST_TARGETS = 65536, LEAST_PIECE = 512 };
 
@@ -107,6 +108,8 @@ struct filesystem *filesystem_new(const char *name, const struct fs_type *type,
     if (!check_limits(own, error) || !read_target_speeds(filesystem, error))
         return NULL;
     settle_stripes(filesystem);
+    if (!folder_stripes_read(filesystem, error))
+        return NULL;
     g_autofree char *mount = g_canonicalize_filename(own->fs_mount, "/");
     filesystem->mount = g_intern_string(mount);
     return g_steal_pointer(&filesystem);

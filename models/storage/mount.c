@@ -48,6 +48,13 @@ char *storage_path_of_resolved(const char *resolved)
     return storage_path(start_folder, named ? named : resolved);
 }
 
+char *mount_path_of_folder(const char *written)
+{
+    g_autofree char *absolute = g_canonicalize_filename(written, start_folder);
+    g_autofree char *resolved = path_resolve(AT_FDCWD, absolute, true);
+    return resolved ? storage_path_of_resolved(resolved) : storage_path(start_folder, written);
+}
+
 static const char *mapped_mount(const char *path)
 {
     if (config.mappings->len == 0)

@@ -40,7 +40,8 @@ void storage_rename(struct place client, const char *path, const char *new_path,
                   *to = mount_resolve(client.host, new_path);
     if (from == to) {
         file_rename(from, path, new_path);
-        metadata_call(from, client, path, METADATA_RENAME, done);
+        metadata_call(from, client,
+                      (struct metadata_call){METADATA_RENAME, path, .new_path = new_path}, done);
         return;
     }
     message_warn_once("a rename from %s to %s is timed as a copy, as mv makes it; on the real "

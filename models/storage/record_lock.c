@@ -61,8 +61,8 @@ static bool syncs_caches(const struct record_lock *lock)
 static void send_request(struct record_lock *lock, void (*served)(void *arg))
 {
     if (needs_messages(lock))
-        metadata_send(lock->view->file->volume, lock->server, lock->client, METADATA_LOCK,
-                      CALLBACK(served, lock));
+        metadata_send_lock(lock->view->file->volume, lock->server, lock->client,
+                           lock->view->file->name->path, CALLBACK(served, lock));
     else
         engine_soon(CALLBACK(served, lock));
 }

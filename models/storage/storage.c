@@ -12,6 +12,21 @@ struct closing {
 
 static struct pool closings = POOL_OF(struct closing);
 
+static void call_on_file(struct storage_file *file, struct place client, enum metadata_op op,
+                         struct callback done)
+{
+    metadata_call(file->volume, client, (struct metadata_call){op, file->name->path, .file = file},
+                  done);
+}
+
+static void call_on_path(const char *path, struct place client, enum metadata_op op,
+                         struct callback done)
+{
+    struct volume *volume = mount_resolve(client.host, path);
+    metadata_call(volume, client, (struct metadata_call){op, path, .file = file_find(volume, path)},
+                  done);
+}
+
 struct storage_file *storage_open(struct place client, const char *path,
                                   const struct storage_open *how, struct callback done)
 {
@@ -20,15 +35,14 @@ struct storage_file *storage_open(struct place client, const char *path,
     file->name->opens++;
     if (volume->type->close_to_open)
         cache_revalidate(view_of(file, client));
-    metadata_call(volume, client, path, how->create ? METADATA_CREATE : METADATA_OPEN, done);
+    call_on_file(file, client, how->create ? METADATA_CREATE : METADATA_OPEN, done);
     return file;
 }
 
 static void send_close(void *arg)
 {
     struct closing *closing = arg;
-    metadata_call(closing->file->volume, closing->client, closing->file->name->path, METADATA_CLOSE,
-                  closing->done);
+    call_on_file(closing->file, closing->client, METADATA_CLOSE, closing->done);
     pool_give(&closings, closing);
 }
 
@@ -76,28 +90,50 @@ bool storage_is_open(const struct storage_file *file)
 void storage_set_size(struct storage_file *file, int64_t size)
 {
     file_set_size(file->name, size);
+    metadata_note_change(file->volume, file->name->path);
 }
 
 void storage_resize(struct storage_file *file, struct place client, int64_t size,
                     struct callback done)
 {
     file_set_size(file->name, size);
-    metadata_call(file->volume, client, file->name->path, METADATA_RESIZE, done);
+    call_on_file(file, client, METADATA_RESIZE, done);
 }
 
 void storage_stat(struct place client, const char *path, struct callback done)
 {
-    metadata_call(mount_resolve(client.host, path), client, path, METADATA_STAT, done);
+    call_on_path(path, client, METADATA_STAT, done);
+}
+
+void storage_look_up(struct place client, const char *path, struct callback done)
+{
+    call_on_path(path, client, METADATA_LOOK_UP, done);
+}
+
+void storage_change(struct place client, const char *path, struct callback done)
+{
+    call_on_path(path, client, METADATA_CHANGE, done);
+}
+
+void storage_ask_lock(struct place client, const char *path, struct callback done)
+{
+    call_on_path(path, client, METADATA_ASK, done);
+}
+
+void storage_list(struct place client, const char *path, struct range entries, struct callback done)
+{
+    metadata_call(mount_resolve(client.host, path), client,
+                  (struct metadata_call){METADATA_LIST, path, .entries = entries}, done);
 }
 
 void storage_mkdir(struct place client, const char *path, struct callback done)
 {
-    metadata_call(mount_resolve(client.host, path), client, path, METADATA_CREATE, done);
+    metadata_call(mount_resolve(client.host, path), client,
+                  (struct metadata_call){METADATA_CREATE, .path = path}, done);
 }
 
 void storage_unlink(struct place client, const char *path, struct callback done)
 {
-    struct volume *volume = mount_resolve(client.host, path);
-    file_remove(volume, path);
-    metadata_call(volume, client, path, METADATA_UNLINK, done);
+    call_on_path(path, client, METADATA_UNLINK, done);
+    file_remove(mount_resolve(client.host, path), path);
 }

@@ -89,6 +89,19 @@ void storage_stat(struct place client, const char *path, struct callback done);
 void storage_unlink(struct place client, const char *path, struct callback done);
 void storage_mkdir(struct place client, const char *path, struct callback done);
 
+/* As a stat, but with no need of the size. */
+void storage_look_up(struct place client, const char *path, struct callback done);
+
+/* Sets a mode, an owner or times. */
+void storage_change(struct place client, const char *path, struct callback done);
+
+/* One request about a lock that the caller keeps track of itself. */
+void storage_ask_lock(struct place client, const char *path, struct callback done);
+
+/* Reads those of a folder's entries, counted from 0. */
+void storage_list(struct place client, const char *path, struct range entries,
+                  struct callback done);
+
 /* Whether the two are on different file systems. */
 bool storage_differs(struct place client, const char *path, const char *other);
 

@@ -5,10 +5,12 @@
 #include "models/network/network.h"
 #include "models/storage/config.h"
 #include "models/storage/device.h"
+#include "models/storage/slots.h"
 
 struct metadata_server {
     struct place place;
-    sim_time free_at;
+    struct slots threads;
+    GHashTable *stocks; /* by target; see file_objects.c */
 };
 
 struct volume {
@@ -23,6 +25,10 @@ struct volume {
     GHashTable *clients; /* host to struct client */
     GTree *names;        /* path to struct file_name */
     GRand *random;
+
+    GHashTable *entries;          /* path to struct entry; see folder.h */
+    GHashTable *metadata_clients; /* host to struct metadata_client */
+    int next_metadata_server;     /* where the next folder begins */
 };
 
 /* Adds the servers of a shared file system to the platform. */

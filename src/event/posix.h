@@ -13,7 +13,7 @@ enum posix_op {
     POSIX_WRITE,    /* file, offset, bytes */
     POSIX_SYNC,     /* file */
     POSIX_TRUNCATE, /* file; `bytes` is the new size */
-    POSIX_STAT,     /* path; also any call that failed to find its file */
+    POSIX_STAT,     /* path */
     POSIX_UNLINK,   /* path */
     POSIX_RENAME,   /* path, new_path; `bytes` is the size of a regular file */
     POSIX_MKDIR,    /* path; also any other new name that is no file */
@@ -24,6 +24,11 @@ enum posix_op {
     POSIX_START_WRITE, /* file, request, flags, offset, bytes */
     POSIX_START_SYNC,  /* file, request, flags */
     POSIX_AWAIT,       /* file, request; 0 is all of them */
+    /* These return when they are done. */
+    POSIX_LOOK_UP,  /* path; needs no size. Also any call that failed */
+    POSIX_CHANGE,   /* path; sets its mode, owner or times */
+    POSIX_ASK_LOCK, /* path; one request for a lock, or to release it */
+    POSIX_LIST,     /* path; `bytes` of the folder's entries, from number `offset` on */
     POSIX_OP_COUNT
 };
 

@@ -55,18 +55,30 @@ enum metadata_op {
     METADATA_RESIZE,
     METADATA_UNLINK,
     METADATA_RENAME,
-    METADATA_LOCK, /* an fcntl lock or unlock */
+    METADATA_LOCK,    /* an fcntl lock or unlock */
+    METADATA_ASK,     /* about a POSIX lock: a request that no cache can answer */
+    METADATA_LOOK_UP, /* a stat without the size */
+    METADATA_CHANGE,  /* of other attributes than the size */
+    METADATA_LIST,
 };
 
-/* A metadata server is booked from `start` to `end`, which may lie in the future. */
+/* A thread of a metadata server works from `start` to `end`, which may lie in the future. */
 struct metadata_use_event {
     const char *mount;
-    int host; /* of the server */
+    int host;        /* of the server */
+    int64_t threads; /* that it has */
     int rank;
     enum metadata_op op;
     sim_time arrival, start, end;
 };
 EVENT_CHANNEL(metadata_use);
+
+/* A call has waited longer for a folder's locks or token than its own work took. */
+struct folder_wait_event {
+    const char *mount, *folder;
+    sim_time waited;
+};
+EVENT_CHANNEL(folder_wait);
 
 /* What a burst buffer's target holds and has yet to drain has changed. */
 struct buffer_level_event {

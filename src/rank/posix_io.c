@@ -164,6 +164,12 @@ static void start_close(const struct posix_call *call, struct callback done)
     g_hash_table_remove(open_files, open);
 }
 
+static void start_list(const struct posix_call *call, struct callback done)
+{
+    struct range entries = {call->offset, call->offset + call->bytes};
+    storage_list(rank_current->place, call->path, entries, done);
+}
+
 static void start(const struct posix_call *call, struct callback done)
 {
     struct place place = rank_current->place;
@@ -182,6 +188,18 @@ static void start(const struct posix_call *call, struct callback done)
         break;
     case POSIX_STAT:
         storage_stat(place, call->path, done);
+        break;
+    case POSIX_LOOK_UP:
+        storage_look_up(place, call->path, done);
+        break;
+    case POSIX_CHANGE:
+        storage_change(place, call->path, done);
+        break;
+    case POSIX_ASK_LOCK:
+        storage_ask_lock(place, call->path, done);
+        break;
+    case POSIX_LIST:
+        start_list(call, done);
         break;
     case POSIX_UNLINK:
         storage_unlink(place, call->path, done);

@@ -18,13 +18,29 @@ struct target_use {
     bool filled;
 };
 
+struct server_use {
+    struct mount_use *mount;
+    int64_t threads;
+    double busy_seconds; /* of all its threads together */
+    struct ledger ledger;
+};
+
+struct folder_use {
+    const char *path;
+    int64_t waits;
+    double waited_seconds;
+};
+
 /* All that is mounted at one place, such as every node's own disk. */
 struct mount_use {
     const char *mount, *type, *zone;
     GArray *targets; /* device numbers */
     int64_t files, metadata_requests, creates;
     double metadata_busy_seconds, metadata_queued_seconds;
-    struct ledger metadata_ledger;
+    GHashTable *metadata_servers; /* host to struct server_use */
+    GPtrArray *servers_in_order;  /* the same, so that sums repeat to the bit */
+    GHashTable *folders;          /* path to struct folder_use, of those that calls waited for */
+    const struct folder_use *contended; /* for which they waited longest */
 };
 
 static GArray *targets;   /* of struct target_use, by device number */
@@ -50,8 +66,11 @@ static struct mount_use *mount_at(const char *mount)
     struct mount_use *use = find_mount(mount);
     if (!use) {
         use = g_new(struct mount_use, 1);
-        *use =
-            (struct mount_use){.mount = mount, .targets = g_array_new(FALSE, FALSE, sizeof(int))};
+        *use = (struct mount_use){.mount = mount,
+                                  .targets = g_array_new(FALSE, FALSE, sizeof(int)),
+                                  .metadata_servers = g_hash_table_new(NULL, NULL),
+                                  .servers_in_order = g_ptr_array_new(),
+                                  .folders = g_hash_table_new(NULL, NULL)};
         g_ptr_array_add(mounts, use);
     }
     return use;
@@ -101,7 +120,9 @@ static void on_buffer_level(const struct buffer_level_event *event, void *contex
 /* Here a write is a request that creates something. */
 static void count_metadata(void *resource, const struct booking *request, sim_time until)
 {
-    struct mount_use *use = resource;
+    struct server_use *server = resource;
+    struct mount_use *use = server->mount;
+    server->busy_seconds += time_to_seconds(booking_served(request, until));
     use->metadata_busy_seconds += time_to_seconds(booking_served(request, until));
     use->metadata_queued_seconds += time_to_seconds(booking_waited(request, until));
     use->metadata_requests += request->end <= until;
@@ -112,9 +133,33 @@ static void on_metadata_use(const struct metadata_use_event *event, void *contex
 {
     (void)context;
     struct mount_use *use = mount_at(event->mount);
+    struct server_use *server =
+        g_hash_table_lookup(use->metadata_servers, GINT_TO_POINTER(event->host));
+    if (!server) {
+        server = g_new(struct server_use, 1);
+        *server = (struct server_use){use, .threads = event->threads};
+        g_hash_table_insert(use->metadata_servers, GINT_TO_POINTER(event->host), server);
+        g_ptr_array_add(use->servers_in_order, server);
+    }
     struct booking request = {event->arrival, event->start, event->end,
                               .write = event->op == METADATA_CREATE};
-    ledger_add(&use->metadata_ledger, request, count_metadata, use);
+    ledger_add(&server->ledger, request, count_metadata, server);
+}
+
+static void on_folder_wait(const struct folder_wait_event *event, void *context)
+{
+    (void)context;
+    struct mount_use *use = mount_at(event->mount);
+    struct folder_use *folder = g_hash_table_lookup(use->folders, event->folder);
+    if (!folder) {
+        folder = g_new(struct folder_use, 1);
+        *folder = (struct folder_use){.path = event->folder};
+        g_hash_table_insert(use->folders, (char *)folder->path, folder);
+    }
+    folder->waits++;
+    folder->waited_seconds += time_to_seconds(event->waited);
+    if (!use->contended || folder->waited_seconds > use->contended->waited_seconds)
+        use->contended = folder;
 }
 
 static void on_layout(const struct file_layout_event *event, void *context)
@@ -132,6 +177,7 @@ static bool start(const struct run_description *run, GError **error)
     lock_revoke_event_observe(on_revoke, NULL);
     buffer_level_event_observe(on_buffer_level, NULL);
     metadata_use_event_observe(on_metadata_use, NULL);
+    folder_wait_event_observe(on_folder_wait, NULL);
     file_layout_event_observe(on_layout, NULL);
     return true;
 }
@@ -183,6 +229,29 @@ static JsonArray *targets_as_json(const struct mount_use *use)
     return list;
 }
 
+static void put_metadata(JsonObject *json, const struct mount_use *use, sim_time predicted)
+{
+    json_object_set_int_member(json, "metadata_requests", use->metadata_requests);
+    json_object_set_int_member(json, "metadata_creates", use->creates);
+    json_object_set_double_member(json, "metadata_busy_seconds", use->metadata_busy_seconds);
+    json_object_set_double_member(json, "metadata_queued_seconds", use->metadata_queued_seconds);
+    double busiest = 0;
+    for (unsigned i = 0; predicted > 0 && i < use->servers_in_order->len; i++) {
+        const struct server_use *server = use->servers_in_order->pdata[i];
+        busiest = MAX(busiest,
+                      server->busy_seconds / (double)server->threads / time_to_seconds(predicted));
+    }
+    json_object_set_double_member(json, "busiest_metadata_fraction", busiest);
+    if (!use->contended)
+        return;
+    JsonObject *folder = json_object_new();
+    g_autofree char *path = g_utf8_make_valid(use->contended->path, -1);
+    json_object_set_string_member(folder, "path", path);
+    json_object_set_int_member(folder, "waits", use->contended->waits);
+    json_object_set_double_member(folder, "waited_seconds", use->contended->waited_seconds);
+    json_object_set_object_member(json, "contended_folder", folder);
+}
+
 static JsonObject *report(const struct mount_use *use, struct run_result *result)
 {
     struct target_use sum = {0};
@@ -208,10 +277,7 @@ static JsonObject *report(const struct mount_use *use, struct run_result *result
     json_object_set_double_member(json, "busiest_target_fraction", busiest);
     json_object_set_int_member(json, "files", use->files);
     put_use(json, &sum);
-    json_object_set_int_member(json, "metadata_requests", use->metadata_requests);
-    json_object_set_int_member(json, "metadata_creates", use->creates);
-    json_object_set_double_member(json, "metadata_busy_seconds", use->metadata_busy_seconds);
-    json_object_set_double_member(json, "metadata_queued_seconds", use->metadata_queued_seconds);
+    put_metadata(json, use, result->predicted);
     json_object_set_array_member(json, "target_list", targets_as_json(use));
     if (used == 0)
         return json;
@@ -233,7 +299,10 @@ static void close_ledgers(void)
         ledger_close(&target_at(device)->ledger, count_request, target_at(device));
     for (unsigned i = 0; i < mounts->len; i++) {
         struct mount_use *use = mounts->pdata[i];
-        ledger_close(&use->metadata_ledger, count_metadata, use);
+        for (unsigned n = 0; n < use->servers_in_order->len; n++) {
+            struct server_use *server = use->servers_in_order->pdata[n];
+            ledger_close(&server->ledger, count_metadata, server);
+        }
     }
 }
 

@@ -294,6 +294,33 @@ static void list_by_readdir(void)
     closedir(folder);
 }
 
+static void list_by_getdents(void)
+{
+    static struct dirent64 records[256];
+    int fd = open("folder", O_DIRECTORY);
+    while (getdents64(fd, records, sizeof records) > 0)
+        continue;
+    close(fd);
+}
+
+static void list_a_little(void)
+{
+    DIR *folder = opendir("folder");
+    EXPECT(readdir(folder) && readdir(folder) && readdir(folder));
+    closedir(folder);
+}
+
+static void ask_repeatedly(void)
+{
+    struct stat status;
+    for (int i = 0; i < 5; i++)
+        EXPECT(stat("input", &status) == 0 && access("input", R_OK) == 0 &&
+               access("absent", F_OK) != 0);
+    for (int i = 0; i < 3; i++)
+        EXPECT(chmod("input", 0600) == 0);
+    EXPECT(stat("input", &status) == 0);
+}
+
 static int is_visible(const struct dirent *entry)
 {
     return entry->d_name[0] != '.';
@@ -492,6 +519,9 @@ static const struct way {
             {"read-aio", read_by_aio},
             {"copy", copy},
             {"readdir", list_by_readdir},
+            {"getdents", list_by_getdents},
+            {"a-little", list_a_little},
+            {"ask", ask_repeatedly},
             {"scandir", list_by_scandir},
             {"glob", list_by_glob},
             {"ftw", list_by_ftw},

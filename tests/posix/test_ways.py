@@ -70,6 +70,15 @@ class Ways(harness.Case):
         for way, requests in ways.items():
             with self.subTest(way=way):
                 self.assert_close(self.seconds(way, {"fs.stat_time": "1s"}), requests, 0.001)
+        by_entry = {"fs.type": "lustre", "fs.entry_time": "1s"}
+        for way, entries in {"readdir": 1002, "getdents": 1002, "a-little": 3}.items():
+            with self.subTest(way=way):
+                self.assert_close(self.seconds(way, by_entry), entries, 0.001)
+
+    def test_a_node_keeps_attributes_until_they_change(self):
+        # One request for each of two names, three changes, and one more look.
+        slow = {"fs.type": "lustre", "fs.stat_time": "1s"}
+        self.assert_close(self.seconds("ask", slow), 6, 0.001)
 
     def test_lockf_excludes_other_ranks(self):
         self.simulate("posix_ways", "lockf", ranks=3)

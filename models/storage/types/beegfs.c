@@ -3,7 +3,7 @@
 
 static const struct fs_default defaults[] = {
     {"fs.targets", "8"},
-    {"fs.metadata_servers", "1"},
+    {"fs.metadata_servers", "4"},
     {"fs.stripe_count", "4"},
     {"fs.process_bandwidth", "4GBps"},
     {"fs.client_bandwidth", "4GBps"},
@@ -11,6 +11,19 @@ static const struct fs_default defaults[] = {
     {"fs.rpcs_in_flight", "12"},
     {"fs.target_cache", "16GiB"},
     {"fs.target_dirty_limit", "1GiB"},
+
+    /* docs/metadata.md has the sources of these. */
+    {"fs.metadata_threads", "8"},
+    {"fs.metadata_in_flight", "12"},
+    {"fs.create_time", "320us"},
+    {"fs.open_time", "100us"},
+    {"fs.close_time", "100us"},
+    {"fs.stat_time", "100us"},
+    {"fs.unlink_time", "540us"},
+    {"fs.entry_time", "2us"},
+    {"fs.folder_time", "125us"},
+    {"fs.attribute_cache", "100000"},
+    {"fs.attribute_lifetime", "1s"},
     {0},
 };
 
@@ -22,4 +35,8 @@ const struct fs_type fs_type_beegfs = {
     .striping = STRIPING_PER_FILE,
     .close_to_open = true,
     .local_record_locks = true,
+
+    .folders = FOLDERS_ON_ONE_SERVER,
+    .objects = OBJECTS_WHEN_NEEDED,
+    .keeps_only_folders = true,
 };

@@ -14,6 +14,18 @@ static const struct fs_default defaults[] = {
     {"fs.read_cache", "1GiB"},
     {"fs.revoke_time", "1ms"},
     {"fs.read_ahead", "64MiB"},
+
+    /* docs/metadata.md has the sources of these. */
+    {"fs.metadata_threads", "8"},
+    {"fs.metadata_in_flight", "8"},
+    {"fs.changes_in_flight", "6"},
+    {"fs.create_time", "440us"},
+    {"fs.open_time", "280us"},
+    {"fs.stat_time", "280us"},
+    {"fs.unlink_time", "520us"},
+    {"fs.entry_time", "1us"},
+    {"fs.folder_time", "50us"},
+    {"fs.attribute_cache", "5000"},
     {0},
 };
 
@@ -23,4 +35,6 @@ const struct fs_type fs_type_gpfs = {
     .partial_pages = PARTIAL_PAGES_AT_CLIENT,
     .striping = STRIPING_FIXED,
     .locking = LOCKING_TOKENS,
+
+    .folders = FOLDERS_UNDER_TOKENS,
 };

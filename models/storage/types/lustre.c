@@ -12,6 +12,19 @@ static const struct fs_default defaults[] = {
     {"fs.read_cache", "128GiB"},
     {"fs.revoke_time", "600us"},
     {"fs.read_ahead", "256MiB"},
+
+    /* docs/metadata.md has the sources of these. */
+    {"fs.metadata_threads", "24"},
+    {"fs.metadata_in_flight", "8"},
+    {"fs.changes_in_flight", "7"},
+    {"fs.create_time", "80us"},
+    {"fs.open_time", "50us"},
+    {"fs.stat_time", "50us"},
+    {"fs.unlink_time", "110us"},
+    {"fs.entry_time", "1us"},
+    {"fs.object_time", "3us"},
+    {"fs.folder_time", "8.5us"},
+    {"fs.attribute_cache", "100000"},
     {0},
 };
 
@@ -25,4 +38,7 @@ const struct fs_type fs_type_lustre = {
     .partial_pages = PARTIAL_PAGES_AT_CLIENT,
     .striping = STRIPING_PER_FILE,
     .locking = LOCKING_EXTENTS,
+
+    .folders = FOLDERS_STRIPED,
+    .objects = OBJECTS_MADE_AHEAD,
 };

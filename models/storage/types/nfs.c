@@ -10,6 +10,13 @@ static const struct fs_default defaults[] = {
     {"fs.read_ahead", "4MiB"},
     {"fs.create_time", "500us"},
     {"fs.unlink_time", "500us"},
+
+    /* The server's kernel locks a folder for the whole of a change. */
+    {"fs.folder_time", "1s"},
+    {"fs.metadata_threads", "8"},
+    {"fs.entry_time", "1us"},
+    {"fs.attribute_cache", "100000"},
+    {"fs.attribute_lifetime", "3s"},
     {0},
 };
 
@@ -18,4 +25,6 @@ const struct fs_type fs_type_nfs = {
     .defaults = defaults,
     .partial_pages = PARTIAL_PAGES_AT_SERVER,
     .close_to_open = true,
+
+    .folders = FOLDERS_ON_ONE_SERVER,
 };

@@ -131,7 +131,7 @@ static void open_first(const struct opening *opening)
     shared->path = answer.path;
     shared->host = answer.link;
     if (answer.error) {
-        RANK_AWAIT(storage_stat, file_place(file), shared->path);
+        RANK_AWAIT(storage_look_up, file_place(file), shared->path);
         return;
     }
     struct storage_open how = driver_wanted_layout(shared->hints, opening->prefix);
@@ -318,6 +318,6 @@ int file_delete(const char *name)
     const char *prefix;
     MPI_TRY(read_name(&name, &prefix));
     struct host_answer answer = host_delete(name);
-    RANK_AWAIT(answer.error ? storage_stat : storage_unlink, rank_current->place, answer.path);
+    RANK_AWAIT(answer.error ? storage_look_up : storage_unlink, rank_current->place, answer.path);
     return host_error(answer.error, "delete", answer.path);
 }

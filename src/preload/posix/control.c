@@ -20,7 +20,7 @@ static int spend(int fd, int result, struct posix_call call, const void *caller)
         files_check_host(error, descriptor->opening->paths.modelled);
     if (call.op == POSIX_SYNC)
         mappings_clean(descriptor->opening);
-    if (call.op == POSIX_STAT)
+    if (call.op == POSIX_CHANGE)
         call.path = descriptor->opening->paths.modelled;
     else
         call.file = descriptor->opening->number;
@@ -146,7 +146,7 @@ ALSO_NAMED(posix_fadvise, posix_fadvise64);
 INTERPOSE int fchmod(int fd, mode_t mode)
 {
     return spend(fd, OFF_THE_CLOCK(REAL(fchmod)(descriptor_on_host(fd), mode)),
-                 (struct posix_call){.op = POSIX_STAT}, CALLER);
+                 (struct posix_call){.op = POSIX_CHANGE}, CALLER);
 }
 
 INTERPOSE int fcntl(int fd, int command, ...)

@@ -1,4 +1,5 @@
-/* Reading folders. Opening one is a metadata request, and so is each buffer of its names. */
+/* Reading folders. Opening one looks it up, and each buffer of its entries is a request. */
+#include "base/range.h"
 #include "preload/posix/descriptor.h"
 
 #include <dirent.h>
@@ -8,20 +9,23 @@
 #include <ftw.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { BYTES_PER_REQUEST = 32 << 10, RECORD_ALIGNMENT = 8 }; /* glibc's buffer, and the kernel's */
 
 struct listing {
-    char *path; /* the model's */
-    size_t bytes, requests;
+    char *path;            /* the model's */
+    struct range buffered; /* the entries that have been read, and not paid for */
+    size_t bytes;          /* of their records */
 };
 
-static GHashTable *listings; /* by DIR */
+static GHashTable *listings;     /* by DIR */
+static GHashTable *entries_read; /* with getdents64, by descriptor */
 
-static void spend_request(const char *path, const void *caller)
+static void spend(struct posix_call call, const void *caller)
 {
     struct visit visit = visit_begin(caller);
-    visit_spend(&visit, (struct posix_call){POSIX_STAT, .path = path});
+    visit_spend(&visit, call);
     visit_end(&visit);
 }
 
@@ -38,15 +42,26 @@ static char *model_path(int folder_fd, const char *path)
     return paths.modelled;
 }
 
-/* With no name, for the end of the folder. */
+/* A buffer's entries are paid for once it is known how many there are. */
+static void spend_buffer(struct listing *listing, const void *caller)
+{
+    struct range entries = listing->buffered;
+    listing->buffered.begin = entries.end;
+    listing->bytes = 0;
+    if (!range_is_empty(entries))
+        spend((struct posix_call){POSIX_LIST, .offset = entries.begin, range_length(entries),
+                                  listing->path},
+              caller);
+}
+
 static void count_name(struct listing *listing, const char *name, const void *caller)
 {
-    size_t size = name ? offsetof(struct dirent, d_name) + strlen(name) + 1 : 0;
-    listing->bytes += size + -size % RECORD_ALIGNMENT;
-    if (listing->requests > 0 && listing->bytes <= listing->requests * BYTES_PER_REQUEST)
-        return;
-    listing->requests++;
-    spend_request(listing->path, caller);
+    size_t size = offsetof(struct dirent, d_name) + strlen(name) + 1;
+    size += -size % RECORD_ALIGNMENT;
+    if (listing->bytes + size > BYTES_PER_REQUEST)
+        spend_buffer(listing, caller);
+    listing->bytes += size;
+    listing->buffered.end++;
 }
 
 static void free_listing(void *listing)
@@ -59,13 +74,13 @@ static DIR *begin_listing(DIR *folder, char *path, const void *caller)
 {
     if (!path)
         return folder;
-    spend_request(path, caller);
+    spend((struct posix_call){POSIX_LOOK_UP, .path = path}, caller);
     IN_SIMULATOR;
     if (!listings)
         listings = g_hash_table_new_full(NULL, NULL, NULL, free_listing);
     if (folder)
         g_hash_table_insert(listings, folder,
-                            g_memdup2(&(struct listing){path, 0, 0}, sizeof(struct listing)));
+                            g_memdup2(&(struct listing){.path = path}, sizeof(struct listing)));
     else
         g_free(path);
     return folder;
@@ -93,8 +108,10 @@ INTERPOSE struct dirent *readdir(DIR *folder)
 {
     struct dirent *entry = OFF_THE_CLOCK(REAL(readdir)(folder));
     struct listing *listing = listing_of(folder);
-    if (listing)
-        count_name(listing, entry ? entry->d_name : NULL, CALLER);
+    if (listing && entry)
+        count_name(listing, entry->d_name, CALLER);
+    else if (listing)
+        spend_buffer(listing, CALLER);
     return entry;
 }
 ALSO_NAMED(readdir, readdir64);
@@ -102,14 +119,18 @@ ALSO_NAMED(readdir, readdir64);
 INTERPOSE void rewinddir(DIR *folder)
 {
     struct listing *listing = listing_of(folder);
-    if (listing)
-        listing->bytes = listing->requests = 0;
+    if (listing) {
+        spend_buffer(listing, CALLER);
+        listing->buffered = (struct range){0, 0};
+    }
     REAL(rewinddir)(folder);
 }
 
 INTERPOSE int closedir(DIR *folder)
 {
-    if (listing_of(folder)) {
+    struct listing *listing = listing_of(folder);
+    if (listing) {
+        spend_buffer(listing, CALLER);
         IN_SIMULATOR;
         g_hash_table_remove(listings, folder);
     }
@@ -119,12 +140,32 @@ INTERPOSE int closedir(DIR *folder)
     return result;
 }
 
+static int64_t *entries_read_from(int fd)
+{
+    IN_SIMULATOR;
+    if (!entries_read)
+        entries_read = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(entries_read, GINT_TO_POINTER(fd)))
+        g_hash_table_insert(entries_read, GINT_TO_POINTER(fd), g_new0(int64_t, 1));
+    return g_hash_table_lookup(entries_read, GINT_TO_POINTER(fd));
+}
+
 INTERPOSE ssize_t getdents64(int fd, void *records, size_t size)
 {
+    bool from_start = called_by_program() && OFF_THE_CLOCK(REAL(lseek)(fd, 0, SEEK_CUR)) == 0;
     ssize_t length = OFF_THE_CLOCK(REAL(getdents64)(fd, records, size));
     g_autofree char *path = length > 0 ? model_path(fd, ".") : NULL;
-    for (ssize_t done = 0; path && done < length; done += BYTES_PER_REQUEST)
-        spend_request(path, CALLER);
+    if (!path)
+        return length;
+    int64_t *count = entries_read_from(fd), first = from_start ? 0 : *count;
+    struct listing listing = {path, {first, first}, 0};
+    for (ssize_t at = 0; at < length;) {
+        const struct dirent64 *entry = (const void *)((const char *)records + at);
+        count_name(&listing, entry->d_name, CALLER);
+        at += entry->d_reclen;
+    }
+    *count = listing.buffered.end;
+    spend_buffer(&listing, CALLER);
     return length;
 }
 

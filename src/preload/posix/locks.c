@@ -182,8 +182,8 @@ static void spend_request(const struct visit *visit, int fd)
 {
     const struct descriptor *descriptor = descriptor_find(fd);
     if (descriptor && descriptor->opening->rank == rank_current)
-        visit_spend(visit,
-                    (struct posix_call){POSIX_STAT, .path = descriptor->opening->paths.modelled});
+        visit_spend(visit, (struct posix_call){POSIX_ASK_LOCK,
+                                               .path = descriptor->opening->paths.modelled});
 }
 
 static void grant(void *arg)

@@ -36,7 +36,7 @@ static int end(struct named_call *call, enum posix_op op, int result)
     if (call->paths.modelled && result < 0)
         files_check_host(errno, call->paths.modelled);
     if (call->paths.modelled)
-        visit_spend(&call->visit, (struct posix_call){result >= 0 ? op : POSIX_STAT,
+        visit_spend(&call->visit, (struct posix_call){result >= 0 ? op : POSIX_LOOK_UP,
                                                       .path = call->paths.modelled});
     paths_clear(&call->paths);
     visit_end(&call->visit);
@@ -62,7 +62,7 @@ static int look_up(int folder_fd, const char *path, struct stat *status, int fla
     int result = REAL(fstatat)(folder_fd, path, status, flags);
     if (result == 0 && call.paths.modelled)
         status->st_blksize = MODELLED_BLOCK_SIZE;
-    return end(&call, POSIX_STAT, result);
+    return end(&call, result == 0 && S_ISREG(status->st_mode) ? POSIX_STAT : POSIX_LOOK_UP, result);
 }
 
 INTERPOSE int stat(const char *path, struct stat *status)
@@ -109,61 +109,66 @@ ALSO_NAMED(__fxstatat, __fxstatat64);
 INTERPOSE int statx(int folder_fd, const char *restrict path, int flags, unsigned mask,
                     struct statx *restrict status)
 {
-    TIME_ON_PATH(POSIX_STAT, folder_fd, path, follows(flags),
-                 REAL(statx)(descriptor_on_host(folder_fd), path, flags, mask, status));
+    struct named_call call = begin(folder_fd, path, follows(flags), CALLER);
+    int result = REAL(statx)(descriptor_on_host(folder_fd), path, flags, mask, status);
+    /* These are what a striped file's targets hold. */
+    unsigned of_data = STATX_SIZE | STATX_BLOCKS | STATX_ATIME | STATX_MTIME | STATX_CTIME;
+    bool needs_size = result == 0 && S_ISREG(status->stx_mode) && mask & of_data;
+    return end(&call, needs_size ? POSIX_STAT : POSIX_LOOK_UP, result);
 }
 
 INTERPOSE int access(const char *path, int mode)
 {
-    TIME_ON_PATH(POSIX_STAT, AT_FDCWD, path, true, REAL(access)(path, mode));
+    TIME_ON_PATH(POSIX_LOOK_UP, AT_FDCWD, path, true, REAL(access)(path, mode));
 }
 
 INTERPOSE int faccessat(int folder_fd, const char *path, int mode, int flags)
 {
-    TIME_ON_PATH(POSIX_STAT, folder_fd, path, follows(flags),
+    TIME_ON_PATH(POSIX_LOOK_UP, folder_fd, path, follows(flags),
                  REAL(faccessat)(folder_fd, path, mode, flags));
 }
 
 INTERPOSE ssize_t readlink(const char *restrict path, char *restrict text, size_t size)
 {
-    TIME_ON_PATH(POSIX_STAT, AT_FDCWD, path, false, REAL(readlink)(path, text, size));
+    TIME_ON_PATH(POSIX_LOOK_UP, AT_FDCWD, path, false, REAL(readlink)(path, text, size));
 }
 
 INTERPOSE ssize_t readlinkat(int folder_fd, const char *restrict path, char *restrict text,
                              size_t size)
 {
-    TIME_ON_PATH(POSIX_STAT, folder_fd, path, false, REAL(readlinkat)(folder_fd, path, text, size));
+    TIME_ON_PATH(POSIX_LOOK_UP, folder_fd, path, false,
+                 REAL(readlinkat)(folder_fd, path, text, size));
 }
 
 INTERPOSE int chmod(const char *path, mode_t mode)
 {
-    TIME_ON_PATH(POSIX_STAT, AT_FDCWD, path, true, REAL(chmod)(path, mode));
+    TIME_ON_PATH(POSIX_CHANGE, AT_FDCWD, path, true, REAL(chmod)(path, mode));
 }
 
 INTERPOSE int fchmodat(int folder_fd, const char *path, mode_t mode, int flags)
 {
-    TIME_ON_PATH(POSIX_STAT, folder_fd, path, follows(flags),
+    TIME_ON_PATH(POSIX_CHANGE, folder_fd, path, follows(flags),
                  REAL(fchmodat)(folder_fd, path, mode, flags));
 }
 
 INTERPOSE int chown(const char *path, uid_t user, gid_t group)
 {
-    TIME_ON_PATH(POSIX_STAT, AT_FDCWD, path, true, REAL(chown)(path, user, group));
+    TIME_ON_PATH(POSIX_CHANGE, AT_FDCWD, path, true, REAL(chown)(path, user, group));
 }
 
 INTERPOSE int utime(const char *path, const struct utimbuf *times)
 {
-    TIME_ON_PATH(POSIX_STAT, AT_FDCWD, path, true, REAL(utime)(path, times));
+    TIME_ON_PATH(POSIX_CHANGE, AT_FDCWD, path, true, REAL(utime)(path, times));
 }
 
 INTERPOSE int utimes(const char *path, const struct timeval times[2])
 {
-    TIME_ON_PATH(POSIX_STAT, AT_FDCWD, path, true, REAL(utimes)(path, times));
+    TIME_ON_PATH(POSIX_CHANGE, AT_FDCWD, path, true, REAL(utimes)(path, times));
 }
 
 INTERPOSE int utimensat(int folder_fd, const char *path, const struct timespec times[2], int flags)
 {
-    TIME_ON_PATH(POSIX_STAT, folder_fd, path, follows(flags),
+    TIME_ON_PATH(POSIX_CHANGE, folder_fd, path, follows(flags),
                  REAL(utimensat)(folder_fd, path, times, flags));
 }
 
@@ -270,10 +275,10 @@ static int rename_at(int folder_fd, const char *path, int new_folder_fd, const c
 {
     struct named_call call = begin(folder_fd, path, false, caller);
     if (!call.paths.host || !new_path)
-        return end(&call, POSIX_STAT,
+        return end(&call, POSIX_LOOK_UP,
                    REAL(renameat2)(folder_fd, path, new_folder_fd, new_path, flags));
     if (crosses_mounts(&call, folder_fd, path, new_folder_fd, new_path))
-        return end(&call, POSIX_STAT, -1);
+        return end(&call, POSIX_LOOK_UP, -1);
     struct paths to = paths_of(new_folder_fd, new_path, false);
     files_spare_outputs(to.host, NULL);
     host_file_before_unlink(call.paths.host);

@@ -59,7 +59,7 @@ static bool open_modelled(int *fd, int folder_fd, const char *path, int flags, m
     *fd = descriptor_open(folder_fd, path, &paths, flags, mode);
     if (*fd < 0) {
         files_check_host(errno, paths.modelled);
-        visit_spend(visit, (struct posix_call){POSIX_STAT, .path = paths.modelled});
+        visit_spend(visit, (struct posix_call){POSIX_LOOK_UP, .path = paths.modelled});
         return true;
     }
     const struct opening *opening = descriptor_find(*fd)->opening;

@@ -150,7 +150,23 @@ static void find_metadata_queue(struct findings *findings, JsonObject *system)
                      (struct finding){
                          "many_files", "Files queue at the metadata server", CAUSE_BIT(METADATA),
                          "Write one shared file, or one for each node.", NULL, SITE_UNKNOWN},
-                     "%" PRId64 " files were created, one request at a time", creates);
+                     "%" PRId64 " files and folders were created", creates);
+}
+
+static void find_contended_folder(struct findings *findings, JsonObject *system)
+{
+    if (!json_object_has_member(system, "contended_folder"))
+        return;
+    JsonObject *folder = json_object_get_object_member(system, "contended_folder");
+    int64_t waits = json_object_get_int_member(folder, "waits");
+    if (waits >= MANY_CALLS)
+        findings_add(findings,
+                     (struct finding){"contended_folder", "Ranks queue for one folder",
+                                      CAUSE_BIT(METADATA),
+                                      "Give each rank a folder of its own, or make fewer files.",
+                                      NULL, SITE_UNKNOWN},
+                     "%" PRId64 " calls spent most of their time waiting for the folder \"%s\"",
+                     waits, json_object_get_string_member(folder, "path"));
 }
 
 static void find_bad_requests(struct findings *findings)
@@ -222,6 +238,7 @@ void io_findings_find(struct findings *findings)
                              : NULL;
     for (unsigned i = 0; systems && i < json_array_get_length(systems); i++) {
         find_idle_targets(findings, json_array_get_object_element(systems, i));
+        find_contended_folder(findings, json_array_get_object_element(systems, i));
         find_metadata_queue(findings, json_array_get_object_element(systems, i));
     }
     find_few_aggregators(findings);

@@ -41,6 +41,10 @@ static struct trace_op ops[TRACE_OP_COUNT] = {
           (offset, OFFSET), (bytes, BYTES)),
     POSIX(START_SYNC, "start_sync", (file, FILE), (request, REQUEST), (flags, FLAGS)),
     POSIX(AWAIT, "await", (file, FILE), (request, REQUEST)),
+    POSIX(LOOK_UP, "look_up", (path, PATH)),
+    POSIX(CHANGE, "change", (path, PATH)),
+    POSIX(ASK_LOCK, "ask_lock", (path, PATH)),
+    POSIX(LIST, "list", (path, PATH), (first, OFFSET), (entries, BYTES)),
 };
 
 /* The handles that are kept. The other kinds occur only in calls that are left out. */

@@ -99,18 +99,6 @@ class Locks(Timed):
             self.assertEqual(run.used["/"]["lock_revocations"], revocations)
 
 
-class Metadata(Case):
-    def test_creates_queue(self):
-        how = {"per_node": 8, **LUSTRE, "create_time": "1ms"}
-        for ranks in (32, 256):
-            run = self.script(f"open:{ranks}-%", "time", ranks=ranks, **how)
-            self.assert_close(run.times[0], ranks * 1e-3, 0.01)
-        shared = self.script("open:shared", "time", ranks=256, **how)
-        self.assert_close(shared.times[0], 1e-3 + 255 * 20e-6, 0.02)
-        spread = self.script("open:more-%", "time", ranks=256, metadata_servers=4, **how)
-        self.assert_close(spread.times[0], 64e-3, 0.1)
-
-
 class Caches(Timed):
     def test_a_cached_write_returns_early_and_sync_pays(self):
         run = self.script("open:file", "time", write(MIB, 256), "time", "sync", "time", **LUSTRE)
