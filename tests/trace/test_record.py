@@ -15,11 +15,12 @@ def collectives(text):
 
 
 class Record(Case):
-    def record(self, *arguments, name="traced_calls", **how):
+    def record(self, *arguments, name="traced_calls", env=None, **how):
         launcher = ["mpiexec.mpich", "-hosts", "127.0.0.1", "-n", 2]
         return self.farside("record", "-o", "real run.trace", "--", *launcher,
                             harness.program(name), *arguments,
-                            env={"UCX_RCACHE_ENABLE": "n", "UCX_TLS": "self,sm"}, **how)
+                            env={"UCX_RCACHE_ENABLE": "n", "UCX_TLS": "self,sm", **(env or {})},
+                            **how)
 
     def test_a_recording_replays_as_the_program_runs(self):
         self.record(*MODES[:4])
@@ -57,6 +58,10 @@ class Record(Case):
         self.assertIn('host="size 1000000\\n"', recorded)
         self.assertRegex(recorded, "0 MPI_File_close.*\n(0 compute.*\n)?0 MPI_Finalize")
         self.replay("real run.trace")
+
+    def test_crays_hints_are_kept(self):
+        self.record("files", env={"MPICH_MPIIO_HINTS": "*.h5:cb_nodes=1,\n*:colour=red"})
+        self.assertIn("Ignored hint colour=red", self.farside("replay", "real run.trace").stderr)
 
     def test_a_crash_leaves_a_trace(self):
         self.record("crash", ok=False)
