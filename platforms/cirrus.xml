@@ -42,7 +42,7 @@
       <prop id="fs.target_bandwidth" value="630MBps"/>
       <prop id="fs.interleave_penalty" value="0.094"/>
       <prop id="fs.process_bandwidth" value="830MBps"/>
-      <prop id="fs.revoke_time" value="1.04ms"/>
+      <prop id="fs.commit_time" value="450us"/>
     </zone>
   </zone>
 </platform>

@@ -2,8 +2,7 @@
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <!-- COSMA6 at Durham: 16-core nodes, InfiniBand and Lustre. Fitted to measured checkpoints.
      The measurements are EPCC's: see docs/accuracy.md. The network was not measured, and the
-     number of nodes is a guess. The machine's collapse with few ranks on many stripes is not
-     modelled. -->
+     number of nodes is a guess. -->
 <platform version="4.1">
   <zone id="world" routing="Full">
     <!-- Bandwidth grows with the nodes as under ROMIO's generic driver, not its Lustre driver. -->
@@ -25,7 +24,10 @@
       <prop id="fs.rpc_size" value="1MiB"/>
       <!-- The times fit writes that wait for their targets, as when clients have no space granted. -->
       <prop id="fs.dirty_limit" value="0"/>
-      <prop id="fs.target_bandwidth" value="1.04GBps"/>
+      <prop id="fs.target_bandwidth" value="1.38GBps"/>
+      <prop id="fs.variation" value="0.3"/>
+      <!-- A few nodes on many stripes take each lock from one another, and wait for a commit. -->
+      <prop id="fs.commit_time" value="31ms"/>
       <prop id="fs.interleave_penalty" value="0.01"/>
       <prop id="fs.process_bandwidth" value="945MBps"/>
       <!-- A busy file system: each round of a collective write waits for whichever target pauses. -->

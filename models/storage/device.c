@@ -148,6 +148,7 @@ sim_time device_commit_end(struct device *device, sim_time written)
         return MAX(now, written);
     if (written > device->commit_start) {
         device->commit_start = MAX(MAX(now, written), device->commit_end);
+        duration = volume_service_time(device->volume, time_to_seconds(duration), 1);
         device->commit_end = device->commit_start + MIN(duration, TIME_LIMIT);
     }
     return MAX(now, device->commit_end);
