@@ -6,6 +6,7 @@
 <platform version="4.1">
   <zone id="world" routing="Full">
     <prop id="mpi.library" value="cray"/>
+    <prop id="io.pack_bandwidth" value="450MBps"/>
     <!-- Two Xeon E5-2697 v2. Memory is at its peak of 59 GB/s, halved for reading and writing. The
          latencies, the cores' rates and the link between the sockets are assumed. -->
     <prop id="node.latency" value="200ns"/>
@@ -28,6 +29,7 @@
     <prop id="network.global_bandwidth" value="4.7GBps"/>
     <prop id="network.global_latency" value="300ns"/>
     <prop id="network.global_cables" value="spread"/>
+    <prop id="network.chunk_size" value="512KiB"/>
     <prop id="network.scatter" value="0.5"/>
     <cluster id="aries" prefix="node-" suffix="" radical="0-4991" speed="21.6Gf" core="24"
              bw="6.5GBps" lat="0.4us" topology="DRAGONFLY" topo_parameters="13,28;6,3;16,1;4"/>
@@ -37,7 +39,9 @@
       <prop id="fs.medium" value="disk"/>
       <prop id="fs.targets" value="48"/>
       <prop id="fs.servers" value="12"/>
-      <prop id="fs.server_bandwidth" value="1.1GBps"/>
+      <prop id="fs.server_bandwidth" value="6.3GBps"/>
+      <prop id="fs.routers" value="12"/>
+      <prop id="fs.router_bandwidth" value="6.3GBps"/>
       <prop id="fs.stripe_count" value="4"/>
       <prop id="fs.rpc_size" value="1MiB"/>
       <prop id="fs.dirty_limit" value="256MiB"/>
@@ -45,9 +49,12 @@
       <prop id="fs.read_cache" value="32GiB"/>
       <prop id="fs.read_ahead" value="40MiB"/>
       <prop id="fs.target_cache" value="4GiB"/>
-      <prop id="fs.target_bandwidth" value="625MBps"/>
-      <prop id="fs.process_bandwidth" value="800MBps"/>
-      <prop id="fs.file_bandwidth" value="800MBps"/>
+      <prop id="fs.target_bandwidth" value="255MBps"/>
+      <prop id="fs.seek_time" value="0s"/>
+      <prop id="fs.seek_latency" value="0s"/>
+      <prop id="fs.commit_time" value="3ms"/>
+      <prop id="fs.process_bandwidth" value="740MBps"/>
+      <prop id="fs.file_bandwidth" value="740MBps"/>
     </zone>
   </zone>
 </platform>
