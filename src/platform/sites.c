@@ -155,7 +155,7 @@ GArray *platform_find_sites(const struct platform *platform, const char *list, G
     }
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct platform_site));
     struct search search = {platform, routers, series, found};
-    g_autofree char *copy = g_strdelimit(g_strdup(list), ";", ',');
+    g_autofree char *copy = g_strdelimit(g_strdup(list), ";\r\n", ',');
     for (char *rest = copy, *item; (item = node_list_next_item(&rest));)
         if (!node_list_expand(item, MOST_SITES - (int)found->len, add_site, &search, error))
             return NULL;
