@@ -137,7 +137,7 @@ int command_platform(int argc, char **argv)
 {
     static struct options options;
     const GOptionEntry entries[] = {
-        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.sets,
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.sets,
          "A setting, or an edit ID:ATTRIBUTE=VALUE", "KEY=VALUE"},
         {"svg", 0, 0, G_OPTION_ARG_FILENAME, &options.svg, "show: also draw the platform", "FILE"},
         {"links", 0, 0, G_OPTION_ARG_NONE, &options.links, "show: list every link", NULL},
