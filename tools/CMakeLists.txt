@@ -17,5 +17,10 @@ farside_link_simulator(farside)
 add_dependencies(farside farside_recorder)
 install(TARGETS farside RUNTIME DESTINATION ${FARSIDE_BIN_DIR})
 
+set(lfs_folder ${FARSIDE_LIB_DIR}/lustre)
+file(RELATIVE_PATH lfs_to_commands /${lfs_folder} /${FARSIDE_BIN_DIR})
+configure_file(launch/lfs.in ${PROJECT_BINARY_DIR}/${lfs_folder}/lfs @ONLY USE_SOURCE_PERMISSIONS)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/${lfs_folder}/lfs DESTINATION ${lfs_folder})
+
 add_subdirectory(studies)
 add_subdirectory(smpi)

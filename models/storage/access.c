@@ -2,10 +2,12 @@
  * at most one request: into the dirty cache, out of the read cache, or straight to the target. */
 #include "event/storage.h"
 #include "models/node/node.h"
+#include "models/storage/allocator.h"
 #include "models/storage/backlog.h"
 #include "models/storage/cache.h"
 #include "models/storage/extent_lock.h"
 #include "models/storage/file_buffer.h"
+#include "models/storage/layout_lock.h"
 #include "models/storage/residence.h"
 #include "models/storage/rpc.h"
 #include "models/storage/writeback.h"
@@ -41,8 +43,8 @@ struct access {
 
 static struct pool accesses = POOL_OF(struct access);
 
-static callback_function begin, take_turn, lock_end, advance, enter_stripe, move_piece, fill_tail,
-    claim_room, copy, copied, finish;
+static callback_function learn_layout, begin, take_turn, lock_end, advance, enter_stripe,
+    move_piece, fill_tail, claim_room, copy, copied, finish;
 
 bool storage_access(struct storage_file *file, struct place client, enum storage_op op,
                     struct range range, unsigned flags, struct callback done)
@@ -78,8 +80,22 @@ bool storage_access(struct storage_file *file, struct place client, enum storage
         access->ahead = cache_read_ahead(access->view, client.rank, access->left);
     }
     engine_after(settings->fs_call_time, CAUSE_STORAGE,
-                 CALLBACK(range_is_empty(access->left) ? finish : begin, access));
+                 CALLBACK(range_is_empty(access->left) ? finish : learn_layout, access));
     return true;
+}
+
+static void learn_layout(void *arg)
+{
+    struct access *access = arg;
+    struct storage_file *file = access->view->file;
+    if (!file->layout.components) {
+        begin(access);
+        return;
+    }
+    /* An append locks all of the file, for which all its objects must exist. */
+    if (access->flags & STORAGE_APPEND)
+        allocator_reach(file, INT64_MAX);
+    layout_lock_await(file, access->place, CALLBACK(begin, access));
 }
 
 static bool takes_locks(const struct access *access)

@@ -17,7 +17,7 @@ static struct client *client_of(struct volume *volume, struct place place)
     *client = (struct client){
         .volume = volume,
         .place = {place.host, place.core, -1},
-        .channels = g_new0(struct channel *, (size_t)volume->target_count),
+        .channels = g_new0(struct channel *, (size_t)volume->device_count),
         .dirty.limit = volume->settings->fs_client_dirty_limit,
         .cache.limit = volume->settings->fs_read_cache,
     };

@@ -63,6 +63,8 @@ static bool declare_zones(struct storage_config *config, const struct platform *
         if (!overrides_from_properties(zone->properties, "fs.", &own, error) ||
             !declare(config, platform, zone->id, &own, error))
             return error_prefix(error, "%s: zone %s: ", platform_name(platform), zone->id);
+        struct filesystem *declared = config->declared->pdata[config->declared->len - 1];
+        declared->zone_layouts = g_hash_table_lookup(zone->properties, "fs.layouts");
     }
     return true;
 }

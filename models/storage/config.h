@@ -21,10 +21,16 @@ struct filesystem {
     GArray *routers;       /* one for each I/O router, or NULL */
     bool is_place_guessed; /* and the user has not been told yet */
 
+    const char *zone_layouts; /* its own zone's or disk's fs.layouts, or NULL */
+
     /* What a run adds. */
-    int first_server, first_metadata_server; /* hosts */
-    struct volume *volume;                   /* unless every node has its own */
-    GHashTable *node_volumes;                /* host to struct volume */
+    const struct layout_plan *default_plan, *settings_plan; /* each may be NULL */
+    GTree *folder_layouts;                                  /* see folder_layouts.c */
+    GHashTable *plain_plans;                                /* see layout_plan.c */
+    bool uses_mdt;                                          /* some layout begins there */
+    int first_server, first_metadata_server;                /* hosts */
+    struct volume *volume;                                  /* unless every node has its own */
+    GHashTable *node_volumes;                               /* host to struct volume */
 };
 
 struct disk_mount {
@@ -53,6 +59,8 @@ struct filesystem *filesystem_new(const char *name, const struct fs_type *type,
                                   const struct settings *settings, GError **error);
 
 int filesystem_server_count(const struct filesystem *filesystem);
+
+bool filesystem_takes_stripe_size(const struct filesystem *filesystem, int64_t size);
 
 /* Copies the fs settings that came from `origin`. */
 void filesystem_settings_copy(struct settings *to, const struct settings *from,

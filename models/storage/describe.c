@@ -1,6 +1,7 @@
 /* A platform's file systems, for people to read. */
 #include "base/units.h"
-#include "models/storage/config.h"
+#include "models/storage/folder_layouts.h"
+#include "models/storage/mount.h"
 #include "models/storage/servers.h"
 #include "models/storage/storage.h"
 
@@ -28,11 +29,14 @@ static void describe(GString *text, const struct platform *platform,
         int servers = filesystem_server_count(filesystem);
         g_string_append_printf(text, "    %d data server%s at %s", servers, servers == 1 ? "" : "s",
                                units_format(settings->fs_server_bandwidth, UNIT_BANDWIDTH).text);
-        if (filesystem->type->striping != STRIPING_NONE)
+        if (filesystem->default_plan)
+            g_string_append_printf(text, "; files have %s", filesystem->default_plan->text);
+        else if (filesystem->type->striping != STRIPING_NONE)
             g_string_append_printf(text, "; files are striped %d x %s",
                                    (int)settings->fs_stripe_count,
                                    units_format((double)settings->fs_stripe_size, UNIT_SIZE).text);
         g_string_append_c(text, '\n');
+        folder_layouts_describe(text, filesystem);
         servers_describe(text, filesystem, platform);
     }
     if (filesystem->drain_to)
@@ -42,23 +46,23 @@ static void describe(GString *text, const struct platform *platform,
 char *storage_describe(const struct platform *platform, const struct settings *settings,
                        GError **error)
 {
-    struct storage_config config;
-    if (!storage_config_read(&config, platform, settings, error))
+    const struct storage_config *config = mount_read(platform, settings, error);
+    if (!config)
         return NULL;
     GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < config.declared->len; i++)
-        describe(text, platform, config.declared->pdata[i],
-                 i == 0 && config.declared->len > 1 ? " (the working folder)" : "");
-    for (unsigned i = 0; i < MIN(config.disks->len, MOST_DISKS_LISTED); i++) {
-        const struct filesystem *disk = config.disks->pdata[i];
+    for (unsigned i = 0; i < config->declared->len; i++)
+        describe(text, platform, config->declared->pdata[i],
+                 i == 0 && config->declared->len > 1 ? " (the working folder)" : "");
+    for (unsigned i = 0; i < MIN(config->disks->len, MOST_DISKS_LISTED); i++) {
+        const struct filesystem *disk = config->disks->pdata[i];
         g_autofree char *remark = g_strdup_printf(" (the disk %s)", disk->name);
         describe(text, platform, disk, remark);
     }
-    if (config.disks->len > MOST_DISKS_LISTED)
+    if (config->disks->len > MOST_DISKS_LISTED)
         g_string_append_printf(text, "  and %u more disks\n",
-                               config.disks->len - MOST_DISKS_LISTED);
-    if (config.fallback)
-        describe(text, platform, config.fallback,
-                 config.disks->len ? " (for hosts with no disk)" : "");
+                               config->disks->len - MOST_DISKS_LISTED);
+    if (config->fallback)
+        describe(text, platform, config->fallback,
+                 config->disks->len ? " (for hosts with no disk)" : "");
     return g_string_free(text, FALSE);
 }

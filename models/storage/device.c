@@ -33,6 +33,9 @@ const struct storage_device *storage_device(int device)
 
 static char *name_of(const struct filesystem *filesystem, int target, int host)
 {
+    if (target >= filesystem->settings.fs_targets)
+        return g_strdup_printf("%s-mdt-%d", filesystem->name,
+                               target - (int)filesystem->settings.fs_targets);
     if (filesystem->type->per_node)
         return g_strdup_printf("%s-node-%d-target-%d", filesystem->name, host, target);
     if (filesystem->disk_host >= 0 && target == 0)
@@ -40,21 +43,24 @@ static char *name_of(const struct filesystem *filesystem, int target, int host)
     return g_strdup_printf("%s-target-%d", filesystem->name, target);
 }
 
-void device_init(struct device *device, struct volume *volume, struct place server)
+void device_init(struct device *device, struct volume *volume, const struct settings *settings,
+                 struct place server)
 {
     if (!devices)
         devices = g_ptr_array_new();
     const struct filesystem *filesystem = volume->filesystem;
     int target = (int)(device - volume->targets);
+    bool is_mdt = target >= volume->target_count;
     *device = (struct device){
         .facts = {name_of(filesystem, target, server.host), filesystem->mount, volume->type->name,
-                  volume->settings->fs_target_read_bandwidth, volume->settings->fs_target_bandwidth,
-                  filesystem->zone},
+                  settings->fs_target_read_bandwidth, settings->fs_target_bandwidth,
+                  filesystem->zone, is_mdt},
         .id = (int)devices->len,
         .volume = volume,
+        .settings = settings,
         .place = server,
-        .speed = filesystem->target_speeds[target],
-        .cache.limit = volume->settings->fs_target_cache,
+        .speed = is_mdt ? 1 - settings->fs_background_load : filesystem->target_speeds[target],
+        .cache.limit = settings->fs_target_cache,
     };
     g_ptr_array_add(devices, device);
 }
@@ -71,7 +77,7 @@ static void count_client(GHashTable *counts, int client, int change)
 /* Streams that interleave fragment a target's allocation and dilute its caches. */
 static double interleave_factor(struct device *device, int client)
 {
-    double penalty = device->volume->settings->fs_interleave_penalty;
+    double penalty = device->settings->fs_interleave_penalty;
     if (penalty == 0)
         return 1;
     if (!device->recent) {
@@ -95,7 +101,7 @@ static sim_time draw(GRand *random, sim_time mean)
 /* Books the pauses that begin before the target could start on another request. */
 static void take_stalls(struct device *device)
 {
-    const struct settings *settings = device->volume->settings;
+    const struct settings *settings = device->settings;
     if (settings->fs_stall_time == 0)
         return;
     if (!device->stalls) {
@@ -113,7 +119,7 @@ static void take_stalls(struct device *device)
 
 sim_time device_book(struct device *device, const struct device_request *request)
 {
-    const struct settings *settings = device->volume->settings;
+    const struct settings *settings = device->settings;
     bool write = request->op == STORAGE_WRITE;
     bool continues = request->object == device->last_object && request->begin == device->last_end;
     int seeks = request->runs - continues;
@@ -136,14 +142,14 @@ sim_time device_book(struct device *device, const struct device_request *request
 
 void device_serve(struct device *device, const struct device_request *request, struct callback done)
 {
-    engine_at(device_book(device, request) + device->volume->settings->fs_target_latency,
-              CAUSE_STORAGE, done);
+    engine_at(device_book(device, request) + device->settings->fs_target_latency, CAUSE_STORAGE,
+              done);
 }
 
 /* One commit runs at a time, and serves all that was written before it began. */
 sim_time device_commit_end(struct device *device, sim_time written)
 {
-    sim_time now = engine_now(), duration = device->volume->settings->fs_commit_time;
+    sim_time now = engine_now(), duration = device->settings->fs_commit_time;
     if (duration == 0 || written < now - COMMIT_INTERVAL)
         return MAX(now, written);
     if (written > device->commit_start) {

@@ -11,7 +11,8 @@ struct device {
     struct storage_device facts;
     int id;
     struct volume *volume;
-    struct place place; /* of its server */
+    const struct settings *settings; /* the volume's, unless it is a metadata server's */
+    struct place place;              /* of its server */
     double speed;
     sim_time free_at;
     sim_time locks_free_at;
@@ -37,7 +38,8 @@ struct device_request {
     int client; /* host */
 };
 
-void device_init(struct device *device, struct volume *volume, struct place server);
+void device_init(struct device *device, struct volume *volume, const struct settings *settings,
+                 struct place server);
 
 /* By its number in the events. */
 const struct device *device_at(int id);

@@ -76,6 +76,7 @@ bool disks_read(struct storage_config *config, const struct platform *platform,
                 return error_prefix(error, "%s: disk %s: ", platform_name(platform), name);
             disk->disk_host = index;
             servers_warn_if_placed(disk);
+            disk->zone_layouts = property(host->disks[i].properties, "fs.layouts");
             g_ptr_array_add(config->disks, disk);
             g_hash_table_insert(by_name, (char *)disk->name, disk);
             add_mount(config, index, disk->mount, disk);

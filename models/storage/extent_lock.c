@@ -164,6 +164,14 @@ void extent_lock_take(struct lock_need *need)
     wait_list_wait(&lock->waiting, CAUSE_FILE_LOCK, CALLBACK(resume, need))->subject = need;
 }
 
+void extent_lock_try(struct stream *stream, struct range range, bool write)
+{
+    struct lock_need need = {stream, range, .write = write};
+    struct lock_owner *owner = owner_of(stream);
+    if (!find(owner, &need))
+        ask(owner, &need)->kind = LOCK_AHEAD;
+}
+
 void storage_lock_ahead(struct storage_file *file, struct place client, struct range range)
 {
     if (file->volume->type->locking != LOCKING_EXTENTS)
@@ -172,11 +180,7 @@ void storage_lock_ahead(struct storage_file *file, struct place client, struct r
     view->exact_locks = true;
     for (struct range piece; !range_is_empty(range); range.begin = piece.end) {
         piece = layout_first_piece(&file->layout, range);
-        struct lock_need need = {stream_of(view, layout_object_at(&file->layout, piece.begin)),
-                                 piece, .write = true};
-        struct lock_owner *owner = owner_of(need.stream);
-        if (!find(owner, &need))
-            ask(owner, &need)->kind = LOCK_AHEAD;
+        extent_lock_try(stream_of(view, layout_object_at(&file->layout, piece.begin)), piece, true);
     }
 }
 

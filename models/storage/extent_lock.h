@@ -18,6 +18,9 @@ struct lock_need {
  * beginning of need->range, which is cut to what it covers. */
 void extent_lock_take(struct lock_need *need);
 
+/* Asks for a lock on just that range, without waiting. It is refused if another conflicts. */
+void extent_lock_try(struct stream *stream, struct range range, bool write);
+
 /* One more use of a lock that is in use, and the end of one. Both accept NULL. */
 struct extent_lock *extent_lock_share(struct extent_lock *lock);
 void extent_lock_put(struct extent_lock *lock);

@@ -1,9 +1,12 @@
 #include "models/storage/file.h"
 
+#include "base/message.h"
 #include "event/storage.h"
+#include "models/storage/allocator.h"
 #include "models/storage/cache.h"
 #include "models/storage/drain.h"
 #include "models/storage/extent_lock.h"
+#include "models/storage/folder_layouts.h"
 #include "models/storage/residence.h"
 #include "models/storage/server.h"
 #include "models/storage/writeback.h"
@@ -25,24 +28,6 @@ struct storage_file *file_find(const struct volume *volume, const char *path)
     return name && name->exists ? name->first : NULL;
 }
 
-static struct storage_layout choose_layout(const struct volume *volume,
-                                           const struct storage_open *how)
-{
-    struct storage_layout layout = {volume->type->name, 0, (int)volume->settings->fs_stripe_count};
-    if (volume->type->striping != STRIPING_NONE)
-        layout.stripe_size = volume->settings->fs_stripe_size;
-    if (volume->type->striping != STRIPING_PER_FILE || !how->create)
-        return layout;
-    if (how->stripe_size > 0)
-        layout.stripe_size = how->stripe_size;
-    if (how->stripe_count != 0)
-        layout.stripe_count =
-            how->stripe_count < 0
-                ? volume->target_count
-                : MIN(how->stripe_count, how->overstripe ? 2000 : volume->target_count);
-    return layout;
-}
-
 static void set_allocated(struct file_object *object, int64_t bytes)
 {
     object->device->used += bytes - object->allocated;
@@ -50,25 +35,47 @@ static void set_allocated(struct file_object *object, int64_t bytes)
 }
 
 static struct storage_file *lay_out(struct volume *volume, struct file_name *name,
-                                    struct storage_layout layout)
+                                    const struct layout_plan *plan)
 {
+    struct storage_layout layout = plan->layout;
     struct storage_file *file = g_new(struct storage_file, 1);
-    *file = (struct storage_file){.name = name, .volume = volume, .layout = layout};
-    file->objects = g_new0(struct file_object, (size_t)layout.stripe_count);
-    int first = volume->next_target;
-    for (int i = 0; i < layout.stripe_count; i++) {
-        file->objects[i].device = &volume->targets[(first + i) % volume->target_count];
-        residence_begin(&file->objects[i], layout_offset_in(&layout, i, name->size));
-    }
-    /* Files on all the targets would otherwise all begin on the same one. */
-    int step = layout.stripe_count == volume->target_count ? 1 : layout.stripe_count;
-    volume->next_target = (first + step) % volume->target_count;
+    *file = (struct storage_file){.name = name, .volume = volume, .layout = layout, .plan = plan};
+    file->objects = g_new0(struct file_object, (size_t)layout_object_count(&layout));
+    allocator_begin(file);
     file->next = name->first;
     name->first = file;
-    file_layout_event_emit(&(struct file_layout_event){name->path, volume->filesystem->mount,
-                                                       layout.type, layout.stripe_size,
-                                                       layout.stripe_count});
+    file_layout_event_emit(&(struct file_layout_event){
+        name->path, volume->filesystem->mount, layout.type, layout.stripe_size, layout.stripe_count,
+        layout.components, plan->text, plan->source});
     return file;
+}
+
+/* A file that is made again with the same layout keeps its objects. */
+static void begin_file(struct volume *volume, struct file_name *name,
+                       const struct storage_open *how)
+{
+    const struct layout_plan *plan = folder_layouts_choose(volume->filesystem, name->path, how);
+    struct storage_file *file = name->first;
+    if (file && file->plan->text == plan->text)
+        allocator_begin_again(file);
+    else
+        file = lay_out(volume, name, plan);
+    allocator_reach(file, name->size);
+    for (int i = 0; i < layout_object_count(&file->layout); i++) {
+        int64_t size = layout_offset_in(&file->layout, i, name->size);
+        residence_begin(&file->objects[i], size);
+        set_allocated(&file->objects[i], size);
+        file->objects[i].stored = size;
+    }
+}
+
+/* A program that knows only plain layouts is told of one component. */
+static void choose_reported_component(struct storage_file *file)
+{
+    int64_t last_byte = file->name->size > 0 ? file->made_end - 1 : INT64_MAX;
+    const struct layout_component *component = component_at(file->layout.components, last_byte);
+    file->layout.stripe_size = component->stripe_size;
+    file->layout.stripe_count = component->stripe_count;
 }
 
 struct storage_file *file_get(struct volume *volume, const char *path,
@@ -78,24 +85,14 @@ struct storage_file *file_get(struct volume *volume, const char *path,
     /* Whoever has a removed file open keeps it apart from a new one of the same path. */
     if (!name || (!name->exists && name->opens > 0))
         enter_name(volume, name = g_new0(struct file_name, 1), path);
-    bool is_new = how->create || !name->exists;
-    if (is_new)
+    if (how->create || !name->exists) {
         file_set_size(name, how->create ? 0 : how->size);
-    name->exists = true;
-
-    struct storage_file *file = name->first;
-    struct storage_layout layout = choose_layout(volume, how);
-    if (!file || (is_new && (layout.stripe_size != file->layout.stripe_size ||
-                             layout.stripe_count != file->layout.stripe_count)))
-        file = lay_out(volume, name, layout);
-    else
-        for (int i = 0; is_new && i < layout.stripe_count; i++)
-            residence_begin(&file->objects[i], layout_offset_in(&layout, i, name->size));
-    for (int i = 0; is_new && i < layout.stripe_count; i++) {
-        set_allocated(&file->objects[i], layout_offset_in(&layout, i, name->size));
-        file->objects[i].stored = file->objects[i].allocated;
+        begin_file(volume, name, how);
     }
-    return file;
+    name->exists = true;
+    if (name->first->layout.components && name->opens == 0)
+        choose_reported_component(name->first);
+    return name->first;
 }
 
 /* Which bytes are holes is not kept: an object takes what was written to it, up to its size. */
@@ -114,6 +111,11 @@ static bool has_capacity_limit(const struct volume *volume)
 
 bool storage_fits(const struct storage_file *file, struct range range)
 {
+    if (G_UNLIKELY(range.end > file->plan->most_bytes) && !range_is_empty(range)) {
+        message_warn_once("a write fails beyond the end of the layout \"%s\"; add -E eof",
+                          file->plan->text);
+        return false;
+    }
     if (range_is_empty(range) || !has_capacity_limit(file->volume))
         return true;
     for (int n = 0; n < layout_objects_touched(&file->layout, range); n++) {
@@ -133,6 +135,8 @@ bool file_allocate(struct storage_file *file, struct range range)
         return true;
     if (!storage_fits(file, range))
         return false;
+    if (range.end > file->made_end)
+        allocator_reach(file, range.end);
     if (has_capacity_limit(file->volume))
         for (int n = 0; n < layout_objects_touched(&file->layout, range); n++) {
             int index = layout_nth_object(&file->layout, range, n);
@@ -155,7 +159,7 @@ static void drop_unwritten(struct storage_file *file, int object, int64_t size)
 void file_set_size(struct file_name *name, int64_t size)
 {
     for (struct storage_file *file = name->first; file && size < name->size; file = file->next) {
-        for (int i = 0; i < file->layout.stripe_count; i++) {
+        for (int i = 0; i < layout_object_count(&file->layout); i++) {
             int64_t kept = layout_offset_in(&file->layout, i, size);
             set_allocated(&file->objects[i], MIN(file->objects[i].allocated, kept));
             residence_truncate(&file->objects[i], kept);
@@ -164,6 +168,8 @@ void file_set_size(struct file_name *name, int64_t size)
         for (struct file_view *view = file->view; view; view = view->next)
             cache_forget(view, ALL_OBJECTS, (struct range){size, INT64_MAX});
     }
+    if (name->exists && size > name->size)
+        allocator_reach(name->first, size);
     name->size = size;
 }
 

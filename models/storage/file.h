@@ -32,11 +32,14 @@ struct storage_file {
     struct storage_file *next;
     struct volume *volume;
     struct storage_layout layout;
+    const struct layout_plan *plan;
     struct file_object *objects;
-    GHashTable *views;       /* host to struct file_view, once there are several */
-    struct file_view *view;  /* the head of a list of all of them */
-    uint64_t writes_started; /* tells a client whether others have written */
-    int group_members;       /* the ranks that hold its group lock */
+    int64_t made_end;          /* of the components whose objects have been made */
+    GHashTable *known_layouts; /* see layout_lock.c */
+    GHashTable *views;         /* host to struct file_view, once there are several */
+    struct file_view *view;    /* the head of a list of all of them */
+    uint64_t writes_started;   /* tells a client whether others have written */
+    int group_members;         /* the ranks that hold its group lock */
     struct wait_list outside_group;
 };
 

@@ -1,5 +1,8 @@
 #include "models/storage/file_objects.h"
 
+#include "models/storage/allocator.h"
+#include "models/storage/folder_layouts.h"
+
 enum { FIRST_BATCH = 32, LARGEST_BATCH = 20000 }; /* Lustre's */
 
 /* The objects that one target makes ahead for one metadata server. */
@@ -19,21 +22,20 @@ struct question {
 
 static struct pool questions = POOL_OF(struct question);
 
-/* The later parts of a progressive layout get their objects when the file reaches them. */
-static bool exists(const struct storage_file *file, int object)
+/* A part on the metadata server is no object of a target's. */
+static int first_on_target(const struct storage_layout *layout)
 {
-    return object < layout_width_at(&file->layout, 0) ||
-           layout_offset_in(&file->layout, object, file->name->size) > 0;
+    return layout_begins_on_mdt(layout);
 }
 
-int file_objects_count(const struct volume *volume, const struct storage_file *file)
+int file_objects_count(const struct volume *volume, const struct storage_file *file,
+                       const char *path)
 {
-    if (!file)
-        return (int)MIN(volume->settings->fs_stripe_count, volume->target_count);
-    int count = 0;
-    for (int i = 0; i < layout_object_count(&file->layout); i++)
-        count += exists(file, i);
-    return count;
+    if (file)
+        return allocator_objects_made(file) - first_on_target(&file->layout);
+    const struct storage_layout *layout =
+        &folder_layouts_choose(volume->filesystem, path, NULL)->layout;
+    return layout_width_at(layout, 0) - first_on_target(layout);
 }
 
 static void order_if_low(struct object_stock *stock);
@@ -92,7 +94,7 @@ void file_objects_take(struct storage_file *file, struct metadata_server *server
                        struct callback taken)
 {
     struct join *late = NULL;
-    for (int i = 0; i < layout_width_at(&file->layout, 0); i++) {
+    for (int i = first_on_target(&file->layout); i < layout_width_at(&file->layout, 0); i++) {
         struct object_stock *stock = stock_of(server, file->objects[i].device);
         if (++stock->taken > stock->made) {
             late = late ? late : join_open(taken);
@@ -141,14 +143,12 @@ void file_objects_ask(struct volume *volume, const struct storage_file *file, co
                       struct place client, struct callback done)
 {
     struct join *answers = join_open(done);
-    if (file) {
-        for (int i = 0, turn = 0; i < layout_object_count(&file->layout); i++)
-            if (exists(file, i))
-                ask(file->objects[i].device, client, turn++, answers);
-    } else {
-        int first = (int)(g_str_hash(path) % (unsigned)volume->target_count);
-        for (int i = 0; i < file_objects_count(volume, NULL); i++)
-            ask(&volume->targets[(first + i) % volume->target_count], client, i, answers);
-    }
+    int count = file_objects_count(volume, file, path);
+    int first = file ? first_on_target(&file->layout)
+                     : (int)(g_str_hash(path) % (unsigned)volume->target_count);
+    for (int i = 0; i < count; i++)
+        ask(file ? file->objects[first + i].device
+                 : &volume->targets[(first + i) % volume->target_count],
+            client, i, answers);
     join_close(answers);
 }

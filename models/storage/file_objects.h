@@ -4,8 +4,9 @@
 #include "models/storage/file.h"
 
 /* How many objects a call has to deal with. `file` is NULL for one that the model has not met,
- * which is taken to have the default layout. */
-int file_objects_count(const struct volume *volume, const struct storage_file *file);
+ * which is taken to have the first component of its folder's layout. */
+int file_objects_count(const struct volume *volume, const struct storage_file *file,
+                       const char *path);
 
 /* At `server`: takes a new file's objects from those that the targets have made ahead for it. Runs
  * `taken` at once, unless a target has fallen behind. */

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "models/storage/config.h"
 #include "models/storage/folder_stripes.h"
+#include "models/storage/setstripe.h"
 
 enum { MOST_TARGETS = 65536, LEAST_PIECE = 512 };
 
@@ -77,6 +78,22 @@ static bool read_target_speeds(struct filesystem *filesystem, GError **error)
     return true;
 }
 
+bool filesystem_takes_stripe_size(const struct filesystem *filesystem, int64_t size)
+{
+    return !filesystem->type->has_lfs_layouts || setstripe_is_valid_size(size);
+}
+
+/* Lustre mends a default size, where it would refuse that of a file. */
+static void round_stripe_size(struct settings *settings)
+{
+    int64_t size = MAX(settings->fs_stripe_size / SETSTRIPE_UNIT, 1) * SETSTRIPE_UNIT;
+    if (size != settings->fs_stripe_size)
+        message_warn_once("fs.stripe_size=%s is not a multiple of 64 KiB, so Lustre's stripes have "
+                          "%" G_GINT64_FORMAT " KiB",
+                          settings->text[SETTING_ID_fs_stripe_size], size >> 10);
+    settings->fs_stripe_size = size;
+}
+
 static void settle_stripes(struct filesystem *filesystem)
 {
     struct settings *settings = &filesystem->settings;
@@ -87,6 +104,8 @@ static void settle_stripes(struct filesystem *filesystem)
                               filesystem->type->name);
         settings->fs_stripe_count = 1;
     }
+    if (filesystem->type->has_lfs_layouts)
+        round_stripe_size(settings);
     bool too_many = settings->fs_stripe_count > settings->fs_targets;
     if (too_many && SETTING_IS_GIVEN(settings, fs_stripe_count))
         message_warn_once("fs.stripe_count=%s is more than fs.targets, so files have %d stripes",

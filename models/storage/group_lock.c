@@ -1,4 +1,5 @@
 /* Lustre's group lock, which its holders share on every object of a file. */
+#include "models/storage/allocator.h"
 #include "models/storage/cache.h"
 #include "models/storage/extent_lock.h"
 #include "models/storage/sync.h"
@@ -33,6 +34,7 @@ void storage_group_lock(struct storage_file *file, struct place client, struct c
     struct join *join = join_open(done);
     if (file->volume->type->locking == LOCKING_EXTENTS) {
         struct file_view *view = view_of(file, client);
+        allocator_reach(file, INT64_MAX);
         view->group_members++;
         file->group_members++;
         wait_list_broadcast(&file->outside_group);

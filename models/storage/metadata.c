@@ -251,7 +251,7 @@ void metadata_call(struct volume *volume, struct place client, struct metadata_c
     };
     update_entries(call);
     if (call->on_file && (asked.op == METADATA_CREATE || asked.op == METADATA_UNLINK))
-        call->job.objects = file_objects_count(volume, asked.file);
+        call->job.objects = file_objects_count(volume, asked.file, asked.path);
     start(call);
 }
 

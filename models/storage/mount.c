@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "models/storage/folder_layouts.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -55,6 +56,11 @@ char *mount_path_of_folder(const char *written)
     return resolved ? storage_path_of_resolved(resolved) : storage_path(start_folder, written);
 }
 
+char *mount_absolute(const char *path)
+{
+    return g_canonicalize_filename(path, start_folder);
+}
+
 static const char *mapped_mount(const char *path)
 {
     if (config.mappings->len == 0)
@@ -90,7 +96,7 @@ static struct disk_mount longest_mount(const GArray *disks, const char *path)
     return best;
 }
 
-static struct filesystem *filesystem_of(int host, const char *path)
+struct filesystem *mount_filesystem_of(int host, const char *path)
 {
     const char *mapped = mapped_mount(path);
     const GArray *disks = g_hash_table_lookup(config.disk_mounts, GINT_TO_POINTER(host));
@@ -104,7 +110,7 @@ static struct filesystem *filesystem_of(int host, const char *path)
 
 struct volume *mount_resolve(int host, const char *path)
 {
-    struct filesystem *filesystem = filesystem_of(host, path);
+    struct filesystem *filesystem = mount_filesystem_of(host, path);
     if (filesystem == config.fallback && !fallback_announced) {
         fallback_announced = true;
         message_print("%s no storage, so files go to a default file system of %s; fs.type chooses "
@@ -127,14 +133,14 @@ struct volume *mount_resolve(int host, const char *path)
 
 bool storage_differs(struct place client, const char *path, const char *other)
 {
-    return filesystem_of(client.host, path) != filesystem_of(client.host, other);
+    return mount_filesystem_of(client.host, path) != mount_filesystem_of(client.host, other);
 }
 
 bool storage_is_shared(const char *path)
 {
-    const struct filesystem *first = filesystem_of(0, path);
+    const struct filesystem *first = mount_filesystem_of(0, path);
     for (int host = 1; config.disks->len > 0 && host < hosts; host++)
-        if (filesystem_of(host, path) != first)
+        if (mount_filesystem_of(host, path) != first)
             return false;
     return !first->type->per_node;
 }
@@ -154,7 +160,7 @@ bool storage_has_local_files(void)
 
 int storage_owner(int host, const char *path)
 {
-    const struct filesystem *filesystem = filesystem_of(host, path);
+    const struct filesystem *filesystem = mount_filesystem_of(host, path);
     return filesystem->type->per_node ? host : filesystem->disk_host;
 }
 
@@ -167,7 +173,7 @@ static void add_folder(GArray *folders, int host, const char *resolved)
 {
     g_autofree char *path = storage_path_of_resolved(resolved);
     struct storage_folder folder = {g_strdup(resolved), storage_owner(host, path),
-                                    filesystem_of(host, path)->mount};
+                                    mount_filesystem_of(host, path)->mount};
     g_array_append_val(folders, folder);
 }
 
@@ -246,15 +252,85 @@ static void read_folders(const struct settings *settings)
         }
 }
 
-bool storage_init(struct platform *platform, const struct settings *settings, GError **error)
+static bool read_own_layouts(const GPtrArray *filesystems, GError **error)
+{
+    for (unsigned i = 0; i < filesystems->len; i++) {
+        struct filesystem *each = filesystems->pdata[i];
+        if (each->zone_layouts && !folder_layouts_read(each->zone_layouts, each, error))
+            return error_prefix(error, "%s: ", each->name);
+    }
+    return true;
+}
+
+/* The user's stripes would have no effect under a default layout of the platform's. */
+static void prefer_users_stripes(struct filesystem *filesystem)
+{
+    const struct settings *settings = &filesystem->settings;
+    if (settings->origin[SETTING_ID_fs_stripe_count] == SETTING_FROM_USER ||
+        settings->origin[SETTING_ID_fs_stripe_size] == SETTING_FROM_USER)
+        filesystem->default_plan = NULL;
+}
+
+static void warn_of_overruled_stripes(const struct filesystem *filesystem)
+{
+    const struct settings *settings = &filesystem->settings;
+    const struct layout_plan *plan = filesystem->default_plan;
+    if (plan && ((settings->origin[SETTING_ID_fs_stripe_count] == SETTING_FROM_USER &&
+                  plan->layout.stripe_count != settings->fs_stripe_count) ||
+                 (settings->origin[SETTING_ID_fs_stripe_size] == SETTING_FROM_USER &&
+                  plan->layout.stripe_size != settings->fs_stripe_size)))
+        message_warn_once("fs.layouts overrules fs.stripe_count and fs.stripe_size: files have %s",
+                          plan->text);
+}
+
+static bool read_layouts(const struct settings *settings, GError **error)
+{
+    struct filesystem *first =
+        config.declared->len > 0 ? config.declared->pdata[0] : mount_filesystem_of(0, ".");
+    bool are_users = settings->origin[SETTING_ID_fs_layouts] == SETTING_FROM_USER;
+    if (!read_own_layouts(config.declared, error) || !read_own_layouts(config.disks, error) ||
+        !folder_layouts_read(are_users ? "" : settings->fs_layouts, first, error))
+        return false;
+    prefer_users_stripes(first);
+    if (!folder_layouts_read_users(are_users ? settings->fs_layouts : "", first, error))
+        return false;
+    warn_of_overruled_stripes(first);
+    return true;
+}
+
+const struct storage_layout *storage_layout_at(const char *path)
+{
+    g_autofree char *own = mount_path_of_folder(path);
+    struct filesystem *filesystem = mount_filesystem_of(0, own);
+    return filesystem->type->has_lfs_layouts ? &folder_layouts_choose(filesystem, own, NULL)->layout
+                                             : NULL;
+}
+
+bool storage_has_lustre(void)
+{
+    for (unsigned i = 0; i < config.declared->len; i++)
+        if (((struct filesystem *)config.declared->pdata[i])->type->has_lfs_layouts)
+            return true;
+    return false;
+}
+
+const struct storage_config *mount_read(const struct platform *platform,
+                                        const struct settings *settings, GError **error)
 {
     if (!storage_config_read(&config, platform, settings, error))
-        return false;
+        return NULL;
     hosts = platform_host_count(platform);
     times_posix = settings->fs_posix;
     discards_data = settings->io_data == IO_DATA_DISCARD;
     read_folders(settings);
     find_aliases();
+    return read_layouts(settings, error) ? &config : NULL;
+}
+
+bool storage_init(struct platform *platform, const struct settings *settings, GError **error)
+{
+    if (!mount_read(platform, settings, error))
+        return false;
     for (unsigned i = 0; i < config.declared->len; i++)
         volume_add_servers(config.declared->pdata[i], platform);
     if (config.fallback)

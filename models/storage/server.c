@@ -16,7 +16,7 @@ static callback_function fill_pages, write_in, written, read_in, was_read;
 
 static const struct settings *settings_of(const struct server_request *request)
 {
-    return request->object->device->volume->settings;
+    return request->object->device->settings;
 }
 
 static bool drains(const struct server_request *request)

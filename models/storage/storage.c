@@ -1,5 +1,6 @@
 /* The calls that move no data of their own. */
 #include "models/storage/cache.h"
+#include "models/storage/layout_lock.h"
 #include "models/storage/metadata.h"
 #include "models/storage/mount.h"
 #include "models/storage/writeback.h"
@@ -33,6 +34,7 @@ struct storage_file *storage_open(struct place client, const char *path,
     struct volume *volume = how->beside ? how->beside->volume : mount_resolve(client.host, path);
     struct storage_file *file = file_get(volume, path, how);
     file->name->opens++;
+    layout_lock_open(file, client);
     if (volume->type->close_to_open)
         cache_revalidate(view_of(file, client));
     call_on_file(file, client, how->create ? METADATA_CREATE : METADATA_OPEN, done);
@@ -70,6 +72,11 @@ const struct storage_layout *storage_layout(const struct storage_file *file)
 int storage_most_stripes(const struct storage_file *file)
 {
     return file->volume->type->striping == STRIPING_PER_FILE ? file->volume->target_count : 0;
+}
+
+bool storage_takes_stripe_size(const struct storage_file *file, int64_t size)
+{
+    return filesystem_takes_stripe_size(file->volume->filesystem, size);
 }
 
 int64_t storage_size(const struct storage_file *file)

@@ -4,6 +4,7 @@
 
 #include "base/range.h"
 #include "engine/engine.h"
+#include "event/layout.h"
 #include "platform/platform.h"
 
 /* One for each path, or for each path and node on a node-local file system. It lasts all run. */
@@ -13,6 +14,9 @@ struct storage_layout {
     const char *type;    /* "nfs", "lustre", "gpfs", "beegfs", "local", "burst_buffer", "default" */
     int64_t stripe_size; /* a block, on GPFS; 0 if the file is not striped */
     int stripe_count;
+    /* NULL unless it is progressive. The size and count are then what Lustre told the first who has
+     * it open: those of the last component that it reaches, or of the very last if it is empty. */
+    const struct layout_component *components;
 };
 
 struct storage_open {
@@ -22,6 +26,7 @@ struct storage_open {
     int64_t stripe_size;
     int stripe_count;
     bool overstripe; /* the count may pass that of the targets, as with lfs setstripe -C */
+    bool append;     /* Lustre gives such a file one stripe */
     const struct storage_file *beside; /* if not NULL, the file is on the same disk as that */
 };
 
@@ -38,10 +43,22 @@ enum storage_flag {
  * so it comes before network_init. */
 bool storage_init(struct platform *platform, const struct settings *settings, GError **error);
 
-/* The platform's file systems for people to read: whole lines, indented by two spaces. It changes
- * nothing, and fails as storage_init would. */
+/* The platform's file systems for people to read: whole lines, indented by two spaces. It adds no
+ * servers, and fails as storage_init would. */
 char *storage_describe(const struct platform *platform, const struct settings *settings,
                        GError **error);
+
+/* The layout of a new file at `path`, or in that folder. NULL if that is not on Lustre. */
+const struct storage_layout *storage_layout_at(const char *path);
+
+bool storage_has_lustre(void);
+
+/* Names the user's folders that gave no file a layout and do not exist. A program may make them, so
+ * this is for the end of a run. */
+void storage_warn_of_stray_layouts(void);
+
+/* A value of fs.layouts that storage_init has taken, for a replay in any folder. */
+char *storage_portable_layouts(const char *text);
 
 /* `path` is as the program wrote it, made absolute only if it is outside the folder in which the
  * run started; storage_path does that for a rank whose working folder is `folder`. */
@@ -60,6 +77,9 @@ const struct storage_layout *storage_layout(const struct storage_file *file);
 
 /* The most stripes that a new file beside it could ask for; 0 if files have no say. */
 int storage_most_stripes(const struct storage_file *file);
+
+/* Lustre refuses a size that is not a multiple of 64 KiB, and with it the count. */
+bool storage_takes_stripe_size(const struct storage_file *file, int64_t size);
 
 /* Its size after all the writes and resizes that have been started. */
 int64_t storage_size(const struct storage_file *file);
@@ -167,6 +187,7 @@ struct storage_device {
     const char *mount, *type; /* of its file system */
     double read_bandwidth, write_bandwidth;
     const char *zone; /* the ID of --set ID:fs.KEY; NULL if plain --set reaches it */
+    bool is_mdt;      /* a metadata server's, for files that begin there */
 };
 
 /* Devices, numbered as in the events. A node's own disk is counted from its first use. */

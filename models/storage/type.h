@@ -20,6 +20,7 @@ struct fs_type {
         LOCKING_EXTENTS, /* on pages, for each target apart; a holder gives up its whole lock */
         LOCKING_TOKENS,  /* on blocks, for the whole file; a holder gives up only one side */
     } locking;
+    bool has_lfs_layouts; /* progressive, overstriped, and only in multiples of 64 KiB */
     enum {
         PARTIAL_PAGES_FREE,
         PARTIAL_PAGES_AT_CLIENT, /* it reads a page before it writes part of it */

@@ -10,8 +10,23 @@ static struct place server_at(int host)
     return (struct place){host, -1, -1};
 }
 
+/* They are like the targets, but always flash. */
+static void add_mdts(struct volume *volume)
+{
+    struct settings *flash = g_memdup2(volume->settings, sizeof *flash);
+    if (flash->fs_medium == FS_MEDIUM_DISK) {
+        flash->fs_medium = FS_MEDIUM_FLASH;
+        flash->fs_seek_time = flash->fs_seek_latency = flash->fs_target_cache = 0;
+        flash->origin[SETTING_ID_fs_commit_time] = SETTING_FROM_DEFAULT;
+        fs_type_apply_defaults(volume->type, flash);
+    }
+    for (int i = 0; i < volume->metadata_server_count; i++)
+        device_init(&volume->targets[volume->target_count + i], volume, flash,
+                    volume->metadata_servers[i].place);
+}
+
 /* `host` is that of a node's own disk, or -1 for a file system with servers. */
-static struct volume *volume_new(const struct filesystem *filesystem, int host)
+static struct volume *volume_new(struct filesystem *filesystem, int host)
 {
     const struct settings *settings = &filesystem->settings;
     bool own_metadata_servers = host < 0 && settings->fs_metadata_servers > 0;
@@ -20,7 +35,6 @@ static struct volume *volume_new(const struct filesystem *filesystem, int host)
         .filesystem = filesystem,
         .settings = settings,
         .type = filesystem->type,
-        .targets = g_new0(struct device, (size_t)settings->fs_targets),
         .target_count = (int)settings->fs_targets,
         .metadata_server_count = own_metadata_servers ? (int)settings->fs_metadata_servers : 1,
         .clients = g_hash_table_new(NULL, NULL),
@@ -31,9 +45,12 @@ static struct volume *volume_new(const struct filesystem *filesystem, int host)
             (guint32[]){(guint32)settings->fs_seed, (guint32)host, g_str_hash(filesystem->mount)},
             3);
 
+    volume->device_count =
+        volume->target_count + (filesystem->uses_mdt ? volume->metadata_server_count : 0);
+    volume->targets = g_new0(struct device, (size_t)volume->device_count);
     int servers = filesystem_server_count(filesystem);
     for (int i = 0; i < volume->target_count; i++)
-        device_init(&volume->targets[i], volume,
+        device_init(&volume->targets[i], volume, settings,
                     server_at(host < 0 ? filesystem->first_server + i % servers : host));
     volume->metadata_servers =
         g_new0(struct metadata_server, (size_t)volume->metadata_server_count);
@@ -41,6 +58,8 @@ static struct volume *volume_new(const struct filesystem *filesystem, int host)
         volume->metadata_servers[i].place = own_metadata_servers
                                                 ? server_at(filesystem->first_metadata_server + i)
                                                 : volume->targets[0].place;
+    if (filesystem->uses_mdt)
+        add_mdts(volume);
     return volume;
 }
 

@@ -14,12 +14,12 @@ struct metadata_server {
 };
 
 struct volume {
-    const struct filesystem *filesystem;
+    struct filesystem *filesystem;
     const struct settings *settings;
     const struct fs_type *type;
-    struct device *targets;
-    int target_count;
-    int next_target; /* where the next file begins */
+    struct device *targets; /* and after them those of metadata servers, if files may lie there */
+    int target_count, device_count;
+    int next_target, round_shift; /* their sum is where the next file begins */
     struct metadata_server *metadata_servers;
     int metadata_server_count;
     GHashTable *clients; /* host to struct client */
@@ -35,6 +35,12 @@ struct volume {
 void volume_add_servers(struct filesystem *filesystem, struct platform *platform);
 
 struct volume *volume_of(struct filesystem *filesystem, int host);
+
+/* The device on which that server keeps files' data. */
+static inline struct device *volume_mdt(struct volume *volume, const struct metadata_server *server)
+{
+    return &volume->targets[volume->target_count + (server - volume->metadata_servers)];
+}
 
 /* `seconds` of service at `speed`, with fs.variation. */
 sim_time volume_service_time(struct volume *volume, double seconds, double speed);

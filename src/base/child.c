@@ -3,6 +3,7 @@
 #include "base/prefix.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -81,4 +82,23 @@ void child_prepend_path(char ***environment, const char *variable, const char *f
     const char *rest = g_environ_getenv(*environment, variable);
     g_autofree char *value = g_strjoin(":", first, rest && *rest ? rest : NULL, NULL);
     *environment = g_environ_setenv(*environment, variable, value, TRUE);
+}
+
+void child_drop_path(const char *variable, const char *folder)
+{
+    if (!g_getenv(variable))
+        return;
+    g_auto(GStrv) folders = g_strsplit(g_getenv(variable), ":", -1);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (char **each = folders; *each; each++)
+        if (!g_str_equal(*each, folder))
+            g_ptr_array_add(kept, *each);
+    g_ptr_array_add(kept, NULL);
+    g_autofree char *value = g_strjoinv(":", (char **)kept->pdata);
+    g_setenv(variable, value, TRUE);
+}
+
+char *child_shared_file(const char *name)
+{
+    return g_strdup_printf("/proc/%d/fd/%d", getpid(), memfd_create(name, MFD_CLOEXEC));
 }

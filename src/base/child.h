@@ -34,3 +34,9 @@ int child_exit_status(int status);
 
 /* Puts `first` at the front of a variable that is a list with colons. */
 void child_prepend_path(char ***environment, const char *variable, const char *first);
+
+/* Takes a folder out of such a list in this process's own environment. */
+void child_drop_path(const char *variable, const char *folder);
+
+/* The path of a new file in memory, which any descendant can open while this process lasts. */
+char *child_shared_file(const char *name);

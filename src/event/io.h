@@ -4,6 +4,7 @@
 #include "base/range.h"
 #include "base/simtime.h"
 #include "event/channel.h"
+#include "event/layout.h"
 #include "event/site.h"
 
 /* A group of ranks has opened a file. Paths and names in these events live for ever. */
@@ -15,6 +16,7 @@ struct io_open_event {
     const char *file_system; /* its type */
     int64_t stripe_size;     /* 0 if the file is not striped */
     int stripe_count;
+    const struct layout_component *components; /* NULL unless its layout is progressive */
     site_id site;
     /* The keys that the strategy obeys, and those of them that only reads use, or NULL. */
     const char *const *hints, *const *hints_for_reads;
@@ -82,6 +84,7 @@ struct io_plan_event {
     int64_t cycle;
     int64_t stripe_size; /* of the file; 0 if it is not striped */
     int stripe_count;
+    const struct layout_component *components; /* NULL unless its layout is progressive */
     site_id site;
     sim_time time;
 };

@@ -4,6 +4,7 @@
 #include "base/range.h"
 #include "base/simtime.h"
 #include "event/channel.h"
+#include "event/layout.h"
 
 /* A read or write call has returned to its client. */
 struct access_event {
@@ -33,6 +34,9 @@ struct file_layout_event {
     const char *mount, *type;
     int64_t stripe_size; /* 0 if it is not striped */
     int stripe_count;
+    const struct layout_component *components; /* NULL unless it is progressive */
+    const char *text;                          /* as options of lfs setstripe */
+    enum layout_source source;
 };
 EVENT_CHANNEL(file_layout);
 

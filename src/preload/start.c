@@ -1,7 +1,8 @@
 /* Takes over the start of a program that uses MPI, and runs the simulation in place of main. In any
  * other process the library does nothing. */
+#include "base/child.h"
 #include "base/message.h"
-#include "base/path.h"
+#include "base/prefix.h"
 #include "base/shell.h"
 #include "preload/library.h"
 #include "preload/life.h"
@@ -12,6 +13,7 @@
 #include "preload/runtime.h"
 #include "sim/overwrite.h"
 #include "sim/receipt.h"
+#include "sim/script_layouts.h"
 #include "sim/sim.h"
 
 #include <errno.h>
@@ -77,26 +79,24 @@ void before_constructors(void)
 static bool read_options(struct sim_options *options, GError **error)
 {
     const char *text = g_getenv(LAUNCH_OPTIONS);
-    char **words = (char *[]){NULL};
     options->quiet = !text;
-    return !text || ((!*text || g_shell_parse_argv(text, NULL, &words, error)) &&
-                     sim_options_from_words(options, words, error));
+    return !text || sim_options_from_text(options, text, g_getenv(LAUNCH_FOLDER), error);
 }
 
-static void anchor_paths(struct sim_options *options)
+/* NULL unless a script may have set some. */
+static char *take_script_layouts(void)
 {
-    const char *folder = g_getenv(LAUNCH_FOLDER);
-    g_autofree char *here = g_get_current_dir();
-    if (!folder || g_str_equal(folder, here))
-        return;
-    char **paths[] = {&options->platform, &options->hostfile, &options->trace,
-                      &options->report,   &options->summary,  &options->accesses};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        char *path = *paths[i] ? path_anchor(*paths[i], folder) : NULL;
-        /* A platform may be a name, and no file. */
-        if (path && (paths[i] != &options->platform || g_file_test(path, G_FILE_TEST_EXISTS)))
-            *paths[i] = path;
-    }
+    const char *path = g_getenv(LAUNCH_LAYOUTS);
+    if (!path)
+        return NULL;
+    char *layouts;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &layouts, NULL, &error))
+        message_fatal("%s: %s", LAUNCH_LAYOUTS, error->message);
+    g_autofree char *folder = prefix_path(SCRIPT_LAYOUTS_FOLDER);
+    child_drop_path("PATH", folder);
+    g_unsetenv(LAUNCH_LAYOUTS);
+    return layouts;
 }
 
 /* What a rank starts is no part of the simulation. */
@@ -124,7 +124,6 @@ static int simulate(int argc, char **argv, char **environment)
     receipt_sign(g_getenv(LAUNCH_RECEIPT));
     if (!read_options(&options, &error))
         message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);
-    anchor_paths(&options);
     /* Behind a script, only now are the program's own arguments and standard input known. */
     if (!overwrite_check(&options, argv, NULL, &error)) {
         message_print("%s", error->message);
@@ -132,6 +131,7 @@ static int simulate(int argc, char **argv, char **environment)
     }
     const char *typed = g_getenv(LAUNCH_COMMAND);
     char *command = typed ? g_strdup(typed) : shell_join(argv);
+    const char *layouts = take_script_layouts();
     hide_launcher();
     ranks_set_runtime(&preload_runtime);
     struct sim_job job = {.name = g_strjoinv(" ", argv),
@@ -140,6 +140,7 @@ static int simulate(int argc, char **argv, char **environment)
                           .program = life_prepare((struct life_program){program_main, argc, argv})};
     return sim_run(&(struct sim_request){.options = &options,
                                          .command_end = command,
+                                         .script_layouts = layouts,
                                          .jobs = &job,
                                          .job_count = 1,
                                          .payload = true});

@@ -63,7 +63,9 @@ static void start_open(const struct posix_call *call, struct join *join)
     if (!open_files)
         open_files = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     struct place place = rank_current->place;
-    struct storage_open how = {.create = call->flags & POSIX_CREATED, .size = call->bytes};
+    struct storage_open how = {.create = call->flags & POSIX_CREATED,
+                               .size = call->bytes,
+                               .append = call->flags & POSIX_APPEND};
     struct open_file *open = g_new(struct open_file, 1);
     *open = (struct open_file){key_of(rank_current, call->file),
                                storage_open(place, call->path, &how, join_branch(join)),

@@ -1,5 +1,6 @@
 #include "sim/options.h"
 
+#include "base/path.h"
 #include "base/shell.h"
 
 #include <stddef.h>
@@ -99,6 +100,32 @@ bool sim_options_from_words(struct sim_options *options, char **words, GError **
     if (!g_option_context_parse_strv(context, &arguments, error))
         return false;
     return !arguments[1] || error_set(error, "\"%s\" is not an option", arguments[1]);
+}
+
+static void anchor_paths(struct sim_options *options, const char *folder)
+{
+    g_autofree char *here = g_get_current_dir();
+    if (!folder || g_str_equal(folder, here))
+        return;
+    char **paths[] = {&options->platform, &options->hostfile, &options->trace,
+                      &options->report,   &options->summary,  &options->accesses};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        char *path = *paths[i] ? path_anchor(*paths[i], folder) : NULL;
+        /* A platform may be a name, and no file. */
+        if (path && (paths[i] != &options->platform || g_file_test(path, G_FILE_TEST_EXISTS)))
+            *paths[i] = path;
+    }
+}
+
+bool sim_options_from_text(struct sim_options *options, const char *text, const char *folder,
+                           GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    if ((text && *text && !g_shell_parse_argv(text, NULL, &words, error)) ||
+        !sim_options_from_words(options, words, error))
+        return false;
+    anchor_paths(options, folder);
+    return true;
 }
 
 char **sim_options_from_command(struct sim_options *options, char **command, GError **error)

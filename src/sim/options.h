@@ -24,6 +24,10 @@ void sim_options_add(GOptionContext *context, struct sim_options *options);
 char **sim_options_to_words(const struct sim_options *options);
 bool sim_options_from_words(struct sim_options *options, char **words, GError **error);
 
+/* From such words, quoted for a shell, whose paths start in `folder`. That may be NULL. */
+bool sim_options_from_text(struct sim_options *options, const char *text, const char *folder,
+                           GError **error);
+
 /* Takes the options out of a command that starts with "run" or "replay". Returns the words that are
  * left after that verb, or NULL. */
 char **sim_options_from_command(struct sim_options *options, char **command, GError **error);

@@ -14,6 +14,7 @@
 #include "platform/placement.h"
 #include "sim/files.h"
 #include "sim/profile.h"
+#include "sim/script_layouts.h"
 
 #include <string.h>
 
@@ -207,6 +208,21 @@ bool sim_will_discard(const struct sim_options *options)
     return settings.io_data == IO_DATA_DISCARD;
 }
 
+/* A trace has the user's layouts and the script's as one more setting. */
+static bool start_storage(const struct sim_request *request, struct platform *platform,
+                          struct settings *settings, struct run_description *run, GError **error)
+{
+    if (!script_layouts_apply(request->script_layouts, settings, error) ||
+        !storage_init(platform, settings, error))
+        return false;
+    if (request->payload && settings->origin[SETTING_ID_fs_layouts] == SETTING_FROM_USER) {
+        g_autofree char *layouts = storage_portable_layouts(settings->fs_layouts);
+        g_autofree char *set = g_strconcat("fs.layouts=", layouts, NULL);
+        run->sets = (const char *const *)WORDS_JOIN(request->options->sets, WORDS(set));
+    }
+    return true;
+}
+
 bool sim_set_up_storage(const struct sim_request *request, struct run_description *run,
                         GError **error)
 {
@@ -215,7 +231,7 @@ bool sim_set_up_storage(const struct sim_request *request, struct run_descriptio
     struct platform *platform = load_platform(request, &settings, error);
     *run = (struct run_description){.settings = &settings, .platform = platform};
     run->places = platform ? place_jobs(request, run, error) : NULL;
-    return run->places && storage_init(platform, &settings, error);
+    return run->places && start_storage(request, platform, &settings, run, error);
 }
 
 bool sim_set_up(const struct sim_request *request, struct run_description *run, GError **error)
@@ -248,7 +264,7 @@ bool sim_set_up(const struct sim_request *request, struct run_description *run, 
         return false;
     if (options->show_placement)
         show_placement(run);
-    if (!storage_init(platform, &settings, error) ||
+    if (!start_storage(request, platform, &settings, run, error) ||
         (request->payload && !sim_files_begin(run, error)) ||
         !node_init(platform, &settings, error))
         return false;

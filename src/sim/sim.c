@@ -124,6 +124,8 @@ static int close_ended_run(int signal_number)
     }
     if (state.failure)
         message_print("%s", state.failure);
+    else
+        storage_warn_of_stray_layouts();
     return close_run(
         (struct ending){.outcome = state.failure ? "failed" : "ok", .error = state.failure},
         state.status);

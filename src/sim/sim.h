@@ -22,7 +22,8 @@ struct sim_request {
      * what follows them, quoted for a shell. */
     const struct sim_options *given_options;
     const char *command_end;
-    const char *platform_xml; /* if not NULL, the text of options->platform */
+    const char *platform_xml;   /* if not NULL, the text of options->platform */
+    const char *script_layouts; /* see script_layouts.h; may be NULL */
     const struct sim_job *jobs;
     int job_count;
     bool payload; /* false for a replay */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "event/io.h"
+#include "summary/layouts.h"
 #include "summary/observer.h"
 
 enum { MOST_FILES = 1000, MOST_HINTS = 100, FILES_IN_TEXT = 3, PARTS = 4 };
@@ -161,6 +162,7 @@ static JsonObject *file_to_json(const struct totals *file)
     json_object_set_string_member(object, "file_system", file->opened.file_system);
     json_object_set_int_member(object, "stripe_size", file->opened.stripe_size);
     json_object_set_int_member(object, "stripe_count", file->opened.stripe_count);
+    layout_put_components(object, file->opened.components);
     return object;
 }
 

@@ -3,6 +3,7 @@
 #include "event/storage.h"
 #include "models/storage/storage.h"
 #include "summary/bookings.h"
+#include "summary/layouts.h"
 #include "summary/observer.h"
 
 #include <inttypes.h>
@@ -34,7 +35,8 @@ struct folder_use {
 /* All that is mounted at one place, such as every node's own disk. */
 struct mount_use {
     const char *mount, *type, *zone;
-    GArray *targets; /* device numbers */
+    GArray *targets, *mdts; /* device numbers */
+    struct layout_tally *layouts;
     int64_t files, metadata_requests, creates;
     double metadata_busy_seconds, metadata_queued_seconds;
     GHashTable *metadata_servers; /* host to struct server_use */
@@ -68,6 +70,8 @@ static struct mount_use *mount_at(const char *mount)
         use = g_new(struct mount_use, 1);
         *use = (struct mount_use){.mount = mount,
                                   .targets = g_array_new(FALSE, FALSE, sizeof(int)),
+                                  .mdts = g_array_new(FALSE, FALSE, sizeof(int)),
+                                  .layouts = layout_tally_new(),
                                   .metadata_servers = g_hash_table_new(NULL, NULL),
                                   .servers_in_order = g_ptr_array_new(),
                                   .folders = g_hash_table_new(NULL, NULL)};
@@ -165,7 +169,9 @@ static void on_folder_wait(const struct folder_wait_event *event, void *context)
 static void on_layout(const struct file_layout_event *event, void *context)
 {
     (void)context;
-    mount_at(event->mount)->files++;
+    struct mount_use *use = mount_at(event->mount);
+    use->files++;
+    layout_tally_add(use->layouts, event);
 }
 
 static bool start(const struct run_description *run, GError **error)
@@ -252,6 +258,22 @@ static void put_metadata(JsonObject *json, const struct mount_use *use, sim_time
     json_object_set_object_member(json, "contended_folder", folder);
 }
 
+/* The data of files that begin on a metadata server. */
+static void report_mdts(const struct mount_use *use, JsonObject *json, GString *text)
+{
+    struct target_use sum = {0};
+    for (unsigned i = 0; i < use->mdts->len; i++)
+        add_to(&sum, target_at(g_array_index(use->mdts, int, i)));
+    JsonObject *own = json_object_new();
+    put_use(own, &sum);
+    json_object_set_object_member(json, "data_on_mdt", own);
+    if (sum.requests > 0)
+        g_string_append_printf(
+            text, "  storage: %s (%s) wrote %s and read %s on its metadata server%s\n", use->mount,
+            use->type, units_format((double)sum.written, UNIT_SIZE).text,
+            units_format((double)sum.read, UNIT_SIZE).text, use->mdts->len == 1 ? "" : "s");
+}
+
 static JsonObject *report(const struct mount_use *use, struct run_result *result)
 {
     struct target_use sum = {0};
@@ -279,6 +301,9 @@ static JsonObject *report(const struct mount_use *use, struct run_result *result
     put_use(json, &sum);
     put_metadata(json, use, result->predicted);
     json_object_set_array_member(json, "target_list", targets_as_json(use));
+    json_object_set_array_member(json, "layouts", layout_tally_as_json(use->layouts));
+    if (use->mdts->len > 0)
+        report_mdts(use, json, result->text);
     if (used == 0)
         return json;
     g_string_append_printf(result->text,
@@ -318,7 +343,7 @@ static bool finish(const struct run_description *run, struct run_result *result,
         if (use) {
             use->type = storage_device(device)->type;
             use->zone = storage_device(device)->zone;
-            g_array_append_val(use->targets, device);
+            g_array_append_val(storage_device(device)->is_mdt ? use->mdts : use->targets, device);
         }
     }
     JsonArray *list = json_array_new();

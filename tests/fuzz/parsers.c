@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "models/network/piecewise.h"
+#include "models/storage/layout_plan.h"
 #include "mpi/io/hints.h"
 #include "platform/document.h"
 #include "platform/placement.h"
@@ -77,6 +78,24 @@ static bool parse_hints_variable(const char *path, GError **error)
     return true;
 }
 
+static bool parse_layouts(const char *path, GError **error)
+{
+    static struct filesystem *lustre;
+    if (!lustre) {
+        struct settings settings;
+        settings_init(&settings);
+        lustre = filesystem_new(NULL, &fs_type_lustre, &settings, NULL);
+    }
+    g_autofree char *text = contents_of(path, NULL);
+    g_autoptr(GPtrArray) requests = setstripe_parse_list(text, error);
+    for (unsigned i = 0; requests && i < requests->len; i++) {
+        const struct setstripe *request = requests->pdata[i];
+        if (request->parts->len > 0 && !layout_plan_new(lustre, request, NULL, error))
+            return false;
+    }
+    return requests != NULL;
+}
+
 static struct platform *load(struct platform_request request, GError **error)
 {
     struct settings settings;
@@ -95,6 +114,19 @@ static bool parse_hostfile(const char *path, GError **error)
     struct placement_request request = {.ranks = 6, .hostfile = path};
     g_autoptr(GArray) places = placement_make(platform, &request, error);
     return places != NULL;
+}
+
+static bool parse_switches(const char *path, GError **error)
+{
+    static const char xml[] =
+        "<platform version='4.1'><cluster id='c' prefix='h' suffix='' radical='0-15' speed='1Gf' "
+        "bw='1GBps' lat='1us' topology='FAT_TREE' topo_parameters='2;4,4;1,2;1,1'/></platform>";
+    static const struct platform *platform;
+    if (!platform)
+        platform = load((struct platform_request){.xml = xml}, NULL);
+    g_autofree char *text = contents_of(path, NULL);
+    g_autoptr(GArray) sites = platform_find_sites(platform, text, error);
+    return sites != NULL;
 }
 
 /* SimGrid takes one platform in a process, so the linker puts this in place of its router. */
@@ -165,6 +197,8 @@ const struct parser parsers[] = {
     {"sweep", parse_sweep},
     {"hints", parse_hints},
     {"hints_variable", parse_hints_variable},
+    {"layouts", parse_layouts},
+    {"switches", parse_switches},
     {"hostfile", parse_hostfile},
     {"platform", parse_platform},
     {"trace", parse_trace},

@@ -5,7 +5,8 @@
 #include "base/prefix.h"
 #include "base/shell.h"
 #include "launch/binary.h"
-#include "launch/disks.h"
+#include "launch/foresight.h"
+#include "launch/lfs.h"
 #include "launch/script.h"
 #include "overlay/overlay.h"
 #include "preload/loader/launch.h"
@@ -15,7 +16,6 @@
 #include "sim/sim.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,6 +48,7 @@ static char **make_environment(const struct sim_options *options, const char *re
     environment = g_environ_setenv(environment, LAUNCH_OPTIONS, quoted, TRUE);
     environment = g_environ_setenv(environment, LAUNCH_FOLDER, folder, TRUE);
     environment = g_environ_setenv(environment, LAUNCH_RECEIPT, receipt, TRUE);
+    environment = g_environ_unsetenv(environment, LAUNCH_LAYOUTS);
     environment = g_environ_unsetenv(environment, LAUNCH_OTHER_LAUNCHER);
     /* A rank stands for one core, and idle threads must not spin while other ranks run. */
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "1", FALSE);
@@ -114,17 +115,21 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     g_auto(GStrv) words =
         WORDS_JOIN(wrapper, WORDS(wrapper ? program->path : command[0]), command + 1);
 
-    g_autofree char *receipt =
-        g_strdup_printf("/proc/%d/fd/%d", getpid(), memfd_create("farside-receipt", MFD_CLOEXEC));
+    g_autofree char *receipt = child_shared_file("farside-receipt");
     g_auto(GStrv) environment = make_environment(options, receipt);
     pass_command(&environment, words);
+    struct foresight ahead =
+        wrapper ? (struct foresight){LOCAL_NOWHERE, false} : foresee(options, program);
+    if (ahead.has_lustre)
+        lfs_offer(&environment);
     struct child child = {words, wrapper ? NULL : program->path, environment,
                           .same_addresses = true};
     /* The view begins here, so that it holds for a script around the program too. */
     if (sim_will_discard(options) && !sim_files_discard(&error))
         return fail(error);
-    if (!wrapper)
-        disks_outlast_programs(options, program);
+    /* The nodes' disks outlast each of a script's programs. */
+    if (ahead.local_files != LOCAL_NOWHERE && overlay_kind() == OVERLAY_NONE)
+        sim_files_enter_nodes(ahead.local_files, NULL);
     int status;
     if (!child_run(&child, &status, &error))
         return fail(error);

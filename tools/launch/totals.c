@@ -23,11 +23,8 @@ static const char *const peaks[] = {"format",
 /* Lists whose elements are one and the same if they agree in a member. */
 static const struct {
     const char *list, *member;
-} identities[] = {{"file_systems", "mount"},
-                  {"target_list", "name"},
-                  {"lines", "line"},
-                  {"hottest_targets", "rank"},
-                  {"ignored_hints", "key"}};
+} identities[] = {{"file_systems", "mount"}, {"target_list", "name"},     {"layouts", "layout"},
+                  {"lines", "line"},         {"hottest_targets", "rank"}, {"ignored_hints", "key"}};
 
 static JsonObject *find_same(JsonArray *list, const char *key, JsonNode *element)
 {

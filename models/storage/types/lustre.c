@@ -37,6 +37,7 @@ const struct fs_type fs_type_lustre = {
     .on_disks = on_disks,
     .partial_pages = PARTIAL_PAGES_AT_CLIENT,
     .striping = STRIPING_PER_FILE,
+    .has_lfs_layouts = true,
     .locking = LOCKING_EXTENTS,
 
     .folders = FOLDERS_STRIPED,

@@ -76,7 +76,7 @@ static void emit_plan(const struct io_collective *collective)
         collective->id, shared->path, strategy_of(collective->operations[0])->name,
         collective->write, collective->size, loads, plan->aggregator_count, plan->domains,
         plan->domain_count, plan->cycle, layout->stripe_size, layout->stripe_count,
-        collective->operations[0]->request.site, engine_now()});
+        layout->components, collective->operations[0]->request.site, engine_now()});
 }
 
 /* Runs once, when the last rank has come. */

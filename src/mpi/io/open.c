@@ -151,7 +151,7 @@ static void open_first(const struct opening *opening)
     io_open_event_emit(&(struct io_open_event){
         shared->path, shared->team.size, shared->team.nodes->node_count,
         shared->team.aggregator_count, shared->strategy->name, layout->type, layout->stripe_size,
-        layout->stripe_count, engine.site, file_rules(shared)->hints.obeyed,
+        layout->stripe_count, layout->components, engine.site, file_rules(shared)->hints.obeyed,
         file_rules(shared)->hints.only_for_reads});
     rank_join(&join);
 }

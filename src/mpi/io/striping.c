@@ -27,9 +27,16 @@ static const char *why_fixed(const struct storage_file *file)
     return storage_most_stripes(file) == 0 ? "the file system lays out all files alike" : NULL;
 }
 
-/* NULL if the file has that many. */
-static char *why_other_count(const struct storage_file *file, int64_t wanted, bool is_new)
+static bool was_refused(const struct file_shared *shared)
 {
+    return shared->is_new &&
+           !storage_takes_stripe_size(shared->storage, shared->hints.striping_unit);
+}
+
+/* NULL if the file has that many. */
+static char *why_other_count(const struct file_shared *shared, int64_t wanted)
+{
+    const struct storage_file *file = shared->storage;
     const struct storage_layout *layout = storage_layout(file);
     int count = layout->stripe_count, most = storage_most_stripes(file);
     bool has_all = layout->stripe_size > 0 && (most == 0 || count == most);
@@ -37,21 +44,26 @@ static char *why_other_count(const struct storage_file *file, int64_t wanted, bo
         return NULL;
     if (why_fixed(file))
         return g_strdup(why_fixed(file));
+    if (was_refused(shared))
+        return g_strdup("Lustre refuses it together with that striping_unit");
     if (wanted > most && has_all)
         return g_strdup_printf("the file system has only %d target%s, so the stripe count is %d",
                                most, most == 1 ? "" : "s", most);
-    if (is_new)
+    if (shared->is_new)
         return g_strdup_printf("a file can have only %d stripes", count);
     return g_strdup_printf("the file exists already, with a stripe count of %d", count);
 }
 
-static char *why_other_size(const struct storage_file *file, int64_t wanted)
+static char *why_other_size(const struct file_shared *shared, int64_t wanted)
 {
+    const struct storage_file *file = shared->storage;
     int64_t size = storage_layout(file)->stripe_size;
     if (wanted == size)
         return NULL;
     if (why_fixed(file))
         return g_strdup(why_fixed(file));
+    if (was_refused(shared))
+        return g_strdup("Lustre takes only multiples of 64 KiB, below 4 GiB");
     return g_strdup_printf("the file exists already, with stripes of %s",
                            units_format((double)size, UNIT_SIZE).text);
 }
@@ -73,16 +85,16 @@ void striping_adopt_layout(struct file_shared *shared)
         hints->overstriping_factor ? hints->overstriping_factor : hints->striping_factor;
     if (count)
         report(hints->overstriping_factor ? "overstriping_factor" : "striping_factor",
-               as_written(count), why_other_count(shared->storage, count, shared->is_new));
+               as_written(count), why_other_count(shared, count));
     if (hints->striping_factor && hints->striping_factor != count)
         report("striping_factor", as_written(hints->striping_factor),
                g_strdup("overstriping_factor replaces it"));
     const struct strategy *rules = file_rules(shared);
     bool adopts = layout->stripe_size && g_strcmp0(rules->file_system, "lustre") == 0;
     /* Other drivers may still align their domains to striping_unit. */
-    if (hints->striping_unit && (adopts || !g_strv_contains(rules->hints.obeyed, "striping_unit")))
-        report("striping_unit", hints->striping_unit,
-               why_other_size(shared->storage, hints->striping_unit));
+    if (hints->striping_unit &&
+        (adopts || was_refused(shared) || !g_strv_contains(rules->hints.obeyed, "striping_unit")))
+        report("striping_unit", hints->striping_unit, why_other_size(shared, hints->striping_unit));
     if (!adopts)
         return;
     hints->striping_unit = layout->stripe_size;

@@ -13,6 +13,9 @@
 /* The path of the file that sim/receipt.h describes. */
 #define LAUNCH_RECEIPT "FARSIDE_RECEIPT"
 
+/* The path of the file that sim/script_layouts.h describes, if the command has an lfs. */
+#define LAUNCH_LAYOUTS "FARSIDE_LAYOUTS"
+
 /* What mpiexec and srun set for each process that they start. */
 #define LAUNCH_OTHER_LAUNCHER "PMI_SIZE"
 

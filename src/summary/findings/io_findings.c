@@ -11,7 +11,7 @@ enum { SMALL_BYTES = 64 << 10, MANY_CALLS = 64, SEVERAL = 8, WORTH_A_TARGET = 1 
 #define COLLECTIVE_BUFFERING "--hint romio_cb_write=enable --hint romio_cb_read=enable"
 
 static struct {
-    GHashTable *stripe_sizes; /* by path; the texts live for ever */
+    GHashTable *stripe_sizes, *components; /* by path; the texts live for ever */
     int64_t accesses, small, writes, straddling, revocations;
     int64_t write_windows, read_first, sieved;
     int nodes, allowed_aggregators; /* of the latest file opened */
@@ -28,6 +28,18 @@ static void on_layout(const struct file_layout_event *event, void *context)
     (void)context;
     if (event->stripe_size > 0)
         g_hash_table_insert(seen.stripe_sizes, (void *)event->path, (void *)event->stripe_size);
+    if (event->components)
+        g_hash_table_insert(seen.components, (void *)event->path, (void *)event->components);
+    else
+        g_hash_table_remove(seen.components, event->path);
+}
+
+static int64_t stripe_size_at(const char *path, int64_t offset)
+{
+    const struct layout_component *components =
+        g_hash_table_size(seen.components) > 0 ? g_hash_table_lookup(seen.components, path) : NULL;
+    return components ? component_at(components, offset)->stripe_size
+                      : (int64_t)g_hash_table_lookup(seen.stripe_sizes, path);
 }
 
 static void on_access(const struct access_event *event, void *context)
@@ -37,7 +49,7 @@ static void on_access(const struct access_event *event, void *context)
     seen.small += event->bytes < SMALL_BYTES;
     if (!event->write)
         return;
-    int64_t stripe = (int64_t)g_hash_table_lookup(seen.stripe_sizes, event->path);
+    int64_t stripe = stripe_size_at(event->path, event->offset);
     seen.writes++;
     seen.straddling +=
         stripe > 0 && event->offset % stripe > 0 && event->offset % stripe + event->bytes > stripe;
@@ -89,6 +101,7 @@ static void on_plan(const struct io_plan_event *event, void *context)
 void io_findings_start(void)
 {
     seen.stripe_sizes = g_hash_table_new(g_str_hash, g_str_equal);
+    seen.components = g_hash_table_new(g_str_hash, g_str_equal);
     file_layout_event_observe(on_layout, NULL);
     access_event_observe(on_access, NULL);
     lock_revoke_event_observe(on_revoke, NULL);
@@ -96,6 +109,18 @@ void io_findings_start(void)
     io_request_event_observe(on_request, NULL);
     io_window_event_observe(on_window, NULL);
     io_plan_event_observe(on_plan, NULL);
+}
+
+/* Whether fs.stripe_count would change any file. */
+static bool has_layout_of_settings(JsonObject *system)
+{
+    JsonArray *layouts = json_object_get_array_member(system, "layouts");
+    for (unsigned i = 0; i < json_array_get_length(layouts); i++) {
+        JsonObject *layout = json_array_get_object_element(layouts, i);
+        if (g_str_equal(json_object_get_string_member(layout, "from"), "settings"))
+            return true;
+    }
+    return false;
 }
 
 static bool is_obeyed(const struct findings *findings, const char *assignment)
@@ -132,7 +157,8 @@ static void find_idle_targets(struct findings *findings, JsonObject *system)
     const char *zone = json_object_get_string_member_with_default(system, "zone", "");
     g_autofree char *setting =
         g_strdup_printf("%s%sfs.stripe_count=%" PRId64, zone, *zone ? ":" : "", targets);
-    g_autofree char *options = shell_join((char *[]){"--set", setting, NULL});
+    g_autofree char *options =
+        has_layout_of_settings(system) ? shell_join((char *[]){"--set", setting, NULL}) : NULL;
     findings_add(
         findings,
         (struct finding){

@@ -1,6 +1,7 @@
 /* For each collective read or write, which aggregator has which part of the file. */
 #include "base/range.h"
 #include "event/io.h"
+#include "summary/layouts.h"
 #include "summary/report/views.h"
 
 #include <inttypes.h>
@@ -54,6 +55,7 @@ static void on_plan(const struct io_plan_event *plan, void *context)
     json_object_set_int_member(call, "cycle", plan->cycle);
     json_object_set_int_member(call, "stripe_size", plan->stripe_size);
     json_object_set_int_member(call, "stripe_count", plan->stripe_count);
+    layout_put_components(call, plan->components);
     add_owners(call, plan);
     json_array_add_object_element(calls, call);
 }

@@ -338,22 +338,48 @@ function inGroups(values, size) {
   );
 }
 
-/* Each stripe has the colour of its storage target. Stripes too narrow to see are one colour. */
-function fillByStripe(fill, call, view, from, to) {
-  const size = call.stripe_size;
+/* A plain layout is one component. */
+function componentsOf(call) {
+  const all = call.components ?? [
+    { begin: 0, stripe_size: call.stripe_size, stripe_count: call.stripe_count },
+  ];
+  return all.map((component) => ({ end: Infinity, ...component }));
+}
+
+function describeStripes({ stripe_size: size, stripe_count: count, on_mdt: onMdt, end }) {
+  if (!size) return 'no stripes';
+  const stripes = onMdt ? 'on the metadata server' : `${formatBytes(size)} stripes, stripe count ${count}`;
+  return end < Infinity ? `${stripes} up to ${formatBytes(end)}` : stripes;
+}
+
+function explainStripe(call, offset) {
+  const component = componentsOf(call).find(({ end }) => offset < end);
+  if (component.on_mdt) return 'on the metadata server';
+  const stripe = Math.floor(offset / component.stripe_size);
+  return `stripe ${stripe}, in object ${stripe % component.stripe_count} of ${component.stripe_count}`;
+}
+
+/* Each stripe has the colour of its object. Stripes too narrow to see are one colour. */
+function fillComponent(fill, { stripe_size: size, stripe_count: count }, view, from, to) {
   if (!size || (view.to - view.from) / size > view.pixels / 2) return fill(from, to, '#7c93b2');
   for (
     let stripe = Math.floor(Math.max(from, view.from) / size);
     stripe * size < Math.min(to, view.to);
     stripe++
   ) {
-    const hue = 25 + (360 * (stripe % call.stripe_count)) / call.stripe_count;
+    const hue = 25 + (360 * (stripe % count)) / count;
     fill(
       Math.max(from, stripe * size),
       Math.min(to, (stripe + 1) * size),
       `hsl(${hue}, 62%, ${stripe % 2 ? 66 : 54}%)`,
     );
   }
+}
+
+function fillByStripe(fill, call, view, from, to) {
+  for (const component of componentsOf(call))
+    if (from < component.end && to > component.begin)
+      fillComponent(fill, component, view, Math.max(from, component.begin), Math.min(to, component.end));
 }
 
 function fileMap(call) {
@@ -377,15 +403,12 @@ function fileMap(call) {
     )
       if (at + call.cycle > begin && at < end) paint(at, at + call.cycle);
   };
-  const stripes = call.stripe_size
-    ? `${formatBytes(call.stripe_size)} stripes, stripe count ${call.stripe_count}`
-    : 'no stripes';
+  const stripes = componentsOf(call).map(describeStripes).join(', then ');
   const explain = (row, offset) =>
     [
       row > 0 && `rank ${aggregators[row - 1][0]} moves ${formatBytes(aggregators[row - 1][3])}`,
       `offset ${Math.floor(offset)}`,
-      call.stripe_size &&
-        `stripe ${Math.floor(offset / call.stripe_size)}, on the file's target ${Math.floor(offset / call.stripe_size) % call.stripe_count}`,
+      call.stripe_size && explainStripe(call, offset),
     ]
       .filter((line) => line)
       .join('\n');
@@ -437,7 +460,7 @@ function fileMaps({ file_maps: { count, calls } }) {
   };
   return section(
     'Collective I/O',
-    `The part of the file that each aggregator moves, coloured by storage target once stripes are wide enough to see.${count > calls.length ? ` The first ${calls.length} of ${count} calls.` : ''}`,
+    `The part of the file that each aggregator moves, coloured by storage object once stripes are wide enough to see.${count > calls.length ? ` The first ${calls.length} of ${count} calls.` : ''}`,
     choice,
     holder,
   );

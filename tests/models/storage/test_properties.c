@@ -111,7 +111,7 @@ static void next_call(void *arg)
 
 static void choose(struct settings *settings, const char *key, const char *values)
 {
-    g_auto(GStrv) words = g_strsplit(values, " ", -1);
+    g_auto(GStrv) words = g_strsplit(values, strchr(values, '|') ? "|" : " ", -1);
     const char *word = words[g_rand_int_range(dice, 0, (int)g_strv_length(words))];
     g_assert_true(settings_set(settings, key, word, SETTING_FROM_USER, NULL));
 }
@@ -140,6 +140,12 @@ static void choose_settings(struct settings *settings)
     choose(settings, "fs.stall_time", "0 300ms");
     choose(settings, "fs.variation", "0 0.5");
     choose(settings, "fs.interleave_penalty", "0 0.1");
+    if (settings->fs_type == FS_TYPE_LUSTRE)
+        choose(settings, "fs.layouts",
+               "||-C 11 -S 64K|-E 128K -L mdt -E 2M -c 2 -E eof -C -2 -S 256K|-E 1M -E 3M -c -1 -E "
+               "eof");
+    if (settings->fs_type != FS_TYPE_LOCAL)
+        choose(settings, "fs.routers", "0 0 3");
 }
 
 static void run_seed(guint32 seed)

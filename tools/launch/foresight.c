@@ -1,7 +1,6 @@
-#include "launch/disks.h"
+#include "launch/foresight.h"
 
-#include "overlay/overlay.h"
-#include "sim/files.h"
+#include "models/storage/storage.h"
 #include "sim/setup.h"
 
 #include <errno.h>
@@ -26,36 +25,29 @@ static bool can_be_read_twice(const char *name)
 }
 
 /* The programs will give any message themselves. */
-static enum local_files look_in_silence(const struct sim_options *options)
+static int look_in_silence(const struct sim_options *options)
 {
     struct sim_job job = {"the script", options->ranks, .first_host = -1};
     struct sim_request request = {options, .jobs = &job, .job_count = 1};
     struct run_description run;
     return freopen("/dev/null", "w", stderr) && sim_set_up_storage(&request, &run, NULL)
-               ? sim_files_locality(&run)
-               : LOCAL_NOWHERE;
+               ? FIRST_ANSWER + 2 * (int)sim_files_locality(&run) + storage_has_lustre()
+               : EXIT_FAILURE;
 }
 
 /* A process sets up one platform for good, so a child does it. */
-static enum local_files foresee(const struct sim_options *options)
+struct foresight foresee(const struct sim_options *options, const struct binary *program)
 {
+    struct foresight nothing = {LOCAL_NOWHERE, false};
+    if (calls_mpi(program) || !can_be_read_twice(options->platform) ||
+        !can_be_read_twice(options->hostfile))
+        return nothing;
     pid_t child = fork();
     if (child == 0)
-        _exit(FIRST_ANSWER + (int)look_in_silence(options));
+        _exit(look_in_silence(options));
     int status = 0;
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     int answer = WEXITSTATUS(status) - FIRST_ANSWER;
-    return answer == LOCAL_HERE || answer == LOCAL_ELSEWHERE ? (enum local_files)answer
-                                                             : LOCAL_NOWHERE;
-}
-
-void disks_outlast_programs(const struct sim_options *options, const struct binary *program)
-{
-    if (calls_mpi(program) || overlay_kind() != OVERLAY_NONE ||
-        !can_be_read_twice(options->platform) || !can_be_read_twice(options->hostfile))
-        return;
-    enum local_files where = foresee(options);
-    if (where != LOCAL_NOWHERE)
-        sim_files_enter_nodes(where, NULL);
+    return answer < 0 ? nothing : (struct foresight){(enum local_files)(answer / 2), answer % 2};
 }

@@ -1,0 +1,10 @@
+/* The layouts that a script has set with `lfs`, for the MPI programs that it starts afterwards.
+ * They lie in a file of the launcher's, as a value of fs.layouts whose paths are absolute. */
+#pragma once
+
+#include "base/settings.h"
+
+#define SCRIPT_LAYOUTS_FOLDER FARSIDE_LIB_DIR "/lustre"
+
+/* Appends them to fs.layouts. They may be NULL. */
+bool script_layouts_apply(const char *layouts, struct settings *settings, GError **error);
