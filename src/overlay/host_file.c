@@ -88,6 +88,15 @@ struct host_file *host_file_open(const char *path, int flags, mode_t mode)
     return file;
 }
 
+static int open_on_own_node(const struct host_file *file, const char *path, int flags)
+{
+    const struct overlay_mounts *present = overlay_node;
+    overlay_node = file->node;
+    int descriptor = open(path, flags);
+    overlay_node = present;
+    return descriptor;
+}
+
 int host_file_descriptor(struct host_file *file)
 {
     if (file->pinned || file->holds > 0) {
@@ -99,16 +108,27 @@ int host_file_descriptor(struct host_file *file)
         g_queue_unlink(&recent, &file->in_recent);
     } else {
         make_room();
-        const struct overlay_mounts *present = overlay_node;
-        overlay_node = file->node;
-        file->descriptor = open(file->path, file->flags);
-        overlay_node = present;
+        file->descriptor = open_on_own_node(file, file->path, file->flags);
         if (file->descriptor < 0)
             return -1;
         lseek(file->descriptor, file->position, SEEK_SET);
     }
     g_queue_push_head_link(&recent, &file->in_recent);
     return file->descriptor;
+}
+
+int host_file_reopen(struct host_file *file, int flags)
+{
+    if (host_file_descriptor(file) < 0)
+        return errno;
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file->descriptor);
+    int descriptor = open_on_own_node(file, path, flags | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    close(file->descriptor);
+    file->descriptor = descriptor;
+    file->flags = (flags & ~O_TRUNC) | O_CLOEXEC;
+    return 0;
 }
 
 void host_file_hold(struct host_file *file, int change)

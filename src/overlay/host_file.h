@@ -12,6 +12,9 @@ struct host_file *host_file_open(const char *path, int flags, mode_t mode);
 /* A descriptor that is good until the next call of a function here, or -1 with errno set. */
 int host_file_descriptor(struct host_file *file);
 
+/* Opens the same file anew with other flags, whatever its name is now. Returns an errno. */
+int host_file_reopen(struct host_file *file, int flags);
+
 /* Counts a reason more or less for which the file must keep the descriptor that it has now. */
 void host_file_hold(struct host_file *file, int change);
 

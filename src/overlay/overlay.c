@@ -88,6 +88,13 @@ void overlay_keep(const char *path)
     ask(OVERLAY_KEEP, path, NULL);
 }
 
+int64_t overlay_first_loss(int fd, int64_t offset)
+{
+    volatile struct overlay_loss loss = {fd, offset};
+    ask(OVERLAY_LOSS, &loss, NULL);
+    return loss.offset;
+}
+
 bool overlay_split_nodes(GError **error)
 {
     return ask(OVERLAY_SPLIT, &overlay_node, NULL) == 0 ||

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
+
 enum overlay_kind {
     OVERLAY_NONE,
     OVERLAY_NODES,   /* only node-local files are kept apart; the rest are the host's own */
@@ -34,6 +36,10 @@ bool overlay_leave(GError **error);
 
 /* Has the host's `path` replaced by the view's when the view ends. */
 void overlay_keep(const char *path);
+
+/* Notes that a file has had bytes dropped at `offset`, unless that is INT64_MAX. Returns the lowest
+ * offset that any process has noted since the file was last opened with O_TRUNC. */
+int64_t overlay_first_loss(int fd, int64_t offset);
 
 /* Which folders are local for one node: pairs of strings, each a folder and the name of the node
  * whose disk holds it, or "" if all nodes share it. The longest folder that holds a path counts. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <linux/filter.h>
+#include <stdint.h>
 
 enum { OVERLAY_PRCTL = 0x46617273, OVERLAY_REPLY_SIZE = 8192, OVERLAY_LONGEST_FILTER = 512 };
 
@@ -16,8 +17,14 @@ enum overlay_request {
     OVERLAY_KEEP,  /* a path */
     OVERLAY_SPLIT, /* the address of overlay_node */
     OVERLAY_WATCH, /* the descriptor of a log */
+    OVERLAY_LOSS,  /* struct overlay_loss */
     OVERLAY_JOIN,  /* with a reply */
     OVERLAY_LEAVE, /* with a reply */
+};
+
+struct overlay_loss {
+    int fd;
+    int64_t offset; /* the answer takes its place */
 };
 
 struct overlay_filter {

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "event/storage.h"
 #include "models/storage/storage.h"
+#include "overlay/discard/discard.h"
 #include "overlay/overlay.h"
 #include "rank/files.h"
 #include "sim/overwrite.h"
@@ -129,6 +130,7 @@ bool sim_files_begin(const struct run_description *run, GError **error)
         signal(SIGXFSZ, SIG_IGN);
     if (storage_discards_data() && !sim_files_discard(error))
         return false;
+    discard_init(run->settings->io_keep);
     const char *outputs[] = {run->trace_path, run->report_path, run->summary_path,
                              run->accesses_path};
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)

@@ -3,8 +3,9 @@ enable_language(Fortran)
 
 pkg_check_modules(HDF5 IMPORTED_TARGET hdf5-mpich)
 if(HDF5_FOUND)
-  farside_mpi_programs(library_hdf5.c)
+  farside_mpi_programs(library_hdf5.c library_hdf5_steps.c)
   target_link_libraries(library_hdf5 PRIVATE PkgConfig::HDF5)
+  target_link_libraries(library_hdf5_steps PRIVATE PkgConfig::HDF5)
   # The accuracy benchmark builds this itself. The target only tells tools/lint how.
   add_library(hdf5_write OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/benchmarks/hdf5_write.c)
   target_link_libraries(hdf5_write PRIVATE real_mpich PkgConfig::HDF5)

@@ -1,6 +1,6 @@
-farside_mpi_programs(overlay_random.c overlay_names.c)
+farside_mpi_programs(overlay_random.c overlay_names.c overlay_discard.c)
 add_executable(overlay_static overlay_static.c)
 target_link_options(overlay_static PRIVATE -static)
 set_target_properties(overlay_static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
-farside_script_tests(test_random.py test_view.py test_nodes.py)
+farside_script_tests(test_random.py test_view.py test_nodes.py test_discard.py)
 farside_unit_tests(overlay test_stamps.c)

@@ -92,10 +92,9 @@ static int truncate_file(struct file *file, int64_t size)
 /* ROMIO reads and rewrites what is there, and then writes zeros. */
 static int fill_file(struct file *file, int64_t size)
 {
-    struct host_file *host = file->shared->host->file;
     if (!storage_fits(file->shared->storage, (struct range){0, size}))
         return ERRNO_MODEL_FULL;
-    int error = host && size > 0 ? posix_fallocate(host_file_descriptor(host), 0, size) : 0;
+    int error = host_allocate(file->shared->host, size);
     int64_t existing = MIN(file_size(file), size);
     host_count_writes(file->shared->host, 1);
     for (struct range chunk = {0, 0}; !error && chunk.end < size;) {

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "event/io.h"
 #include "mpi/io/file.h"
+#include "overlay/discard/holes.h"
 #include "rank/files.h"
 #include "rank/posix_io.h"
 
@@ -17,16 +18,10 @@ struct known_file {
     char *key;
     struct storage_file *storage; /* NULL once it is deleted */
     int opens, writes;
-    bool host_lags;     /* discarded writes may have made it longer */
     bool only_in_model; /* the host cannot hold a file of its size */
 };
 
 static GHashTable *known_files; /* by key */
-
-bool host_stores_data(void)
-{
-    return mpi.payload && !storage_discards_data();
-}
 
 /* One path is a different file on each node's own disk. */
 static char *key_of(const char *path)
@@ -123,7 +118,7 @@ static struct host_answer look_at_host(const char *name, int amode)
         return answer;
     }
     const struct known_file *known = find_known(answer.path);
-    bool model_knows = known && known->storage && (known->host_lags || known->only_in_model);
+    bool model_knows = known && known->storage && known->only_in_model;
     answer.existed = true;
     answer.device = status.st_dev;
     answer.inode = status.st_ino;
@@ -166,21 +161,20 @@ static struct host_file *open_for_data(const char *resolved, int amode)
     return file;
 }
 
-/* Without data, a file that exists is not opened: the view would copy it for nothing. */
+/* The view copies a file that is opened for writing, which it may then only read, or empty. */
 static int open_on_host(struct host_link *link, const char *name, int amode, bool existed)
 {
-    int needed = amode & MPI_MODE_RDONLY ? R_OK : amode & MPI_MODE_WRONLY ? W_OK : R_OK | W_OK;
     link->name = files_resolve(AT_FDCWD, name, false);
-    if (existed && !host_stores_data())
-        return access(name, needed) == 0 ? 0 : errno;
+    link->is_postponed = existed && storage_discards_data() && !(amode & MPI_MODE_RDONLY) &&
+                         access(name, R_OK | W_OK) == 0;
     /* A missing folder, which a ".." after it would hide from the resolved path. */
     g_autofree char *resolved = path_resolve(AT_FDCWD, name, true);
-    if (!resolved || !(link->file = open_for_data(resolved, amode)))
+    if (resolved)
+        link->file = open_for_data(resolved, link->is_postponed ? MPI_MODE_RDONLY : amode);
+    if (!link->file)
         return errno;
     if (!existed)
         files_note_made(resolved, host_file_descriptor(link->file));
-    if (!host_stores_data())
-        host_file_close(g_steal_pointer(&link->file));
     return 0;
 }
 
@@ -220,54 +214,74 @@ bool host_attach(struct host_link *link, struct storage_file *storage)
     return link->known->opens++ == 0;
 }
 
+int host_make_writable(struct host_link *link, bool emptied)
+{
+    int flags = O_RDWR | (emptied ? O_TRUNC : 0);
+    int error = link->is_postponed ? host_file_reopen(link->file, flags) : 0;
+    link->is_postponed = error != 0;
+    return error;
+}
+
+int host_note_size(struct host_link *link, int error)
+{
+    if (error != EFBIG || !storage_discards_data())
+        return error;
+    link->known->only_in_model = true;
+    return 0;
+}
+
 int host_resize(struct host_link *link, int64_t size)
 {
-    if (link->file)
-        return ftruncate(host_file_descriptor(link->file), size) == 0 ? 0 : errno;
-    if (link->name)
-        link->known->only_in_model = truncate(link->name, size) != 0;
-    return 0;
+    int error = link->file ? host_make_writable(link, size == 0) : 0;
+    if (error || !link->file)
+        return error;
+    link->known->only_in_model = false;
+    return host_note_size(link, ftruncate(host_file_descriptor(link->file), size) == 0 ? 0 : errno);
+}
+
+int host_allocate(struct host_link *link, int64_t size)
+{
+    int error = link->file && size > 0 ? host_make_writable(link, false) : 0;
+    if (error || !link->file || size == 0)
+        return error;
+    int fd = host_file_descriptor(link->file);
+    return storage_discards_data() ? host_note_size(link, holes_extend(fd, size))
+                                   : posix_fallocate(fd, 0, size);
 }
 
 void host_count_writes(struct host_link *link, int change)
 {
     link->known->writes += change;
-    link->known->host_lags |= link->name && !link->file;
 }
 
 void host_settle_size(struct host_link *link, const char *path)
 {
     struct known_file *known = link->known;
     struct stat status;
-    if (!link->name || known->storage != link->storage || known->writes > 0 ||
-        known->only_in_model ||
-        (link->file ? fstat(host_file_descriptor(link->file), &status) : stat(link->name, &status)))
-        return;
-    if (known->host_lags && status.st_size < storage_size(known->storage))
-        host_resize(link, storage_size(known->storage));
-    else if (S_ISREG(status.st_mode) && status.st_size != storage_size(known->storage))
+    if (link->file && known->storage == link->storage && known->writes == 0 &&
+        !known->only_in_model && fstat(host_file_descriptor(link->file), &status) == 0 &&
+        S_ISREG(status.st_mode) && status.st_size != storage_size(known->storage))
         posix_io_set_size(path, status.st_size);
-    known->host_lags = false;
 }
 
 static int remove_name(const char *resolved, const char *path)
 {
-    if (resolved)
+    if (resolved) {
         host_file_before_unlink(resolved);
+        discard_before_removal(resolved);
+    }
     if (resolved && unlink(resolved) != 0)
         return errno;
     struct known_file *known = resolved ? find_known(path) : make_known(path);
     if (known) {
         known->storage = NULL;
-        known->host_lags = known->only_in_model = false;
+        known->only_in_model = false;
     }
     return 0;
 }
 
 int host_close(struct host_link *link, const char *path, bool remove)
 {
-    if (link->known->host_lags && !remove)
-        host_settle_size(link, path);
     int error = link->file && host_file_close(link->file) != 0 ? errno : 0;
     if (remove)
         remove_name(link->name, path);

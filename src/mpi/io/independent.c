@@ -1,6 +1,6 @@
 /* Carries out one rank's access on its own: a lock if need be, and then the steps of a sieve. */
+#include "mpi/io/kept.h"
 #include "mpi/io/operation.h"
-#include "mpi/io/payload.h"
 
 static callback_function lock, begin, next_step, copy_window, write_window, unlock, complete;
 
@@ -34,11 +34,11 @@ static void lock(void *arg)
 
 static void move_payload(struct io_operation *operation)
 {
-    struct host_file *host = operation->file->shared->host->file;
     struct payload_part part = {&operation->buffer, &operation->footprint,
                                 io_operation_movable(operation)};
-    if (host && !range_is_empty(part.data))
-        operation->error = payload_move(operation->write, host, &part, 1, false);
+    if (!range_is_empty(part.data))
+        operation->error =
+            kept_move(operation->write, operation->file->shared->host, &part, 1, false);
 }
 
 /* The real bytes move all at once, while the lock is held, so they are as atomic as it is. */

@@ -1,7 +1,7 @@
 #include "mpi/io/operation.h"
 
-#include "base/message.h"
 #include "models/node/node.h"
+#include "mpi/io/kept.h"
 
 static struct pool operations = POOL_OF(struct io_operation);
 static const struct request_type operation_type;
@@ -89,7 +89,8 @@ static void convert_for_file(struct io_operation *operation, int64_t bytes)
 {
     const struct buffer *memory = &operation->memory;
     operation->converted = true;
-    operation->buffer = buffer_of_bytes(host_stores_data() ? g_malloc((size_t)bytes) : NULL, bytes);
+    bool needed = kept_needs_buffer(operation->write, bytes);
+    operation->buffer = buffer_of_bytes(needed ? g_malloc0((size_t)bytes) : NULL, bytes);
     if (operation->write && operation->buffer.base) {
         g_autofree void *packed = buffer_snapshot(memory);
         datatype_to_external(memory->type, memory->count, packed, operation->buffer.base);
@@ -118,8 +119,6 @@ static struct io_operation *start(struct file *file, const struct access_call *c
     datatype_hold(call->buffer.type);
     if (operation->pieces && file->view.external)
         convert_for_file(operation, range_length(footprint->data));
-    if (operation->pieces && !operation->write && mpi.payload && !host_stores_data())
-        message_warn_once("with io.data=discard, reads leave their buffers as they were");
     file->under_way++;
     if (operation->write)
         host_count_writes(file->shared->host, 1);

@@ -11,8 +11,8 @@
 #include "mpi/io/collective.h"
 
 #include "base/time_sum.h"
+#include "mpi/io/kept.h"
 #include "mpi/io/lock_mode.h"
-#include "mpi/io/payload.h"
 #include "mpi/transport/transport.h"
 
 enum {
@@ -501,8 +501,8 @@ static void move_payload(const struct io_window *window)
 {
     const struct io_round *round = window->step->round;
     struct io_collective *collective = round->executor->collective;
-    struct host_file *host = collective->shared->host->file;
-    if (!host || collective->error)
+    struct host_link *host = collective->shared->host;
+    if (!host->file || collective->error)
         return;
     int count = window->plan.share_count;
     g_autofree struct payload_part *parts = g_new(struct payload_part, count);
@@ -513,7 +513,7 @@ static void move_payload(const struct io_window *window)
             (struct payload_part){&operation->buffer, &operation->footprint,
                                   range_intersect(share->data, io_operation_movable(operation))};
     }
-    collective->error = payload_move(collective->write, host, parts, count, window->plan.tiled);
+    collective->error = kept_move(collective->write, host, parts, count, window->plan.tiled);
 }
 
 static void access_window(struct io_window *window, bool write, callback_function *then)

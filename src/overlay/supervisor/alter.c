@@ -51,6 +51,8 @@ static long open_regular(struct trap *trap, struct spot *at, unsigned flags)
     }
     if (access(at->file.current, W_OK | (reads ? R_OK : 0)) != 0)
         return -errno;
+    if (flags & O_TRUNC && layer_owns(at->inner, at->file.current))
+        scratch_set_first_loss(at->file.current, INT64_MAX);
     return redirect_to_copy(trap, at, !(flags & O_TRUNC));
 }
 

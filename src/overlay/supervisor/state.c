@@ -234,6 +234,20 @@ static long split(struct tracee_process *process, uint64_t address)
     return 0;
 }
 
+static long note_loss(struct tracee *tracee, uint64_t address)
+{
+    struct overlay_loss loss;
+    if (!tracee_read(tracee, address, &loss, sizeof loss))
+        return -EFAULT;
+    g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", tracee->id, loss.fd);
+    g_autofree char *host = g_file_read_link(link, NULL);
+    if (!host)
+        return -EBADF;
+    loss.offset = MIN(loss.offset, scratch_first_loss(host));
+    scratch_set_first_loss(host, loss.offset);
+    return tracee_write(tracee, address, &loss, sizeof loss) ? 0 : -EFAULT;
+}
+
 long state_serve(struct trap *trap)
 {
     enum overlay_request request = (enum overlay_request)trap_argument(trap, 1);
@@ -248,6 +262,8 @@ long state_serve(struct trap *trap)
         return split(trap->tracee->process, trap_argument(trap, 2));
     case OVERLAY_WATCH:
         return -family_watch(trap->tracee->process, (int)trap_argument(trap, 2));
+    case OVERLAY_LOSS:
+        return note_loss(trap->tracee, trap_argument(trap, 2));
     case OVERLAY_JOIN:
     case OVERLAY_LEAVE:
         return serve_with_reply(trap, request);

@@ -293,6 +293,7 @@ int layer_link(struct layer *layer, const struct layer_file *file, char **origin
 {
     if (layer_owns(layer, file->original)) {
         *original = scratch_new_path(layer->number);
+        scratch_set_first_loss(*original, scratch_first_loss(file->original));
         return link(file->original, *original) == 0 ? 0 : errno;
     }
     struct shadow *shadow = shadow_of(layer, file);

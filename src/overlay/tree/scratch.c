@@ -39,6 +39,33 @@ int scratch_owner(const char *host)
     return (int)strtol(host + strlen(folder) + 1, NULL, 10);
 }
 
+static int64_t *first_loss_of(const char *host)
+{
+    static GArray *losses; /* by the path's number */
+    const char *dot = scratch_owner(host) >= 0 ? strchr(host + strlen(folder), '.') : NULL;
+    unsigned long number = dot ? strtoul(dot + 1, NULL, 10) : 0;
+    if (number == 0 || number > paths_made)
+        return NULL;
+    if (!losses)
+        losses = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    while (losses->len <= number)
+        g_array_append_vals(losses, &(int64_t){INT64_MAX}, 1);
+    return &g_array_index(losses, int64_t, number);
+}
+
+int64_t scratch_first_loss(const char *host)
+{
+    const int64_t *first = first_loss_of(host);
+    return first ? *first : INT64_MAX;
+}
+
+void scratch_set_first_loss(const char *host, int64_t offset)
+{
+    int64_t *first = first_loss_of(host);
+    if (first)
+        *first = offset;
+}
+
 bool scratch_is(const char *host)
 {
     return folder && g_str_equal(host, folder);
@@ -121,6 +148,8 @@ int scratch_copy(const char *from, const char *to, bool with_data)
 {
     struct stat status;
     int error = lstat(from, &status) == 0 ? copy_contents(from, &status, to, with_data) : errno;
+    if (!error && with_data)
+        scratch_set_first_loss(to, scratch_first_loss(from));
     if (!error)
         copy_attributes(&status, to);
     else if (error != EEXIST)

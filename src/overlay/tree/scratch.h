@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 /* The owner of what no layer may alter. */
@@ -18,6 +19,10 @@ char *scratch_new_path(int owner);
 
 /* Returns -1 for a path that is not in the folder. */
 int scratch_owner(const char *host);
+
+/* The lowest offset at which a file of the folder's has had bytes dropped, or INT64_MAX. */
+int64_t scratch_first_loss(const char *host);
+void scratch_set_first_loss(const char *host, int64_t offset);
 
 /* Whether `host` is the folder itself. */
 bool scratch_is(const char *host);

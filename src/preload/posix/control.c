@@ -1,4 +1,6 @@
 /* The calls on a descriptor that move no data. */
+#include "models/storage/storage.h"
+#include "overlay/discard/holes.h"
 #include "preload/posix/descriptor.h"
 #include "rank/files.h"
 
@@ -118,8 +120,33 @@ static int spend_allocation(int fd, int result, const void *caller)
     return spend(fd, result, (struct posix_call){POSIX_TRUNCATE, .bytes = status.st_size}, caller);
 }
 
+static bool discards(int fd)
+{
+    return descriptor_find(fd) && called_by_program() && storage_discards_data();
+}
+
+/* With io.data=discard, the host sets no room aside. Returns an errno. */
+static int allocate_nothing(int fd, int mode, off_t offset, off_t length)
+{
+    IN_SIMULATOR;
+    if (offset < 0 || length <= 0 || offset > INT64_MAX - length)
+        return offset < 0 || length <= 0 ? EINVAL : EFBIG;
+    if ((descriptor_find(fd)->opening->flags & O_ACCMODE) == O_RDONLY)
+        return EBADF;
+    int host = descriptor_on_host(fd);
+    int error = mode & FALLOC_FL_ZERO_RANGE
+                    ? holes_punch(host, (struct range){offset, offset + length})
+                    : 0;
+    return error || mode & FALLOC_FL_KEEP_SIZE ? error : holes_extend(host, offset + length);
+}
+
 INTERPOSE int fallocate(int fd, int mode, off_t offset, off_t length)
 {
+    if (discards(fd) && !(mode & ~(FALLOC_FL_KEEP_SIZE | FALLOC_FL_ZERO_RANGE))) {
+        int error = allocate_nothing(fd, mode, offset, length);
+        errno = error ? error : errno;
+        return spend_allocation(fd, error ? -1 : 0, CALLER);
+    }
     int result = OFF_THE_CLOCK(REAL(fallocate)(descriptor_on_host(fd), mode, offset, length));
     return descriptor_find(fd) ? spend_allocation(fd, result, CALLER) : result;
 }
@@ -127,8 +154,10 @@ ALSO_NAMED(fallocate, fallocate64);
 
 INTERPOSE int posix_fallocate(int fd, off_t offset, off_t length)
 {
-    int before = errno,
-        error = OFF_THE_CLOCK(REAL(posix_fallocate)(descriptor_on_host(fd), offset, length));
+    int before = errno;
+    int error = discards(fd)
+                    ? allocate_nothing(fd, 0, offset, length)
+                    : OFF_THE_CLOCK(REAL(posix_fallocate)(descriptor_on_host(fd), offset, length));
     errno = error;
     if (descriptor_find(fd))
         spend_allocation(fd, error ? -1 : 0, CALLER);

@@ -1,6 +1,7 @@
 /* Calls that move data from one descriptor to another. They cost what reading and writing would. */
+#include "models/storage/storage.h"
 #include "overlay/deeds.h"
-#include "preload/posix/descriptor.h"
+#include "preload/posix/dropping.h"
 #include "rank/files.h"
 
 #include <errno.h>
@@ -51,6 +52,41 @@ static ssize_t spend_copy(int from_fd, const off_t *from_after, int to_fd, const
     return moved;
 }
 
+static bool is_open_for(int fd, int access)
+{
+    const struct descriptor *descriptor = descriptor_find(fd);
+    int flags = descriptor ? descriptor->opening->flags & (O_ACCMODE | O_APPEND) : -1;
+    return flags == access || flags == O_RDWR;
+}
+
+static void advance(int fd, off_t *offset, ssize_t moved)
+{
+    if (offset)
+        *offset += moved;
+    else
+        lseek(fd, moved, SEEK_CUR);
+}
+
+/* With io.data=discard, a copy lacks what its source lacks. Returns false if that is nothing. */
+static bool copy_with_losses(int from, off_t *from_offset, int to, off_t *to_offset, size_t size,
+                             ssize_t *moved)
+{
+    if (!called_by_program() || !storage_discards_data() || !is_open_for(from, O_RDONLY) ||
+        !is_open_for(to, O_WRONLY))
+        return false;
+    IN_SIMULATOR;
+    off_t source = from_offset ? *from_offset : lseek(from, 0, SEEK_CUR);
+    off_t target = to_offset ? *to_offset : lseek(to, 0, SEEK_CUR);
+    if (MIN(source, target) < 0 || MAX(source, target) > INT64_MAX - DESCRIPTOR_LARGEST_TRANSFER)
+        return false;
+    *moved = dropping_copy(from, source, to, target, MIN(size, DESCRIPTOR_LARGEST_TRANSFER));
+    if (*moved > 0) {
+        advance(from, from_offset, *moved);
+        advance(to, to_offset, *moved);
+    }
+    return *moved != DROPPING_PASSED;
+}
+
 /* The model times a copy, and so the host's time for it is left out. */
 #define COPY_ON_HOST(from, to, call) \
     (descriptor_find(from) || descriptor_find(to) ? OFF_THE_CLOCK(call) : (call))
@@ -63,8 +99,11 @@ static bool is_short(int to, ssize_t moved, size_t size)
 
 INTERPOSE ssize_t sendfile(int to, int from, off_t *offset, size_t size)
 {
-    ssize_t moved = COPY_ON_HOST(
-        from, to, REAL(sendfile)(descriptor_on_host(to), descriptor_on_host(from), offset, size));
+    ssize_t moved;
+    if (!copy_with_losses(from, offset, to, NULL, size, &moved))
+        moved = COPY_ON_HOST(
+            from, to,
+            REAL(sendfile)(descriptor_on_host(to), descriptor_on_host(from), offset, size));
     moved = spend_copy(from, offset, to, NULL, moved, CALLER);
     ssize_t more = is_short(to, moved, size) ? sendfile(to, from, offset, size - (size_t)moved) : 0;
     return moved + MAX(more, 0);
@@ -74,10 +113,11 @@ ALSO_NAMED(sendfile, sendfile64);
 INTERPOSE ssize_t copy_file_range(int from, off_t *from_offset, int to, off_t *to_offset,
                                   size_t size, unsigned flags)
 {
-    ssize_t moved =
-        COPY_ON_HOST(from, to,
-                     REAL(copy_file_range)(descriptor_on_host(from), from_offset,
-                                           descriptor_on_host(to), to_offset, size, flags));
+    ssize_t moved;
+    if (flags != 0 || !copy_with_losses(from, from_offset, to, to_offset, size, &moved))
+        moved = COPY_ON_HOST(from, to,
+                             REAL(copy_file_range)(descriptor_on_host(from), from_offset,
+                                                   descriptor_on_host(to), to_offset, size, flags));
     moved = spend_copy(from, from_offset, to, to_offset, moved, CALLER);
     ssize_t more = is_short(to, moved, size) ? copy_file_range(from, from_offset, to, to_offset,
                                                                size - (size_t)moved, flags)

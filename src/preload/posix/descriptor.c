@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The table never moves, since threads of the program look into it. */
@@ -65,6 +66,13 @@ int descriptor_on_host(int fd)
                       descriptor->opening->paths.modelled);
     visit_end(&visit);
     return host;
+}
+
+/* No view stops this call, as it does the one that libc makes. */
+int64_t descriptor_host_size(int host)
+{
+    struct stat status;
+    return syscall(SYS_fstat, host, &status) == 0 ? status.st_size : 0;
 }
 
 static int take_pooled_number(void)

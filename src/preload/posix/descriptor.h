@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/range.h"
+#include "overlay/discard/discard.h"
 #include "preload/posix/visit.h"
 
 #include <fcntl.h>
@@ -13,6 +14,8 @@
 /* Libraries size their buffers by st_blksize, so it must not depend on the host. */
 enum { MODELLED_BLOCK_SIZE = 4096 };
 
+enum { DESCRIPTOR_LARGEST_TRANSFER = 0x7ffff000 }; /* Linux's */
+
 /* What descriptors share after dup. Mappings and standard streams hold references too. */
 struct opening {
     int references;
@@ -21,6 +24,7 @@ struct opening {
     int flags;
     struct paths paths;
     struct host_file *pooled;
+    struct discard_file discard;
     int64_t requests; /* asynchronous ones so far */
     GQueue mappings;
     GList in_rank;
@@ -38,6 +42,9 @@ struct descriptor *descriptor_find(int fd);
 
 /* The host's descriptor for any `fd`, which is good until the rank blocks or uses another file. */
 int descriptor_on_host(int fd);
+
+/* The size of the file behind one of the host's own descriptors. */
+int64_t descriptor_host_size(int host);
 
 /* Opens a file for the running rank, as openat does, and takes `paths` over if that succeeds. */
 int descriptor_open(int folder_fd, const char *path, struct paths *paths, int flags, mode_t mode);

@@ -175,8 +175,10 @@ INTERPOSE int utimensat(int folder_fd, const char *path, const struct timespec t
 static int remove_at(int folder_fd, const char *path, int flags, const void *caller)
 {
     struct named_call call = begin(folder_fd, path, false, caller);
-    if (call.paths.host)
+    if (call.paths.host) {
         host_file_before_unlink(call.paths.host);
+        discard_before_removal(call.paths.host);
+    }
     return end(&call, POSIX_UNLINK, REAL(unlinkat)(folder_fd, path, flags));
 }
 
@@ -283,6 +285,8 @@ static int rename_at(int folder_fd, const char *path, int new_folder_fd, const c
     files_spare_outputs(to.host, NULL);
     host_file_before_unlink(call.paths.host);
     host_file_before_unlink(to.host);
+    if (flags == 0)
+        discard_before_removal(to.host);
     int result = REAL(renameat2)(folder_fd, path, new_folder_fd, new_path, flags);
     if (result == 0 && call.paths.modelled && to.modelled && !(flags & RENAME_EXCHANGE)) {
         visit_spend(&call.visit,

@@ -1,5 +1,6 @@
 /* Reads and writes. */
 #include "models/storage/storage.h"
+#include "preload/posix/dropping.h"
 #include "preload/posix/posix.h"
 #include "preload/posix/requests.h"
 #include "preload/posix/streams.h"
@@ -7,15 +8,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-enum {
-    AT_POSITION = -1,
-    LARGEST_TRANSFER = 0x7ffff000, /* Linux's */
-    LEAST_DISCARDED = 64 * 1024,   /* logs, headers and other small things stay real */
-};
+enum { AT_POSITION = -1 };
 
 struct transfer {
     enum posix_op op;
@@ -42,46 +37,28 @@ static int64_t size_of(const struct transfer *transfer)
 {
     size_t size = 0;
     for (int i = 0; i < MIN(transfer->count, IOV_MAX); i++)
-        size += MIN(transfer->pieces[i].iov_len, LARGEST_TRANSFER - size);
+        size += MIN(transfer->pieces[i].iov_len, DESCRIPTOR_LARGEST_TRANSFER - size);
     return (int64_t)size;
-}
-
-/* No view stops this call, as it does the one that libc makes. */
-static int64_t file_size(int host)
-{
-    struct stat status;
-    return syscall(SYS_fstat, host, &status) == 0 ? status.st_size : 0;
 }
 
 static int64_t offset_of(int host, const struct opening *opening, const struct transfer *transfer)
 {
     if (transfer->op == POSIX_WRITE && opening->flags & O_APPEND)
-        return file_size(host);
+        return descriptor_host_size(host);
     return transfer->offset == AT_POSITION ? REAL(lseek)(host, 0, SEEK_CUR) : transfer->offset;
 }
 
-static bool is_hole(int host, int64_t begin, int64_t end)
+static ssize_t move_kept(int host, struct opening *opening, const struct transfer *transfer,
+                         const struct posix_call *call)
 {
-    off_t position = REAL(lseek)(host, 0, SEEK_CUR), data = REAL(lseek)(host, begin, SEEK_DATA);
-    bool hole = data < 0 ? errno == ENXIO : data >= end;
-    REAL(lseek)(host, position, SEEK_SET);
-    return hole;
-}
-
-/* A write leaves a hole, and a read of a hole leaves its buffer alone. */
-static ssize_t discard(int host, const struct transfer *transfer, const struct posix_call *call)
-{
-    int64_t size = file_size(host), end = call->offset + call->bytes;
-    if (call->op == POSIX_READ) {
-        end = CLAMP(size, call->offset, end);
-        if (!is_hole(host, call->offset, end))
-            return on_host(host, transfer);
-    } else if (end > size && REAL(ftruncate)(host, end) != 0) {
-        return -1;
-    }
-    if (transfer->offset == AT_POSITION)
-        REAL(lseek)(host, end, SEEK_SET);
-    return end - call->offset;
+    struct discard_call whole = {call->offset, call->bytes, transfer->pieces, transfer->count};
+    ssize_t moved =
+        (call->op == POSIX_WRITE ? dropping_write : dropping_read)(opening, host, whole);
+    if (moved == DROPPING_PASSED)
+        return on_host(host, transfer);
+    if (moved >= 0 && transfer->offset == AT_POSITION)
+        REAL(lseek)(host, call->offset + moved, SEEK_SET);
+    return moved;
 }
 
 /* The host gives no reason for a short write, but does for the next byte. */
@@ -98,7 +75,7 @@ static ssize_t write_one_more(int host, const struct transfer *transfer, ssize_t
 }
 
 /* Fills in the call whose time is to be spent, unless it returns -1. */
-static ssize_t move_data(int fd, const struct opening *opening, const struct transfer *transfer,
+static ssize_t move_data(int fd, struct opening *opening, const struct transfer *transfer,
                          struct posix_call *call)
 {
     int host = descriptor_on_host(fd);
@@ -112,8 +89,8 @@ static ssize_t move_data(int fd, const struct opening *opening, const struct tra
         errno = ENOSPC;
         return -1;
     }
-    ssize_t moved = storage_discards_data() && call->bytes >= LEAST_DISCARDED
-                        ? discard(host, transfer, call)
+    ssize_t moved = storage_discards_data() && call->bytes > 0 && transfer->count <= IOV_MAX
+                        ? move_kept(host, opening, transfer, call)
                         : on_host(host, transfer);
     ssize_t more =
         write && moved >= 0 && moved < call->bytes ? write_one_more(host, transfer, moved) : 0;
@@ -123,7 +100,7 @@ static ssize_t move_data(int fd, const struct opening *opening, const struct tra
     if (write)
         call->bytes = moved;
     else if (moved > 0 && call->offset + moved > posix_io_size(opening->rank, opening->number))
-        posix_io_notice_size(opening->paths.modelled, file_size(host));
+        posix_io_notice_size(opening->paths.modelled, descriptor_host_size(host));
     return moved;
 }
 
@@ -131,7 +108,7 @@ static ssize_t move_data(int fd, const struct opening *opening, const struct tra
 static ssize_t transfer_modelled(int fd, const struct transfer *transfer, struct posix_call *later,
                                  const void *caller)
 {
-    const struct opening *opening = descriptor_find(fd)->opening;
+    struct opening *opening = descriptor_find(fd)->opening;
     struct visit visit = descriptor_visit(descriptor_find(fd), caller);
     struct posix_call call = {0};
     ssize_t moved = visit.timed ? move_data(fd, opening, transfer, later ? later : &call)

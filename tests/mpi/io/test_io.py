@@ -49,7 +49,7 @@ class Io(harness.Case):
     def test_discard_takes_the_same_time_and_leaves_no_file(self):
         dropped = self.simulate("io_semantics", "overlap", ranks=4, settings={"io.data": "discard"})
         self.assertFalse((self.folder / "a").exists())
-        self.assertEqual(dropped.stderr.count("reads leave their buffers"), 1)
+        self.assertEqual(dropped.stderr.count("that io.data=discard has dropped"), 1)
         stored = self.simulate("io_semantics", "overlap", ranks=4)
         self.assertEqual(dropped.summary["predicted_seconds"], stored.summary["predicted_seconds"])
         (file,) = stored.summary["io"]["files"]
