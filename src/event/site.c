@@ -51,8 +51,9 @@ site_id site_of_text(const char *text)
 static const Dwfl_Callbacks local_files = {.find_elf = dwfl_linux_proc_find_elf,
                                            .find_debuginfo = dwfl_build_id_find_debuginfo};
 
-static Dwfl_Module *module_at(Dwarf_Addr address)
+Dwfl_Module *site_module_at(const void *pointer)
 {
+    Dwarf_Addr address = (Dwarf_Addr)pointer;
     static Dwfl *modules;
     if (!modules)
         modules = dwfl_begin(&local_files);
@@ -68,7 +69,7 @@ static Dwfl_Module *module_at(Dwarf_Addr address)
 
 static char *describe_address(Dwarf_Addr address)
 {
-    Dwfl_Module *module = module_at(address);
+    Dwfl_Module *module = site_module_at((const void *)address);
     if (!module)
         return g_strdup("unknown line");
     int number;

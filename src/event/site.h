@@ -16,3 +16,6 @@ site_id site_of_text(const char *text);
 /* "halo.c:41", or the function or binary if there is no debug information. The first call for a
  * binary reads its DWARF, so do not call this on a hot path. The text lives for ever. */
 const char *site_describe(site_id site);
+
+/* libdw's record of the program or library at an address, or NULL. */
+struct Dwfl_Module *site_module_at(const void *address);

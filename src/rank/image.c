@@ -1,12 +1,15 @@
 #include "rank/image.h"
 
 #include "base/message.h"
+#include "base/range_tree.h"
 #include "base/units.h"
+#include "rank/folded.h"
 #include "rank/internal.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* From this size, moving a region's pages is faster than copying its bytes. */
@@ -32,6 +35,7 @@ static struct part *parts;
 static size_t part_count;
 static char *lowest, *highest;
 static struct rank *in_place;
+static struct range_node *folded;
 static int spare_mappings = SPARE_MAPPINGS;
 
 static size_t round_up(size_t value, size_t unit)
@@ -53,9 +57,10 @@ static void fill(const struct rank *rank)
     }
 }
 
+/* UCX, which comes with some libraries, patches mremap into one that loses its last argument. */
 static void move_pages(char *from, char *to, size_t size)
 {
-    if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == MAP_FAILED)
+    if (syscall(SYS_mremap, from, size, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), to) == -1)
         message_fatal("cannot switch between the ranks' global variables: %s\n"
                       "  try fewer ranks, or a higher vm.max_map_count",
                       g_strerror(errno));
@@ -150,6 +155,17 @@ bool rank_memory_is_in_place(const struct rank *rank, const void *begin, const v
     return rank == in_place || !part_within(begin, end);
 }
 
+int64_t rank_memory_unbroken(const void *address, int64_t length)
+{
+    if (G_LIKELY(!folded))
+        return length;
+    struct range run = {(int64_t)address, (int64_t)address + length};
+    for (const struct range_node *array;
+         (array = range_tree_overlapping(folded, run)) && !range_contains(array->range, run);)
+        run.end = array->range.begin > run.begin ? array->range.begin : array->range.end;
+    return range_length(run);
+}
+
 static char *reserve(size_t stride, GError **error)
 {
     size_t size = stride * (size_t)ranks_count() + PAGE_TABLE_SPAN;
@@ -231,4 +247,13 @@ bool image_add(const struct image_region *regions, size_t count, GError **error)
             bring_home(&added[i], in_place);
     }
     return true;
+}
+
+bool image_fold(struct range bytes, GError **error)
+{
+    struct range_node *node = g_new0(struct range_node, 1);
+    node->range = bytes;
+    range_tree_add(&folded, node);
+    return folded_map((char *)bytes.begin, (char *)bytes.end) ||
+           error_set(error, "cannot fold a static array: %s", g_strerror(errno));
 }

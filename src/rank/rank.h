@@ -153,6 +153,10 @@ void rank_set_call_site(site_id site);
  * translate each run of a datatype that may span several. This is the only such translation. */
 void *rank_memory(const struct rank *rank, const void *address);
 
+/* How many of those bytes one translation serves. A common block breaks at the edges of a folded
+ * array, which stays in place while the variables around it move. */
+int64_t rank_memory_unbroken(const void *address, int64_t length);
+
 /* Whether rank_memory changes no address in [begin, end), for this rank and for now. */
 bool rank_memory_is_in_place(const struct rank *rank, const void *begin, const void *end);
 

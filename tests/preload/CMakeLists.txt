@@ -21,10 +21,12 @@ set_target_properties(process_plugin PROPERTIES
 add_executable(process_host process_host.c)
 set_target_properties(process_plugins process_host PROPERTIES BUILD_RPATH "$ORIGIN/plugins")
 
-add_executable(process_fortran process_fortran.f90)
-target_link_libraries(process_fortran PRIVATE mpichfort real_mpich)
-target_compile_options(process_fortran PRIVATE -g -O0)
-set_target_properties(process_state_fixed process_host process_fortran PROPERTIES
+foreach(name process_fortran process_arrays)
+  add_executable(${name} ${name}.f90)
+  target_link_libraries(${name} PRIVATE mpichfort real_mpich)
+  target_compile_options(${name} PRIVATE -g -O0)
+endforeach()
+set_target_properties(process_state_fixed process_host process_fortran process_arrays PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
 
 farside_script_tests(test_process.py test_launch.py test_scripts.py)

@@ -84,6 +84,18 @@ class State(harness.Case):
         seen = self.simulate("process_time", "fold", ranks=100, settings=folded).stdout.split()
         self.assertEqual((len(seen), len(set(seen))), (100, 1))
 
+    def test_static_arrays_are_folded_when_they_are_too_many(self):
+        folded = {"memory.fold_threshold": "1MiB"}
+        # 128 MiB for each of 8 ranks is just memory.static_limit.
+        run = self.simulate("process_arrays", ranks=8, settings=folded)
+        self.assertEqual(lines(run.stdout), [f"{rank} 7 TTT" for rank in range(8)])
+        run = self.simulate("process_arrays", ranks=2000, settings=folded)
+        rows = [line.split() for line in run.stdout.splitlines()]
+        self.assertEqual(sorted(int(row[0]) for row in rows), list(range(2000)))
+        self.assertEqual({row[1] for row in rows}, {"1999"})
+        self.assertEqual(sum(row[2] == "FFF" for row in rows), 1999)
+        self.assertIn("128 MiB of static arrays are folded", run.stderr)
+
 
 class Streams(harness.Case):
     def test_lines_never_mix(self):

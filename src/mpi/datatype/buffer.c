@@ -49,9 +49,13 @@ static bool visit_in_place(struct strided runs, void *context)
 static bool visit_translated(struct strided runs, void *context)
 {
     const struct buffer_walker *walker = context;
-    struct strided one = {runs.offset, runs.length, runs.stride, 1};
-    for (int64_t i = 0; i < runs.count; i++, one.offset += runs.stride)
-        walker->visit(buffer_at(walker->buffer, one.offset), one, walker->context);
+    for (int64_t i = 0; i < runs.count; i++) {
+        struct strided one = {runs.offset + i * runs.stride, 0, runs.stride, 1};
+        for (int64_t left = runs.length; left > 0; left -= one.length, one.offset += one.length) {
+            one.length = rank_memory_unbroken(own_address(walker->buffer, one.offset), left);
+            walker->visit(buffer_at(walker->buffer, one.offset), one, walker->context);
+        }
+    }
     return true;
 }
 
@@ -105,9 +109,12 @@ static void scatter(char *first, struct strided runs, void *context)
     *packed += runs.length * runs.count;
 }
 
-static bool is_one_run(const struct buffer *buffer)
+bool buffer_is_one_run(const struct buffer *buffer)
 {
-    return buffer->type->dense || (buffer->count == 1 && buffer->type->layout->kind == LAYOUT_RUN);
+    const struct datatype *type = buffer->type;
+    int64_t size = buffer_size(buffer);
+    return (type->dense || (buffer->count == 1 && type->layout->kind == LAYOUT_RUN)) &&
+           rank_memory_unbroken(own_address(buffer, type->true_bounds.begin), size) == size;
 }
 
 static char *run_at(const struct buffer *buffer, int64_t position)
@@ -119,7 +126,7 @@ void buffer_pack(const struct buffer *from, struct range data, void *packed)
 {
     if (!mpi.payload || range_is_empty(data))
         return;
-    if (is_one_run(from))
+    if (buffer_is_one_run(from))
         memmove(packed, run_at(from, data.begin), (size_t)(data.end - data.begin));
     else
         buffer_walk(from, data, gather, &packed);
@@ -129,7 +136,7 @@ void buffer_unpack(const struct buffer *to, struct range data, const void *packe
 {
     if (!mpi.payload || range_is_empty(data))
         return;
-    if (is_one_run(to))
+    if (buffer_is_one_run(to))
         memmove(run_at(to, data.begin), packed, (size_t)(data.end - data.begin));
     else
         buffer_walk(to, data, scatter, &packed);
@@ -140,9 +147,9 @@ void buffer_copy(const struct buffer *to, const struct buffer *from, int64_t byt
     static char staging[16 * 1024]; /* small enough to stay in the first cache */
     if (!mpi.payload || bytes <= 0)
         return;
-    if (is_one_run(from)) {
+    if (buffer_is_one_run(from)) {
         buffer_unpack(to, (struct range){0, bytes}, run_at(from, 0));
-    } else if (is_one_run(to)) {
+    } else if (buffer_is_one_run(to)) {
         buffer_pack(from, (struct range){0, bytes}, run_at(to, 0));
     } else {
         for (int64_t done = 0; done < bytes; done += (int64_t)sizeof staging) {

@@ -47,6 +47,9 @@ static inline char *buffer_at(const struct buffer *buffer, int64_t offset)
     return buffer->owner ? rank_memory(buffer->owner, address) : address;
 }
 
+/* Whether all its data follows the place that buffer_at gives for the first byte. */
+bool buffer_is_one_run(const struct buffer *buffer);
+
 /* Visits, in order, the runs that hold those bytes of its data. `first` is where the first of
  * `runs` is now, and the others follow at their stride. Not for a replay. */
 void buffer_walk(const struct buffer *buffer, struct range data,

@@ -2,14 +2,13 @@
 
 #include "preload/loader/interpose.h"
 #include "preload/loader/per_rank.h"
+#include "rank/folded.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Each repeat of the pages is a mapping, and Linux allows only so many. */
-enum { SMALLEST_PAGE = 4096, SMALLEST_REPEAT = 4 << 20, MOST_REPEATS = 64 };
-#define LARGEST_BLOCK ((size_t)1 << 44)
+enum { SMALLEST_PAGE = 4096 };
 
 struct block {
     char *begin;
@@ -24,35 +23,14 @@ static GRecMutex lock;     /* the containers call free, which asks whether a blo
 
 #define LOCKED g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock)
 
-static bool fold_pages(char *begin, size_t size)
-{
-    static int pages = -1;
-    if (pages < 0) {
-        pages = memfd_create("farside-folded", MFD_CLOEXEC);
-        if (pages < 0 || ftruncate(pages, (off_t)LARGEST_BLOCK / MOST_REPEATS) != 0)
-            return false;
-    }
-    size_t repeat = SMALLEST_REPEAT;
-    while (repeat * MOST_REPEATS < size)
-        repeat *= 2;
-    for (size_t done = 0; done < size; done += repeat)
-        if (mmap(begin + done, MIN(repeat, size - done), PROT_READ | PROT_WRITE,
-                 MAP_SHARED | MAP_FIXED, pages, 0) == MAP_FAILED)
-            return false;
-    return true;
-}
-
 static struct block *make_block(size_t size, const size_t *offsets, int count)
 {
     char *begin = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (begin == MAP_FAILED)
         return NULL;
-    size_t page = (size_t)getpagesize();
     for (const size_t *pair = offsets; pair < offsets + 2 * (size_t)count; pair += 2) {
-        size_t start = (pair[0] + page - 1) / page * page;
-        size_t stop = MIN(pair[1], size) / page * page;
-        if (start < stop && !fold_pages(begin + start, stop - start)) {
+        if (!folded_map(begin + MIN(pair[0], size), begin + MIN(pair[1], size))) {
             munmap(begin, size);
             return NULL;
         }
@@ -78,7 +56,7 @@ static void *hold(struct block *block)
 
 void *fold_allocate(size_t size)
 {
-    if (size > LARGEST_BLOCK)
+    if (size > FOLDED_LARGEST)
         return hold(NULL);
     IN_SIMULATOR;
     LOCKED;
@@ -98,7 +76,7 @@ void *fold_allocate_partly(size_t size, const size_t *offsets, int count)
 {
     IN_SIMULATOR;
     LOCKED;
-    return hold(size > LARGEST_BLOCK ? NULL : make_block(MAX(size, 1), offsets, MAX(count, 0)));
+    return hold(size > FOLDED_LARGEST ? NULL : make_block(MAX(size, 1), offsets, MAX(count, 0)));
 }
 
 static bool may_be_block(const void *pointer)

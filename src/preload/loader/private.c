@@ -1,5 +1,8 @@
 #include "preload/loader/private.h"
 
+#include "base/message.h"
+#include "base/units.h"
+#include "preload/loader/arrays.h"
 #include "preload/loader/interpose.h"
 
 #include <string.h>
@@ -131,6 +134,52 @@ static void add_globals(const struct object *object, GArray *regions)
     }
 }
 
+static int64_t size_of(const GArray *regions)
+{
+    int64_t size = 0;
+    for (guint i = 0; i < regions->len; i++) {
+        struct image_region region = g_array_index(regions, struct image_region, i);
+        size += region.end - region.begin;
+    }
+    return size;
+}
+
+static void find_arrays(const GArray *regions, GArray *arrays)
+{
+    for (guint i = 0; i < regions->len; i++) {
+        struct image_region region = g_array_index(regions, struct image_region, i);
+        const struct object *object = object_holding(region.begin);
+        struct range zeros = {(int64_t)MAX(region.begin, region.zeros), (int64_t)region.end};
+        if (object && !library_is(object->soname, LIBRARY_FORTRAN_UNITS))
+            arrays_find(object, zeros, ranks_settings()->memory_fold_threshold, arrays);
+    }
+}
+
+/* Arrays with initial values are tables, and stay. A run that has room keeps all its arrays. */
+static bool fold_arrays(GArray *regions, GError **error)
+{
+    g_autoptr(GArray) arrays = g_array_new(FALSE, FALSE, sizeof(struct static_array));
+    int64_t allowed = ranks_settings()->memory_static_limit / ranks_count(), size = 0;
+    if (ranks_settings()->memory_fold_threshold > 0 && size_of(regions) > allowed)
+        find_arrays(regions, arrays);
+    for (guint i = 0; i < arrays->len; i++)
+        size += range_length(g_array_index(arrays, struct static_array, i).bytes);
+    if (size <= allowed)
+        return true;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < arrays->len; i++) {
+        struct static_array array = g_array_index(arrays, struct static_array, i);
+        if (!image_fold(array.bytes, error))
+            return false;
+        cut_out(regions, (char *)array.bytes.begin, (size_t)range_length(array.bytes));
+        if (i == 0 || array.name != g_array_index(arrays, struct static_array, i - 1).name)
+            g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", array.name);
+    }
+    message_warn_once("%s of static arrays are folded, and lose their contents: %s",
+                      units_format((double)size, UNIT_SIZE).text, names->str);
+    return true;
+}
+
 /* The loader's function that makes and finds this thread's block of a module. */
 void *loader_tls_address(const size_t module_and_offset[2]) __asm__("__tls_get_addr");
 
@@ -188,5 +237,6 @@ bool private_make_copies(size_t first, GError **error)
     for (size_t i = first; i < objects_count(); i++)
         if (object_at(i)->is_private)
             add_runtimes_of(object_at(i), regions);
-    return image_add((struct image_region *)regions->data, regions->len, error);
+    return fold_arrays(regions, error) &&
+           image_add((struct image_region *)regions->data, regions->len, error);
 }

@@ -19,7 +19,7 @@ struct named_call {
 
 static struct named_call begin(int folder_fd, const char *path, bool follow, const void *caller)
 {
-    if (!called_by_program() || !path || !*path)
+    if (!called_by_program() || !path || !*path || visit_is_from_service(caller))
         return (struct named_call){0};
     struct named_call call = {.visit = visit_begin(caller)};
     call.paths = paths_of(folder_fd, path, follow);

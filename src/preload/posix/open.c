@@ -72,7 +72,8 @@ static bool open_modelled(int *fd, int folder_fd, const char *path, int flags, m
 int posix_open_at(int folder_fd, const char *path, int flags, mode_t mode, const void *caller)
 {
     bool for_data = !(flags & O_PATH) && (flags & O_TMPFILE) != O_DIRECTORY;
-    if (called_by_program() && path && for_data && !visit_is_from_child()) {
+    if (called_by_program() && path && for_data && !visit_is_from_child() &&
+        !visit_is_from_service(caller)) {
         struct visit visit = visit_begin(caller);
         int fd;
         bool modelled = open_modelled(&fd, folder_fd, path, flags, mode, &visit);

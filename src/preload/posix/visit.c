@@ -55,11 +55,21 @@ void visit_end(const struct visit *visit)
         rank_enter_program();
 }
 
-static bool is_outside_runtimes(const void *address)
+static bool is_in_library(const void *address, unsigned roles)
 {
     struct dl_find_object object;
-    return _dl_find_object((void *)address, &object) != 0 ||
-           !library_is(object.dlfo_link_map->l_name, LIBRARY_OVER_FILES);
+    return _dl_find_object((void *)address, &object) == 0 &&
+           library_is(object.dlfo_link_map->l_name, roles);
+}
+
+bool visit_is_from_service(const void *caller)
+{
+    return is_in_library(caller, LIBRARY_SERVICE);
+}
+
+static bool is_outside_runtimes(const void *address)
+{
+    return !is_in_library(address, LIBRARY_OVER_FILES);
 }
 
 static site_id site_of(const void *caller)

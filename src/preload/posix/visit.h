@@ -29,6 +29,10 @@ struct visit {
 /* A child of vfork shares this memory and looks like its rank, but has descriptors of its own. */
 bool visit_is_from_child(void);
 
+/* A library that all ranks share reads its own settings while it holds a lock, so it must not
+ * block. */
+bool visit_is_from_service(const void *caller);
+
 struct visit visit_begin(const void *caller);
 
 /* Keeps errno. */
