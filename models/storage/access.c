@@ -319,9 +319,8 @@ static void leave_pages_to_server(const struct access *access, struct server_req
 {
     for (int at_end = 0; at_end < 2; at_end++) {
         struct range page = partial_page(access, at_end);
-        if (!range_is_empty(page) &&
-            (request->partial_page_count == 0 || request->partial_pages[0] != page.begin))
-            request->partial_pages[request->partial_page_count++] = page.begin;
+        if (!range_is_empty(page))
+            server_request_add_partial_page(request, page.begin);
     }
 }
 

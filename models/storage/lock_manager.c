@@ -14,9 +14,14 @@ static void send_to_owner(struct extent_lock *lock, callback_function *arrived)
                 CALLBACK(arrived, lock));
 }
 
+/* A lock that the server takes for itself is no request of its own. */
 void lock_manager_request(void *arg)
 {
     struct extent_lock *lock = arg;
+    if (lock->kind == LOCK_AT_SERVER) {
+        consider(lock);
+        return;
+    }
     struct device *server = lock->owner->domain->object->device;
     book_turn(&server->locks_free_at, server->volume->settings->fs_lock_time);
     engine_at(server->locks_free_at, CAUSE_FILE_LOCK, CALLBACK(consider, lock));

@@ -29,6 +29,13 @@ static struct range hull_of(const struct server_request *request)
     return (struct range){request->io.begin, request->io.end};
 }
 
+void server_request_add_partial_page(struct server_request *request, int64_t offset)
+{
+    int64_t page = offset - offset % PAGE_BYTES;
+    if (request->partial_page_count == 0 || request->partial_pages[0] != page)
+        request->partial_pages[request->partial_page_count++] = page;
+}
+
 void server_serve(struct server_request *request)
 {
     struct file_object *object = request->object;

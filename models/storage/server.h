@@ -24,6 +24,9 @@ struct server_request {
     sim_time written_at; /* the server sets it */
 };
 
+/* Notes the page in which `offset` lies, if it is a new one. */
+void server_request_add_partial_page(struct server_request *request, int64_t offset);
+
 /* Runs request->served when the reply may leave. */
 void server_serve(struct server_request *request);
 

@@ -31,6 +31,14 @@ static struct run *take_unsent(struct stream *stream, struct range range)
     return run;
 }
 
+static void leave_pages_to_server(struct server_request *request)
+{
+    if (request->io.begin % PAGE_BYTES)
+        server_request_add_partial_page(request, request->io.begin);
+    if (request->io.end % PAGE_BYTES)
+        server_request_add_partial_page(request, request->io.end);
+}
+
 /* Sends one request of the first runs within the object's `range`, if there are any. */
 static bool send_one(struct stream *stream, struct range range)
 {
@@ -56,6 +64,8 @@ static bool send_one(struct stream *stream, struct range range)
     }
     if (!rpc)
         return false;
+    if (stream->view->file->volume->type->partial_pages == PARTIAL_PAGES_AT_SERVER)
+        leave_pages_to_server(&rpc->request);
     stream->channel->dirty.sealed += rpc->request.io.bytes;
     stream->view->client->dirty.sealed += rpc->request.io.bytes;
     g_queue_push_tail_link(&stream->sent, &rpc->in_stream);

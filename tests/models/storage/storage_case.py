@@ -1,8 +1,11 @@
 """Runs storage_script, one rank to a node, on a network that is never the limit."""
 
+import os
+
 import harness
 
 KIB, MIB = 2**10, 2**20
+REQUEST, COMMIT = 5e-6, 1.5e-3  # what they cost on flash, the default medium
 
 PLATFORM = """<?xml version="1.0"?>
 <platform version="4.1">
@@ -29,7 +32,16 @@ def read(*pattern, **named):
     return write(*pattern, **named, op="read")
 
 
+def turns(count, call, path="file"):
+    """Two ranks make the call in turn."""
+    steps = [step for turn in range(count) for step in (f"only:{turn % 2}", call, "time")]
+    return [f"open:{path}", *steps]
+
+
 class Case(harness.Case):
+    def existing(self, name, size):
+        os.truncate(self.write(name, ""), size)
+
     def script(self, *steps, ranks=1, per_node=1, zones="", platform=None, options=(), ok=True,
                name="storage_script", **fs):
         """The result has the `times` that were printed, and `used`: the summary by mount."""

@@ -1,6 +1,6 @@
 /* Runs its arguments as file calls on every rank, and prints the times that they ask for.
  *
- *   open:PATH[:direct|:append]   "%" in a path stands for the rank
+ *   open:PATH[:direct|append|sync]   "%" in a path stands for the rank
  *   write:BYTES:COUNT:FIRST:STRIDE, read:...   at FIRST x rank, and then every STRIDE bytes
  *   base:OFFSET              is added to the offsets that follow
  *   sync, close, unlink:PATH, stat:PATH, rename:PATH:NEW, sleep:MICROSECONDS
@@ -53,13 +53,18 @@ static void transfer(int writing)
     free(buffer);
 }
 
+static int next_flag(void)
+{
+    const char *name = strtok(NULL, ":");
+    return !name ? 0 : *name == 'd' ? O_DIRECT : *name == 'a' ? O_APPEND : O_SYNC;
+}
+
 static void make_call(const char *name)
 {
     struct stat status;
     if (strcmp(name, "open") == 0) {
-        const char *path = next_path(), *mode = strtok(NULL, ":");
-        int flag = !mode ? 0 : strcmp(mode, "append") == 0 ? O_APPEND : O_DIRECT;
-        EXPECT((fd = open(path, O_CREAT | O_RDWR | flag, 0600)) >= 0);
+        const char *path = next_path();
+        EXPECT((fd = open(path, O_CREAT | O_RDWR | next_flag(), 0600)) >= 0);
     } else if (strcmp(name, "write") == 0 || strcmp(name, "read") == 0) {
         transfer(*name == 'w');
     } else if (strcmp(name, "base") == 0) {

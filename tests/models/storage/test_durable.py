@@ -19,11 +19,11 @@ class Durable(Case):
                 self.assertLess(summary["predicted_seconds"], 0.04)
                 self.assert_close(summary["durable_seconds"], 64 * MIB / bandwidth, 0.01)
 
-    def test_it_is_when_a_sync_would_have_returned(self):
+    def test_it_is_when_a_sync_would_have_returned_but_for_its_commit(self):
         steps = ["open:f-%", write(100000, 50, 0)]
         for kind in ("lustre", "gpfs", "beegfs", "nfs", "local"):
             for model in ("queue", "flow"):
-                how = dict(ranks=3, type=kind, target_bandwidth="10MBps",
+                how = dict(ranks=3, type=kind, target_bandwidth="10MBps", commit_time=0,
                            options=["--set", f"network.model={model}"])
                 synced = self.script(*steps, "sync", **how).summary
                 self.assertEqual(synced["durable_seconds"], synced["predicted_seconds"])

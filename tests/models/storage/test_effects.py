@@ -1,16 +1,10 @@
 """Each known effect of a parallel file system, against hand arithmetic."""
 
 import harness
-from storage_case import KIB, MIB, Case, read, write, zone
+from storage_case import COMMIT, KIB, MIB, REQUEST, Case, read, turns, write, zone
 
 LUSTRE = {"type": "lustre", "targets": 16, "target_bandwidth": "100MBps"}
 TARGET = 100e6
-
-
-def turns(count, call):
-    """Two ranks make the call in turn."""
-    steps = [step for turn in range(count) for step in (f"only:{turn % 2}", call, "time")]
-    return ["open:file", *steps]
 
 
 class Timed(Case):
@@ -76,7 +70,8 @@ class Locks(Timed):
         run = self.script(*turns(21, write(MIB, 1, 0)), ranks=2, **LUSTRE, revoke_time="5ms")
         self.assertEqual(run.used["/"]["lock_revocations"], 20)
         self.assertEqual(run.used["/"]["lock_flushed_bytes"], 20 * MIB)
-        self.assert_close(sum(run.times[1:]), 20 * (MIB / TARGET + 5e-3 + MIB / 2e9), 0.03)
+        self.assert_close(sum(run.times[1:]),
+                          20 * (MIB / TARGET + 5e-3 + COMMIT + MIB / 2e9), 0.03)
 
     def test_ranks_of_one_node_share_its_locks(self):
         self.seconds(write(KIB, 64, KIB, 8 * KIB), ranks=8, per_node=8, **LUSTRE)
@@ -116,7 +111,7 @@ class Caches(Timed):
         self.seconds(write(64 * KIB, 128), **how)
         self.assertEqual(self.last.used["/"]["requests"], 2)
         seconds = self.seconds(write(64 * KIB, 128), path="file:direct", **how)
-        self.assert_close(seconds, 128 * (10e-3 + 64 * KIB / TARGET), 0.01)
+        self.assert_close(seconds, 128 * (10e-3 + 64 * KIB / TARGET + COMMIT), 0.01)
 
     def test_requests_in_flight_hide_latency(self):
         for flight in (1, 4):
@@ -130,12 +125,8 @@ class Caches(Timed):
         self.assert_close(nfs.times[0], 64 * MIB / TARGET, 0.01)
         self.assert_close(self.script(*steps, **LUSTRE).times[0], 64 * MIB / 2e9, 0.02)
 
-    def sparse_input(self, size):
-        with open(self.folder / "input", "wb") as file:
-            file.truncate(size)
-
     def test_read_ahead_hides_latency(self):
-        self.sparse_input(256 * MIB)
+        self.existing("input", 256 * MIB)
         steps = ["open:input", read(256 * KIB, 1024), "time"]
         how = {**LUSTRE, "target_latency": "5ms"}
         self.assert_close(self.script(*steps, **how).times[0], 256 * MIB / TARGET, 0.02)
@@ -143,18 +134,18 @@ class Caches(Timed):
         self.assert_close(self.script(*steps, **how, read_ahead=0).times[0], 1024 * each, 0.02)
 
     def test_a_node_reads_a_file_once_if_it_fits(self):
-        self.sparse_input(64 * MIB)
+        self.existing("input", 64 * MIB)
         steps = ["open:input", read(MIB, 64, 0), "time", read(MIB, 64, 0)]
         for cache, times in (("1GiB", 1), ("32MiB", 2)):
             run = self.script(*steps, ranks=8, per_node=4, **LUSTRE, read_cache=cache)
             self.assertEqual(run.used["/"]["bytes_read"], 2 * times * 64 * MIB)
 
     def test_another_nodes_write_spoils_the_cache(self):
-        self.sparse_input(MIB)
+        self.existing("input", MIB)
         look = ["only:0", "open:input", read(MIB, 1), "close", "time"]
         change = ["only:1", "open:input", write(MIB, 1, 0), "close", "time"]
         for kind in ("lustre", "gpfs", "nfs"):
-            run = self.script(*look, *look, *change, *look, ranks=2, type=kind)
+            run = self.script(*look, *look, *change, *look, ranks=2, type=kind, target_cache=0)
             self.assertEqual(run.used["/"]["bytes_read"], 2 * MIB, kind)
 
 
@@ -203,7 +194,7 @@ class BurstBuffers(Timed):
                      target_read_bandwidth="400GBps", server_bandwidth="100GBps", **kind)
         zones += zone("scratch", mount="/scratch", **{**LUSTRE, "targets": 1})
         fits = self.seconds(write(32 * MIB, 8), zones=zones)
-        self.assert_close(fits, 256 * MIB / 4e9, 0.03)
+        self.assert_close(fits, 256 * (MIB / 4e9 + REQUEST) + COMMIT, 0.03)
         self.assertFalse(self.last.used["/bb"]["buffer_filled"])
         overflows = self.seconds(write(32 * MIB, 32), zones=zones)
         self.assert_close(overflows, (1024 - 256) * MIB / TARGET, 0.01)

@@ -1,7 +1,7 @@
 """Disks, several file systems on one platform, and bad descriptions of them."""
 
 import harness
-from storage_case import MIB, Case, read, write, zone
+from storage_case import COMMIT, MIB, REQUEST, Case, read, write, zone
 
 DISKS = harness.SOURCE / "examples" / "disks-16.xml"
 REMOTE = """<?xml version="1.0"?>
@@ -46,7 +46,7 @@ class Disks(Case):
     def test_every_node_has_its_own_local_disk(self):
         run = self.script("open:own-%", write(MIB, 128, 0), "sync", "time", ranks=8, per_node=2,
                           type="local")
-        self.assert_close(run.times[0], 2 * 128 * MIB / 1e9, 0.01)
+        self.assert_close(run.times[0], 2 * 128 * (MIB / 1e9 + REQUEST) + COMMIT, 0.01)
 
 
 class Mounts(Case):

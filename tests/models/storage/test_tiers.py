@@ -1,7 +1,6 @@
 """Data that passes between file systems: reads through a burst buffer, and renames."""
 
 import json
-import os
 import random
 
 import harness
@@ -14,16 +13,11 @@ DRAINED = "sleep:4000000"
 def tiers(kind="burst_buffer", capacity="64MiB", **more):
     fast = dict(targets=1, process_bandwidth="unlimited", server_bandwidth="100GBps", read_cache=0)
     return (zone("flash", mount="/flash", type=kind, target_bandwidth="4GBps", drain_to="/disk",
-                 target_capacity=capacity, **{**fast, **more})
+                 target_capacity=capacity, request_time=0, **{**fast, **more})
             + zone("disk", mount="/disk", type="lustre", target_bandwidth="100MBps", **fast))
 
 
-class Tiers(Case):
-    def existing(self, name, mebibytes):
-        os.truncate(self.write(name, ""), mebibytes * MIB)
-
-
-class BufferedReads(Tiers):
+class BufferedReads(Case):
     def timed(self, *steps, ranks=1, **buffer):
         """The times between marks, and the MiB that were fetched from the disk."""
         run = self.script("open:f", *steps, ranks=ranks, zones=tiers(**buffer))
@@ -48,7 +42,7 @@ class BufferedReads(Tiers):
 
     def test_an_older_file_is_fetched_once(self):
         for ranks in (1, 4):
-            self.existing("f", 50)
+            self.existing("f", 50 * MIB)
             whole = read(50 * MIB, 1, 0)
             times, fetched = self.timed("time", whole, "time", whole, "time", ranks=ranks)
             self.assert_close(times[0], 50 * MIB / DISK, 0.02)
@@ -57,11 +51,11 @@ class BufferedReads(Tiers):
 
     def test_a_staged_file_is_there_as_far_as_it_fits(self):
         for size, missing in ((48, 0), (96, 32)):
-            self.existing("f", size)
+            self.existing("f", size * MIB)
             self.assertEqual(self.timed(read(MIB, size), staged_in="on")[1], missing)
 
     def test_what_was_overwritten_or_never_written_is_not_fetched(self):
-        self.existing("f", 32)
+        self.existing("f", 32 * MIB)
         self.assertEqual(self.timed(write(MIB, 24), read(MIB, 32))[1], 8)
         self.assertEqual(self.timed(write(MIB, 3, 0, 16 * MIB), read(MIB, 33))[1], 0)
 
@@ -70,7 +64,7 @@ class BufferedReads(Tiers):
         self.assertEqual(self.timed(write(MIB, 32), *other * 3, "open:f", read(MIB, 32))[1], 0)
 
     def test_reads_do_not_push_out_what_has_not_drained(self):
-        self.existing("old", 128)
+        self.existing("old", 128 * MIB)
         steps = [write(MIB, 32), "open:old", read(MIB, 128), "open:f", read(MIB, 32)]
         self.assertEqual(self.timed(*steps, drain_bandwidth="1kBps")[1], 128)
 
@@ -96,7 +90,7 @@ class BufferedReads(Tiers):
                 self.assertGreater(summary["durable_seconds"], 16 * MIB / DISK)
 
 
-class Renames(Tiers):
+class Renames(Case):
     ZONES = (zone("a", mount="/a", target_bandwidth="200MBps", target_capacity="64MiB")
              + zone("b", mount="/b", target_bandwidth="100MBps", target_capacity="64MiB"))
 
@@ -148,7 +142,7 @@ class Renames(Tiers):
         self.assertIn("EXDEV", run.stderr)
 
     def test_a_file_that_was_never_opened(self):
-        self.existing("f", 24)
+        self.existing("f", 24 * MIB)
         self.assert_copied(self.rename("rename:f:far/f"), 24, 0)
 
     def test_a_folder(self):
@@ -157,7 +151,7 @@ class Renames(Tiers):
         self.assert_copied(self.rename(*files, "rename:near:far/moved"), 16, 24)
 
     def test_no_room(self):
-        self.existing("f", 65)
+        self.existing("f", 65 * MIB)
         self.assertIn("/b has no room for far/f", self.rename("rename:f:far/f", ok=False).stderr)
 
 
