@@ -1,12 +1,11 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<!-- ARCHER, a Cray XC30, with Cray MPICH. Nominal figures.
-     They are from EPCC's description of the hardware and the library's profile alone: nothing is
-     fitted or validated. It has no file system here. -->
+<!-- ARCHER, a Cray XC30, with Cray MPICH and Lustre. Fitted to measured checkpoints, IOR and mdtest.
+     The measurements are EPCC's: see docs/accuracy.md. Nodes and network have nominal figures, from
+     EPCC's description of the hardware and the library's profile. -->
 <platform version="4.1">
   <zone id="world" routing="Full">
     <prop id="mpi.library" value="cray"/>
-    <prop id="io.pack_bandwidth" value="450MBps"/>
     <!-- Two Xeon E5-2697 v2. Memory is at its peak of 59 GB/s, halved for reading and writing. The
          latencies, the cores' rates and the link between the sockets are assumed. -->
     <prop id="node.latency" value="200ns"/>
@@ -39,22 +38,36 @@
       <prop id="fs.medium" value="disk"/>
       <prop id="fs.targets" value="48"/>
       <prop id="fs.servers" value="12"/>
-      <prop id="fs.server_bandwidth" value="6.3GBps"/>
+      <!-- The number and rate of the routers are assumed. No row is limited by them. -->
       <prop id="fs.routers" value="12"/>
       <prop id="fs.router_bandwidth" value="6.3GBps"/>
       <prop id="fs.stripe_count" value="4"/>
       <prop id="fs.rpc_size" value="1MiB"/>
+      <!-- What other jobs left of the servers and targets. The rates include their seeks. -->
+      <prop id="fs.server_bandwidth" value="700MBps"/>
+      <prop id="fs.target_bandwidth" value="400MBps"/>
+      <prop id="fs.target_read_bandwidth" value="240MBps"/>
+      <prop id="fs.seek_time" value="0s"/>
+      <prop id="fs.seek_latency" value="0s"/>
+      <!-- With 8 requests in flight, one node gets less from a target than several do. -->
+      <prop id="fs.target_latency" value="32ms"/>
+      <prop id="fs.commit_time" value="3ms"/>
+      <prop id="fs.target_cache" value="4GiB"/>
+      <prop id="fs.process_bandwidth" value="730MBps"/>
+      <prop id="fs.file_bandwidth" value="730MBps"/>
       <prop id="fs.dirty_limit" value="256MiB"/>
       <prop id="fs.client_dirty_limit" value="16GiB"/>
       <prop id="fs.read_cache" value="32GiB"/>
       <prop id="fs.read_ahead" value="40MiB"/>
-      <prop id="fs.target_cache" value="4GiB"/>
-      <prop id="fs.target_bandwidth" value="255MBps"/>
-      <prop id="fs.seek_time" value="0s"/>
-      <prop id="fs.seek_latency" value="0s"/>
-      <prop id="fs.commit_time" value="3ms"/>
-      <prop id="fs.process_bandwidth" value="740MBps"/>
-      <prop id="fs.file_bandwidth" value="740MBps"/>
+      <!-- Rates grow with the nodes as if each had one request under way. -->
+      <prop id="fs.metadata_in_flight" value="1"/>
+      <prop id="fs.changes_in_flight" value="1"/>
+      <prop id="fs.metadata_threads" value="5"/>
+      <prop id="fs.create_time" value="340us"/>
+      <prop id="fs.open_time" value="265us"/>
+      <prop id="fs.close_time" value="100us"/>
+      <prop id="fs.stat_time" value="265us"/>
+      <prop id="fs.unlink_time" value="1.4ms"/>
     </zone>
   </zone>
 </platform>

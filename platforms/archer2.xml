@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <!-- ARCHER2, an HPE Cray EX, with Cray MPICH 8. Fitted to measured messages and collectives.
-     The measurements are EPCC's: see docs/accuracy.md. It has no file system here. -->
+     The measurements are EPCC's: see docs/accuracy.md. Its Lustre follows only the trends of
+     checkpoints whose sizes are unknown. -->
 <platform version="4.1">
   <zone id="world" routing="Full">
     <prop id="mpi.library" value="cray"/>
@@ -39,9 +40,14 @@
       <prop id="fs.type" value="lustre"/>
       <prop id="fs.medium" value="disk"/>
       <prop id="fs.targets" value="12"/>
+      <!-- The servers and the targets' figures are assumed. Some fifty disks share a target's seeks. -->
       <prop id="fs.servers" value="6"/>
       <prop id="fs.server_bandwidth" value="23.4GBps"/>
       <prop id="fs.target_bandwidth" value="6GBps"/>
+      <prop id="fs.seek_time" value="250us"/>
+      <!-- Checkpoints gain this much from each aggregator, and from each node. -->
+      <prop id="fs.process_bandwidth" value="1GBps"/>
+      <prop id="fs.file_bandwidth" value="1.6GBps"/>
     </zone>
   </zone>
 </platform>

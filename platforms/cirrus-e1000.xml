@@ -31,19 +31,22 @@
       <prop id="fs.mount" value="/work"/>
       <prop id="fs.type" value="lustre"/>
       <prop id="fs.medium" value="disk"/>
+      <!-- The counts are assumed. Four nodes reach what two links carry. -->
       <prop id="fs.targets" value="8"/>
       <prop id="fs.servers" value="2"/>
       <prop id="fs.server_bandwidth" value="6.15GBps"/>
       <prop id="fs.rpc_size" value="1MiB"/>
-      <prop id="fs.target_bandwidth" value="3.7GBps"/>
+      <!-- A target is a wide array. Its rates include its seeks, and no row shows a cache. -->
+      <prop id="fs.target_bandwidth" value="3.3GBps"/>
       <prop id="fs.target_read_bandwidth" value="3.2GBps"/>
       <prop id="fs.target_latency" value="4.2ms"/>
       <prop id="fs.seek_time" value="0s"/>
       <prop id="fs.seek_latency" value="0s"/>
-      <prop id="fs.commit_time" value="3ms"/>
+      <prop id="fs.commit_time" value="4ms"/>
       <prop id="fs.target_cache" value="0"/>
+      <!-- A node's ranks write a shared file little faster than one of them does. -->
       <prop id="fs.process_bandwidth" value="1.18GBps"/>
-      <prop id="fs.file_bandwidth" value="1.65GBps"/>
+      <prop id="fs.file_bandwidth" value="1.55GBps"/>
       <prop id="fs.file_read_bandwidth" value="2.4GBps"/>
     </zone>
   </zone>

@@ -5,6 +5,7 @@
      nodes, the tree, the block size and how the targets are divided are assumed. -->
 <platform version="4.1">
   <zone id="world" routing="Full">
+    <prop id="io.piece_time" value="400ns"/>
     <prop id="network.chunk_size" value="512KiB"/>
     <prop id="node.copy_bandwidth" value="6GBps"/>
     <prop id="node.memory" value="128GiB"/>
@@ -15,11 +16,16 @@
       <prop id="fs.mount" value="/cosma5"/>
       <prop id="fs.type" value="gpfs"/>
       <prop id="fs.medium" value="disk"/>
-      <prop id="fs.targets" value="32"/>
-      <prop id="fs.servers" value="8"/>
+      <prop id="fs.targets" value="4"/>
+      <prop id="fs.servers" value="4"/>
       <prop id="fs.server_bandwidth" value="4.8GBps"/>
-      <prop id="fs.target_bandwidth" value="360MBps"/>
-      <prop id="fs.process_bandwidth" value="2GBps"/>
+      <!-- A target is half a controller. Its rate includes its seeks. -->
+      <prop id="fs.target_bandwidth" value="3.7GBps"/>
+      <prop id="fs.seek_time" value="0s"/>
+      <prop id="fs.seek_latency" value="0s"/>
+      <!-- The times are those of the exchange plus those of the writes, as if nothing were cached. -->
+      <prop id="fs.dirty_limit" value="0"/>
+      <prop id="fs.process_bandwidth" value="8GBps"/>
     </zone>
   </zone>
 </platform>

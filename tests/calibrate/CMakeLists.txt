@@ -1,2 +1,3 @@
-farside_mpi_programs(../../examples/collectives.c ../../examples/locks.c)
+farside_mpi_programs(../../examples/collectives.c ../../examples/locks.c
+                     ../../examples/blocks.c)
 farside_script_tests(test_calibrate.py test_benchmarks.py test_machines.py test_accuracy.py)

@@ -17,9 +17,10 @@ def read_rows(table: str) -> list[dict[str, str]]:
 
 class Machine(harness.Case):
     def error(self, table: str, row: dict[str, str]) -> float:
-        settings = {"io.data": "discard", **{key: row[key] for key in row if "." in key}}
+        settings = {"io.data": "discard", **{key: row[key] for key in row
+                                             if "." in key and row[key]}}
         program, *arguments = row["command"].removeprefix("./").split()
-        options = ["--platform", re.sub("-(collectives|locks|windows)$", "", table)]
+        options = ["--platform", re.sub("-(collectives|locks|windows|ior|metadata)$", "", table)]
         if row.get("ranks_per_node"):
             options += ["--ranks-per-node", row["ranks_per_node"]]
         result = self.simulate(program, *arguments, ranks=row["ranks"], options=options,
@@ -30,9 +31,10 @@ class Machine(harness.Case):
     def is_held(self, row: dict[str, str]) -> bool:
         raise NotImplementedError
 
-    def check(self, table: str, count: int, median: float, worst: float) -> None:
+    def check(self, table: str, count: int, median: float, worst: float, match: str = "") -> None:
         errors = [self.error(table, row) for row in read_rows(table)
-                  if int(row["ranks"]) <= MOST_RANKS and self.is_held(row)]
+                  if int(row["ranks"]) <= MOST_RANKS and self.is_held(row)
+                  and re.search(match, row["name"])]
         self.assertEqual(len(errors), count)
         self.assertLess(statistics.median(errors), median, errors)
         self.assertLess(max(errors), worst, errors)
@@ -56,6 +58,13 @@ class KeptOut(Machine):
     def test_lumi(self) -> None:
         self.check("lumi-collectives", 24, median=0.20, worst=0.40)
 
+    def test_cirrus_e1000(self) -> None:
+        self.check("cirrus-e1000", 6, median=0.20, worst=0.25, match="shared")
+
+    def test_archer(self) -> None:
+        self.check("archer-ior", 4, median=0.20, worst=0.35, match="by 4 nodes")
+        self.check("archer-metadata", 2, median=0.22, worst=0.27, match="create")
+
 
 class Fitted(Machine):
     def is_held(self, row: dict[str, str]) -> bool:
@@ -74,7 +83,13 @@ class Fitted(Machine):
         self.check("cirrus", 6, median=0.035, worst=0.06)
 
     def test_cosma6(self):
-        self.check("cosma6", 8, median=0.10, worst=0.22)
+        self.check("cosma6", 9, median=0.10, worst=0.22)
+
+    def test_cosma5(self):
+        self.check("cosma5", 4, median=0.10, worst=0.15)
+
+    def test_archer(self):
+        self.check("archer", 4, median=0.25, worst=0.36)
 
 
 if __name__ == "__main__":

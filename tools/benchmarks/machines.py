@@ -33,7 +33,7 @@ ARCHER = Machine("ARCHER", "archer", ("tree:core=24", "tree:bw=10GBps", "fs.targ
                                       "fs.servers=0", "fs.target_bandwidth=625MBps"),
                  "Messages, RMA, stripe sizes other than 1 MiB")
 ARCHER2 = Machine("ARCHER2", "archer2", ("tree:core=128", "tree:bw=200Gbps"),
-                  "RMA, files, collectives on over 2 nodes")
+                  "RMA, files but for trends, collectives on over 2 nodes")
 CIRRUS = Machine("Cirrus", "cirrus", ("tree:core=36", "tree:bw=56Gbps", "fs.targets=14",
                                       "fs.servers=0", "fs.target_bandwidth=767MBps"),
                  "RMA, reductions, collectives on over 2 nodes")
@@ -66,12 +66,12 @@ TABLES = {
     "cirrus-network": Table(CIRRUS, ("fabric:bw", "fabric:lat", "network.send_overhead"),
                             smpi_runs_it=True),
     "cirrus": Table(CIRRUS, ("fs.target_bandwidth", "fs.interleave_penalty",
-                             "fs.process_bandwidth", "fs.revoke_time", "io.piece_time")),
+                             "fs.process_bandwidth", "fs.commit_time", "io.piece_time")),
     "cirrus-e1000": Table(CIRRUS_E1000),
     "coolmuc2-locks": Table(COOLMUC2),
     "cosma5": Table(COSMA5),
     "cosma6": Table(COSMA6, ("fs.target_bandwidth", "fs.server_bandwidth", "fs.process_bandwidth",
-                             "fs.stall_time"), most_ranks_for_slopes=1024),
+                             "fs.stall_time", "fs.commit_time"), most_ranks_for_slopes=1024),
     "hazel-hen-windows": Table(HAZEL_HEN, (
         "aries:bw", "rma.overhead", "rma.eager_overhead", "rma.bounce_bandwidth",
         "rma.rendezvous_overhead", "rma.flush_overhead", "node.cache_bandwidth",
