@@ -5,13 +5,15 @@
 #include "mpi/core/poll.h"
 #include "rank/posix_io.h"
 #include "replay/play/calls.h"
+#include "replay/play/children.h"
 
 #include <math.h>
 
 enum { LONGEST_LOOP = 4096 };
 
-static site_id site_of(struct player_job *job, uint32_t number)
+site_id player_site(const struct player *player, uint32_t number)
 {
+    struct player_job *job = player->job;
     if (number && !job->sites[number])
         job->sites[number] = site_of_text(trace_reader_site(job->source->reader, number));
     return job->sites[number];
@@ -23,7 +25,7 @@ void player_fail(const struct player *player, const char *format, ...)
     va_start(arguments, format);
     char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    site_id site = site_of(player->job, player->record->site);
+    site_id site = player_site(player, player->record->site);
     message_fatal("%s: rank %d, record %" G_GINT64_FORMAT "%s%s%s: %s %s",
                   player->job->source->path, player->cursor.rank, player->records_read,
                   site ? " (" : "", site ? site_describe(site) : "", site ? ")" : "",
@@ -38,7 +40,7 @@ char *player_text(const int64_t *list)
     return text;
 }
 
-static bool read_record(struct player *player, struct trace_record *record)
+bool player_read(struct player *player, struct trace_record *record)
 {
     const struct source *source = player->job->source;
     if (trace_reader_next(source->reader, &player->cursor, record)) {
@@ -51,7 +53,7 @@ static bool read_record(struct player *player, struct trace_record *record)
     return false;
 }
 
-static void refuse_negative(const struct player *player, const struct trace_record *record)
+void player_refuse_negative(const struct player *player, const struct trace_record *record)
 {
     const struct trace_op *op = &trace_ops()[record->op];
     const int64_t *at = record->values;
@@ -61,57 +63,90 @@ static void refuse_negative(const struct player *player, const struct trace_reco
                         op->fields[i].name, *at);
 }
 
-static void play_compute(const struct player *player, const int64_t *values)
+/* The flops that a record of computing stands for, apart from any time that does not scale. */
+static double flops_of(const int64_t *values)
 {
-    sim_time time = values[0];
     int64_t speed = values[1];
-    if (player->job->measured && mpi.settings->compute_mode == COMPUTE_OFF)
-        return;
-    double own_speed = platform_host(mpi.platform, rank_current->place.host)->speed;
-    double flops = (double)values[2];
-    if (speed)
-        flops += time_to_seconds(time) * (speed == llround(own_speed) ? own_speed : (double)speed);
-    else
-        rank_compute_time(time);
-    rank_compute_flops(flops);
+    double own_speed = rank_host(rank_current)->speed;
+    return (double)values[2] +
+           time_to_seconds(values[0]) * (speed == llround(own_speed) ? own_speed : (double)speed);
 }
 
-static void play_posix(const struct trace_record *record, site_id site)
+static bool computing_is_free(const struct player *player)
+{
+    return player->job->measured && mpi.settings->compute_mode == COMPUTE_OFF;
+}
+
+static void play_compute(const struct player *player, const int64_t *values)
+{
+    if (computing_is_free(player))
+        return;
+    if (!values[1])
+        rank_compute_time(values[0]);
+    rank_compute_flops(flops_of(values));
+}
+
+struct burst_event player_computing(const struct player *player, const int64_t *values)
+{
+    if (computing_is_free(player))
+        return (struct burst_event){0};
+    struct burst_event burst = rank_burst_of_flops(rank_current, flops_of(values));
+    burst.duration += values[1] ? 0 : values[0];
+    return burst;
+}
+
+static const char *interned_text(const int64_t *list)
+{
+    g_autofree char *text = player_text(list);
+    return g_intern_string(text);
+}
+
+struct posix_call player_posix_call(const struct trace_record *record)
 {
     const struct trace_op *op = &trace_ops()[record->op];
     int64_t numbers[TRACE_POSIX_PATH] = {0};
-    g_autofree char *path = NULL, *new_path = NULL;
+    const char *path = NULL, *new_path = NULL;
     const int64_t *at = record->values;
     for (int i = 0; i < op->field_count; at += trace_field_width(&op->fields[i++], at)) {
         int member = op->fields[i].parameter;
         if (op->fields[i].type == TRACE_TEXT)
-            *(member == TRACE_POSIX_PATH ? &path : &new_path) = player_text(at);
+            *(member == TRACE_POSIX_PATH ? &path : &new_path) = interned_text(at);
         else
             numbers[member] = *at;
     }
-    posix_io_perform(&(struct posix_call){(enum posix_op)(record->op - TRACE_POSIX),
-                                          (int)numbers[TRACE_POSIX_FILE],
-                                          (unsigned)numbers[TRACE_POSIX_FLAGS],
-                                          numbers[TRACE_POSIX_OFFSET], numbers[TRACE_POSIX_BYTES],
-                                          path, new_path, numbers[TRACE_POSIX_REQUEST]},
-                     site);
+    return (struct posix_call){(enum posix_op)(record->op - TRACE_POSIX),
+                               (int)numbers[TRACE_POSIX_FILE],
+                               (unsigned)numbers[TRACE_POSIX_FLAGS],
+                               numbers[TRACE_POSIX_OFFSET],
+                               numbers[TRACE_POSIX_BYTES],
+                               path,
+                               new_path,
+                               numbers[TRACE_POSIX_REQUEST]};
+}
+
+static void play_posix(struct player *player, const struct trace_record *record, site_id site)
+{
+    struct posix_call call = player_posix_call(record);
+    if (call.op == POSIX_CUE || call.op == POSIX_FOLLOW)
+        children_load(player);
+    posix_io_perform(&call, site);
 }
 
 /* Returns whether it was a poll that found something. */
 static bool play_once(struct player *player, const struct trace_record *record)
 {
     player->record = record;
-    site_id site = site_of(player->job, record->site);
+    site_id site = player_site(player, record->site);
     rank_set_call_site(site);
     if (record->op < CALL_ID_COUNT)
         return calls_play(player, record);
-    refuse_negative(player, record);
+    player_refuse_negative(player, record);
     if (record->op == TRACE_COMPUTE)
         play_compute(player, record->values);
     else if (record->op == TRACE_SLEEP)
         rank_sleep(record->values[0]);
     else if (record->op >= TRACE_POSIX)
-        play_posix(record, site);
+        play_posix(player, record, site);
     else
         player_fail(player, "cannot be inside a loop");
     return false;
@@ -178,13 +213,13 @@ static void play_repeatedly(struct player *player, const struct trace_record *bo
 G_GNUC_NO_INLINE static void play_loop(struct player *player, const struct trace_record *record)
 {
     player->record = record;
-    refuse_negative(player, record);
+    player_refuse_negative(player, record);
     if (record->values[0] < 1 || record->values[0] > LONGEST_LOOP)
         player_fail(player, "must have from 1 to %d records", LONGEST_LOOP);
     int length = (int)record->values[0];
     g_autofree struct trace_record *body = g_new0(struct trace_record, (size_t)length);
     for (int i = 0; i < length; i++)
-        if (!read_record(player, &body[i]))
+        if (!player_read(player, &body[i]))
             player_fail(player, "has %d records, and only %d follow", length, i);
     if (record->values[1] == 0)
         play_until_success(player, body, length);
@@ -201,13 +236,13 @@ static bool play_plain_calls(struct player *player, struct trace_record *record)
     const struct trace_cursor *cursor = &player->cursor;
     do {
         fetch_line(player->objects.entries);
-        if (!read_record(player, &shared))
+        if (!player_read(player, &shared))
             return false;
         const uint8_t *next = cursor->ahead.data + cursor->position;
         fetch_bytes(next, 2 * CACHE_LINE);
         rank_expect_input(next);
         player->record = &shared;
-        rank_set_call_site(site_of(player->job, shared.site));
+        rank_set_call_site(player_site(player, shared.site));
     } while (shared.op < CALL_ID_COUNT && calls_play_plain(player, &shared));
     trace_record_copy(record, &shared);
     return true;
@@ -220,19 +255,23 @@ static int play_rank(void *arg)
     player.job->players[player.cursor.rank] = &player;
     struct trace_record record = {0};
     bool more;
-    while ((more = play_plain_calls(&player, &record)) && record.op != TRACE_EXIT)
+    while ((more = play_plain_calls(&player, &record) && record.op != TRACE_CHILD) &&
+           record.op != TRACE_EXIT)
         if (record.op == TRACE_LOOP)
             play_loop(&player, &record);
         else
             play(&player, &record);
     int status = more ? (int)record.values[0] : EXIT_SUCCESS;
     player.record = &record;
-    if (more && read_record(&player, &record))
+    if (more && player_read(&player, &record) && record.op != TRACE_CHILD)
         player_fail(&player, "comes after the rank's exit");
+    if (record.op == TRACE_CHILD)
+        children_load(&player);
     if (!more && process_current()->stage == PROCESS_INITIALIZED)
         play(&player, &(struct trace_record){.op = CALL_Finalize});
     player.job->players[player.cursor.rank] = NULL;
     trace_record_clear(&record);
+    bytes_clear(&player.cursor.ahead);
     calls_forget(&player);
     return status;
 }

@@ -29,6 +29,9 @@ enum posix_op {
     POSIX_CHANGE,   /* path; sets its mode, owner or times */
     POSIX_ASK_LOCK, /* path; one request for a lock, or to release it */
     POSIX_LIST,     /* path; `bytes` of the folder's entries, from number `offset` on */
+    /* For a rank with children; see rank/offspring.h. */
+    POSIX_CUE,    /* it has started or woken one */
+    POSIX_FOLLOW, /* waits until child number `file` has taken `request` steps */
     POSIX_OP_COUNT
 };
 
@@ -57,5 +60,6 @@ struct posix_event {
     const struct posix_call *call;
     site_id site;
     sim_time start, end;
+    sim_time computing; /* the part of a wait for children in which none of them used files */
 };
 EVENT_CHANNEL(posix);

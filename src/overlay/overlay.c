@@ -36,14 +36,14 @@ enum overlay_kind overlay_kind(void)
 
 /* The supervisor is no child of ours, so that no wait() of the program's finds it. It attaches when
  * its standard input ends. */
-static bool start_supervisor(char *log, struct overlay_greeting *greeting, GError **error)
+static bool start_supervisor(char *terms, struct overlay_greeting *greeting, GError **error)
 {
     g_autofree char *path = prefix_path(OVERLAY_SUPERVISOR);
     g_autofree char *own_id = g_strdup_printf("%d", gettid());
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
     GPid supervisor;
     int go, out;
-    if (!g_spawn_async_with_pipes(NULL, (char *[]){path, own_id, log, NULL}, environment,
+    if (!g_spawn_async_with_pipes(NULL, (char *[]){path, own_id, terms, NULL}, environment,
                                   G_SPAWN_CLOEXEC_PIPES, NULL, NULL, &supervisor, &go, &out, NULL,
                                   error))
         return false;
@@ -107,14 +107,14 @@ bool overlay_join_nodes(GError **error)
     return ask_and_tell(OVERLAY_JOIN, error);
 }
 
-bool overlay_watch_children(int log, GError **error)
+bool overlay_watch_children(int terms, GError **error)
 {
     struct overlay_greeting greeting = {0};
-    g_autofree char *number = g_strdup_printf("%d", log);
-    if (log < 0)
+    g_autofree char *number = g_strdup_printf("%d", terms);
+    if (terms < 0)
         greeting.error = errno;
     else if (overlay_kind() != OVERLAY_NONE)
-        greeting.error = ask(OVERLAY_WATCH, GINT_TO_POINTER(log), NULL) == 0 ? 0 : errno;
+        greeting.error = ask(OVERLAY_WATCH, GINT_TO_POINTER(terms), NULL) == 0 ? 0 : errno;
     else if (!start_supervisor(number, &greeting, error))
         return false;
     return !greeting.error || error_set(error, "ptrace: %s", g_strerror(greeting.error));

@@ -61,10 +61,10 @@ bool overlay_split_nodes(GError **error);
  */
 bool overlay_join_nodes(GError **error);
 
-/* Has the children that this thread starts from now on reported to the file `log`, as deeds.h
- * describes. It needs no view, and stops no system call of this process. Fails under a debugger,
- * and where ptrace is forbidden. */
-bool overlay_watch_children(int log, GError **error);
+/* Has the children that this thread starts from now on watched on the terms in a file, as
+ * deeds.h describes. It needs no view, and stops no system call of this process. Fails under a
+ * debugger, and where ptrace is forbidden. */
+bool overlay_watch_children(int terms, GError **error);
 
 /* Whether an errno means that the host has no room, which says nothing of the modelled machine. */
 bool overlay_is_lack_of_room(int error);

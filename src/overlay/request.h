@@ -16,7 +16,7 @@ enum overlay_request {
     OVERLAY_START, /* struct overlay_options */
     OVERLAY_KEEP,  /* a path */
     OVERLAY_SPLIT, /* the address of overlay_node */
-    OVERLAY_WATCH, /* the descriptor of a log */
+    OVERLAY_WATCH, /* the descriptor of deeds.h's terms */
     OVERLAY_LOSS,  /* struct overlay_loss */
     OVERLAY_JOIN,  /* with a reply */
     OVERLAY_LEAVE, /* with a reply */

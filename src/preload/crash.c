@@ -2,14 +2,15 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "preload/context.h"
 #include "preload/libc/heap.h"
 #include "preload/libc/memory.h"
 #include "preload/loader/interpose.h"
 #include "preload/loader/launch.h"
 #include "preload/loader/private.h"
 #include "preload/posix/posix.h"
-#include "preload/spin.h"
+#include "preload/waits/context.h"
+#include "preload/waits/notices.h"
+#include "preload/waits/spin.h"
 #include "rank/footprint.h"
 #include "rank/stack.h"
 
@@ -134,14 +135,21 @@ static const sigset_t *without_faults(int how, const sigset_t *signals, sigset_t
     return copy;
 }
 
+static const sigset_t *for_rank(int how, const sigset_t *signals, sigset_t *copy)
+{
+    if (signals && called_by_program())
+        notices_note_mask();
+    return without_faults(how, signals, copy);
+}
+
 INTERPOSE int sigprocmask(int how, const sigset_t *restrict signals, sigset_t *restrict old)
 {
-    return REAL(sigprocmask)(how, without_faults(how, signals, &(sigset_t){0}), old);
+    return REAL(sigprocmask)(how, for_rank(how, signals, &(sigset_t){0}), old);
 }
 
 INTERPOSE int pthread_sigmask(int how, const sigset_t *restrict signals, sigset_t *restrict old)
 {
-    return REAL(pthread_sigmask)(how, without_faults(how, signals, &(sigset_t){0}), old);
+    return REAL(pthread_sigmask)(how, for_rank(how, signals, &(sigset_t){0}), old);
 }
 
 INTERPOSE int sigaction(int number, const struct sigaction *restrict action,

@@ -98,6 +98,7 @@ static _Noreturn void end_at_once(int status)
     posix_rank_exit();
     rank_enter_simulator();
     standard_end();
+    posix_leave_children();
     rank_exit(status & 0xff);
 }
 

@@ -5,13 +5,17 @@
 #include "preload/libc/arguments.h"
 #include "preload/libc/memory.h"
 #include "preload/libc/surroundings.h"
-#include "preload/libc/threads.h"
 #include "preload/life.h"
 #include "preload/loader/private.h"
 #include "preload/posix/posix.h"
 #include "preload/posix/standard.h"
 #include "preload/posix/streams.h"
-#include "preload/spin.h"
+#include "preload/waits/notices.h"
+#include "preload/waits/spin.h"
+#include "preload/waits/stall.h"
+#include "preload/waits/threads.h"
+#include "preload/waits/vigil.h"
+#include "rank/children/children.h"
 #include "sim/files.h"
 
 #include <pthread.h>
@@ -32,6 +36,9 @@ static void leave_simulation(void)
 
 static bool init(GError **error)
 {
+    static const struct children_parents parents = {vigil_is_kept, vigils_are_kept, vigil_tell,
+                                                    stall_watch, notices_post_signal};
+    children_set_parents(&parents);
     host_descriptor_limit(); /* raises it, as one process holds the open files of every rank */
     memory_init();
     surroundings_init();
@@ -49,11 +56,13 @@ static void resume(void)
     surroundings_resume();
     arguments_resume();
     threads_resume();
+    notices_resume();
 }
 
 static void suspend(void)
 {
     threads_suspend();
+    notices_suspend();
     arguments_suspend();
     surroundings_suspend();
     standard_suspend();
@@ -67,4 +76,5 @@ static void flush_output(void)
 }
 
 const struct rank_runtime preload_runtime = {
-    init, resume, suspend, flush_output, surroundings_folder, posix_spend_owed, posix_touch};
+    init,         resume,     suspend, flush_output, surroundings_folder, posix_spend_owed,
+    notices_give, posix_touch};

@@ -131,7 +131,9 @@ void rank_enter_program(void)
     if (measuring)
         begin_stretch();
     rank_in_program = true;
-    if (G_UNLIKELY(loops_proving))
+    if (G_UNLIKELY(rank_current->debt.notices))
+        rank_give_notices();
+    else if (G_UNLIKELY(loops_proving))
         loop_enter_program();
 }
 
@@ -151,17 +153,20 @@ static void spend(struct burst_event burst)
     rank_current->before_call = before_call;
 }
 
-static sim_time time_for_flops(double flops)
+static sim_time time_for_flops(const struct rank *rank, double flops)
 {
-    return flops > 0 ? time_from_seconds(flops / rank_host(rank_current)->speed) : 0;
+    return flops > 0 ? time_from_seconds(flops / rank_host(rank)->speed) : 0;
+}
+
+struct burst_event rank_burst_of_flops(const struct rank *rank, double flops)
+{
+    return (struct burst_event){
+        .kind = BURST_COMPUTE, .duration = time_for_flops(rank, flops), .flops = flops};
 }
 
 void rank_compute_flops(double flops)
 {
-    loop_work((struct burst_event){.kind = BURST_COMPUTE,
-                                   .duration = time_for_flops(flops),
-                                   .flops = flops},
-              spend);
+    loop_work(rank_burst_of_flops(rank_current, flops), spend);
 }
 
 void rank_compute_time(sim_time duration)
@@ -227,7 +232,7 @@ sim_time rank_read_clock(void)
     struct rank_debt *debt = &rank_current->debt;
     if (G_UNLIKELY(debt->files) && main_thread)
         rank_settle();
-    sim_time now = engine_now() + time_for_flops(debt->flops) + debt->reading;
+    sim_time now = engine_now() + time_for_flops(rank_current, debt->flops) + debt->reading;
     debt->idle_reads = now == debt->last_read ? debt->idle_reads + 1 : 1;
     sim_time step = settings->compute_clock_time;
     if (step == 0 && debt->idle_reads > FREE_READS)

@@ -38,3 +38,4 @@ void loop_work(struct burst_event burst, void (*spend)(struct burst_event burst)
 site_id caller_last_site(void);
 
 void rank_spend_on_files(void);
+void rank_give_notices(void);

@@ -3,6 +3,9 @@
 #include "base/message.h"
 #include "models/storage/storage.h"
 #include "rank/loop.h"
+#include "rank/offspring.h"
+
+#include <fcntl.h>
 
 struct open_file {
     int64_t key;
@@ -18,6 +21,7 @@ struct file_request {
     struct posix_call call;
     struct open_file *open;
     struct rank *rank;
+    struct wait_list until_finished;
 };
 
 static GHashTable *open_files; /* a set of struct open_file, by key */
@@ -32,19 +36,26 @@ static struct open_file *find_open(const struct rank *rank, int file)
     return open_files ? g_hash_table_lookup(open_files, &(int64_t){key_of(rank, file)}) : NULL;
 }
 
-static struct open_file *open_file_of(const struct posix_call *call)
+static struct open_file *open_file_of(const struct rank *rank, const struct posix_call *call)
 {
-    struct open_file *open = find_open(rank_current, call->file);
+    struct open_file *open = find_open(rank, call->file);
     if (!open)
         message_fatal("rank %d makes a POSIX call on its file %d, which is not open",
-                      rank_current->place.rank, call->file);
+                      rank->place.rank, call->file);
     return open;
+}
+
+unsigned posix_io_flags_of_open(int flags, bool existed)
+{
+    return (existed ? 0 : POSIX_CREATED) | (flags & O_TRUNC ? POSIX_TRUNCATED : 0) |
+           (flags & O_DIRECT ? POSIX_DIRECT : 0) | (flags & O_DSYNC ? POSIX_SYNCHRONOUS : 0) |
+           (flags & O_APPEND ? POSIX_APPEND : 0);
 }
 
 bool posix_io_fits(const struct posix_call *call)
 {
     struct range range = {call->offset, call->offset + call->bytes};
-    return storage_fits(open_file_of(call)->file, range);
+    return storage_fits(open_file_of(rank_current, call)->file, range);
 }
 
 bool posix_io_is_open(int file)
@@ -58,16 +69,16 @@ int64_t posix_io_size(const struct rank *rank, int file)
     return open ? storage_size(open->file) : 0;
 }
 
-static void start_open(const struct posix_call *call, struct join *join)
+static void start_open(const struct rank *rank, const struct posix_call *call, struct join *join)
 {
     if (!open_files)
         open_files = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    struct place place = rank_current->place;
+    struct place place = rank->place;
     struct storage_open how = {.create = call->flags & POSIX_CREATED,
                                .size = call->bytes,
                                .append = call->flags & POSIX_APPEND};
     struct open_file *open = g_new(struct open_file, 1);
-    *open = (struct open_file){key_of(rank_current, call->file),
+    *open = (struct open_file){key_of(rank, call->file),
                                storage_open(place, call->path, &how, join_branch(join)),
                                g_intern_string(call->path), .flags = call->flags};
     g_hash_table_add(open_files, open);
@@ -114,6 +125,7 @@ static void finish_request(void *arg)
     struct file_request *request = arg;
     struct open_file *open = request->open;
     posix_io_end_pause(request->rank);
+    wait_list_broadcast(&request->until_finished);
     if (request->call.flags & POSIX_IN_TURN) {
         g_queue_pop_head(&open->in_turn);
         if (open->in_turn.head)
@@ -134,7 +146,7 @@ static void run_request(struct file_request *request)
 
 static void add_request(const struct posix_call *call)
 {
-    struct open_file *open = open_file_of(call);
+    struct open_file *open = open_file_of(rank_current, call);
     if (call->request == 0 || posix_io_is_pending(call))
         message_fatal("rank %d starts a request on %s with the number %" G_GINT64_FORMAT
                       "; each needs its own, from 1",
@@ -142,7 +154,7 @@ static void add_request(const struct posix_call *call)
     if (!open->requests)
         open->requests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     struct file_request *request = g_new(struct file_request, 1);
-    *request = (struct file_request){call->request, *call, open, rank_current};
+    *request = (struct file_request){call->request, *call, open, .rank = rank_current};
     g_hash_table_add(open->requests, request);
     if (call->flags & POSIX_IN_TURN)
         g_queue_push_tail(&open->in_turn, request);
@@ -158,35 +170,51 @@ bool posix_io_is_pending(const struct posix_call *call)
                           : g_hash_table_size(open->requests) > 0);
 }
 
-static void start_close(const struct posix_call *call, struct callback done)
+void posix_io_when_finished(const struct posix_call *call, struct callback then)
 {
-    struct open_file *open = open_file_of(call);
-    storage_close(open->file, rank_current->place, done);
+    const struct open_file *open = find_open(rank_current, call->file);
+    struct file_request *request =
+        open && open->requests ? g_hash_table_lookup(open->requests, &call->request) : NULL;
+    if (request)
+        wait_list_add(&request->until_finished, then);
+    else
+        callback_run(then);
+}
+
+static void start_close(const struct rank *rank, const struct posix_call *call,
+                        struct callback done)
+{
+    struct open_file *open = open_file_of(rank, call);
+    storage_close(open->file, rank->place, done);
     g_clear_pointer(&open->requests, g_hash_table_unref);
     g_hash_table_remove(open_files, open);
 }
 
-static void start_list(const struct posix_call *call, struct callback done)
+static void start_list(struct place place, const struct posix_call *call, struct callback done)
 {
     struct range entries = {call->offset, call->offset + call->bytes};
-    storage_list(rank_current->place, call->path, entries, done);
+    storage_list(place, call->path, entries, done);
 }
 
-static void start(const struct posix_call *call, struct callback done)
+static void start(struct rank *rank, const struct posix_call *call, struct callback done)
 {
-    struct place place = rank_current->place;
+    struct place place = rank->place;
     switch (call->op) {
+    case POSIX_CUE:
+    case POSIX_FOLLOW:
+        offspring_start(rank, call, done);
+        break;
     case POSIX_CLOSE:
-        start_close(call, done);
+        start_close(rank, call, done);
         break;
     case POSIX_SYNC_ALL:
         storage_sync_node(place, done);
         break;
     case POSIX_SYNC:
-        storage_sync(open_file_of(call)->file, place, done);
+        storage_sync(open_file_of(rank, call)->file, place, done);
         break;
     case POSIX_TRUNCATE:
-        storage_resize(open_file_of(call)->file, place, call->bytes, done);
+        storage_resize(open_file_of(rank, call)->file, place, call->bytes, done);
         break;
     case POSIX_STAT:
         storage_stat(place, call->path, done);
@@ -201,7 +229,7 @@ static void start(const struct posix_call *call, struct callback done)
         storage_ask_lock(place, call->path, done);
         break;
     case POSIX_LIST:
-        start_list(call, done);
+        start_list(place, call, done);
         break;
     case POSIX_UNLINK:
         storage_unlink(place, call->path, done);
@@ -213,59 +241,91 @@ static void start(const struct posix_call *call, struct callback done)
         storage_mkdir(place, call->path, done);
         break;
     default:
-        start_access(open_file_of(call), place, call->op == POSIX_WRITE, call, done);
+        start_access(open_file_of(rank, call), place, call->op == POSIX_WRITE, call, done);
     }
 }
 
-static void set_size(const struct posix_call *call)
+static void set_size(const struct rank *rank, const struct posix_call *call)
 {
-    struct storage_file *file = storage_find(rank_current->place, call->path);
+    struct storage_file *file = storage_find(rank->place, call->path);
     if (file)
         storage_set_size(file, call->bytes);
+}
+
+void posix_io_start(struct rank *rank, const struct posix_call *call, struct join *join)
+{
+    if (call->op == POSIX_OPEN)
+        start_open(rank, call, join);
+    else if (call->op == POSIX_SIZE)
+        set_size(rank, call);
+    else
+        start(rank, call, join_branch(join));
 }
 
 /* A close waits for all of its file's requests. */
 static void await_requests(const struct posix_call *call)
 {
-    open_file_of(call);
+    open_file_of(rank_current, call);
     while (posix_io_is_pending(call))
         posix_io_pause(TIME_NEVER);
+}
+
+struct posix_io_span posix_io_begin_span(void)
+{
+    return (struct posix_io_span){engine_now(), offspring_time_on_files(rank_current)};
+}
+
+void posix_io_end_span(struct posix_io_span span, const struct posix_call *call, site_id site)
+{
+    struct posix_event event = {rank_current->place.rank, call, site, span.began, engine_now(), 0};
+    if (call->op == POSIX_FOLLOW)
+        event.computing = event.end - event.start -
+                          (offspring_time_on_files(rank_current) - span.children_on_files);
+    posix_event_emit(&event);
 }
 
 void posix_io_perform(const struct posix_call *call, site_id site)
 {
     rank_reach_call(site);
     loop_end();
-    sim_time began = engine_now();
+    struct posix_io_span span = posix_io_begin_span();
     if (call->op == POSIX_AWAIT || call->op == POSIX_CLOSE)
         await_requests(call);
     struct join join = {0};
-    if (call->op == POSIX_OPEN)
-        start_open(call, &join);
-    else if (call->op == POSIX_SIZE)
-        set_size(call);
-    else if (call->op >= POSIX_START_READ && call->op <= POSIX_START_SYNC)
+    if (call->op >= POSIX_START_READ && call->op <= POSIX_START_SYNC)
         add_request(call);
     else if (call->op != POSIX_AWAIT)
-        start(call, join_branch(&join));
+        posix_io_start(rank_current, call, &join);
     rank_join(&join);
-    posix_event_emit(
-        &(struct posix_event){rank_current->place.rank, call, site, began, engine_now()});
+    posix_io_end_span(span, call, site);
+}
+
+static void perform_at_once(const struct posix_call *call)
+{
+    posix_io_start(rank_current, call, &(struct join){0});
+    posix_io_end_span(posix_io_begin_span(), call, engine.site);
+}
+
+void posix_io_cue(void)
+{
+    perform_at_once(&(struct posix_call){.op = POSIX_CUE});
 }
 
 void posix_io_set_size(const char *path, int64_t size)
 {
-    struct posix_call call = {POSIX_SIZE, .bytes = size, .path = path};
-    set_size(&call);
-    posix_event_emit(&(struct posix_event){rank_current->place.rank, &call, engine.site,
-                                           engine_now(), engine_now()});
+    perform_at_once(&(struct posix_call){POSIX_SIZE, .bytes = size, .path = path});
 }
 
 /* The model is ahead of the host while MPI-IO writes to a file that it has open. */
+bool posix_io_size_is_news(const struct rank *rank, const char *path, int64_t size)
+{
+    const struct storage_file *file = storage_find(rank->place, path);
+    return file &&
+           (size > storage_size(file) || (size < storage_size(file) && !storage_is_open(file)));
+}
+
 void posix_io_notice_size(const char *path, int64_t size)
 {
-    const struct storage_file *file = storage_find(rank_current->place, path);
-    if (file &&
-        (size > storage_size(file) || (size < storage_size(file) && !storage_is_open(file))))
+    if (posix_io_size_is_news(rank_current, path, size))
         posix_io_set_size(path, size);
 }

@@ -291,6 +291,11 @@ void rank_spend_on_files(void)
     runtime->spend_on_files();
 }
 
+void rank_give_notices(void)
+{
+    runtime->give_notices();
+}
+
 void ranks_flush_output(void)
 {
     if (runtime)

@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "engine/fiber.h"
 #include "engine/wait_list.h"
+#include "event/rank.h"
 #include "platform/platform.h"
 
 /* What a rank runs: it returns the exit status. */
@@ -42,6 +43,7 @@ struct rank {
         sim_time reading; /* the same for reads of the clock, and for rank_owe_time */
         sim_time last_read;
         bool files;         /* it has used files where it could not block */
+        bool notices;       /* see rank_runtime */
         int64_t idle_reads; /* in a row, with nothing else moving the clock */
     } debt;
     struct loop *loop; /* see loop.h; made after some loop_steps in a row */
@@ -133,6 +135,9 @@ static inline void rank_owe_time(sim_time duration)
 void rank_compute_flops(double flops);
 void rank_compute_time(sim_time duration);
 void rank_sleep(sim_time duration);
+
+/* What so many flops take on the rank's host. */
+struct burst_event rank_burst_of_flops(const struct rank *rank, double flops);
 
 /* Lets the other ranks run for a moment, as sched_yield does. Blocks. */
 void rank_yield(void);

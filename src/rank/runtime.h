@@ -8,8 +8,9 @@ struct rank_runtime {
     void (*resume)(void);         /* on the running rank's fiber, as it gets the processor */
     void (*suspend)(void);        /* and as it gives it up */
     void (*flush_output)(void);
-    const char *(*working_folder)(void);                 /* NULL if it is still the simulator's */
-    void (*spend_on_files)(void);                        /* what debt.files stands for */
+    const char *(*working_folder)(void); /* NULL if it is still the simulator's */
+    void (*spend_on_files)(void);        /* what debt.files stands for */
+    void (*give_notices)(void);          /* as a rank that has debt.notices enters its program */
     void (*touch)(void *bytes, size_t size, bool write); /* see rank_touch_memory */
 };
 

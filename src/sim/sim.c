@@ -7,6 +7,7 @@
 #include "models/network/network.h"
 #include "mpi/core/describe.h"
 #include "overlay/overlay.h"
+#include "sim/aftermath.h"
 #include "sim/closing.h"
 #include "sim/files.h"
 #include "sim/progress.h"
@@ -40,22 +41,15 @@ static void note_failure(int status, char *text)
     state.failure = text;
 }
 
-static void on_durable(void *arg)
-{
-    (void)arg;
-    state.durability.time = engine_now();
-    engine_stop();
-}
-
 /* The run is over. The engine goes on, unobserved, only to learn when the data is durable. */
 static void on_last_rank_end(void)
 {
     state.end = engine_mark();
     state.durability.backlog = storage_backlog();
     event_channels_close();
-    bool anyone_is_told = !state.quiet || run.summary_path || run.report_path;
+    bool anyone_is_told = !state.quiet || run.summary_path || run.report_path || run.trace_path;
     if (anyone_is_told)
-        storage_write_out(CALLBACK(on_durable, NULL));
+        aftermath_begin(&state.durability);
     else
         engine_stop();
 }

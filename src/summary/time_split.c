@@ -1,4 +1,5 @@
 /* How the predicted time splits, as a mean over ranks, and the count and time of each call. */
+#include "event/posix.h"
 #include "event/rank.h"
 #include "summary/activity.h"
 #include "summary/observer.h"
@@ -43,6 +44,13 @@ static void on_burst(const struct burst_event *event, void *context)
     rank->counted_until += event->duration;
 }
 
+static void on_posix(const struct posix_event *event, void *context)
+{
+    if (event->computing > 0)
+        on_burst(&(struct burst_event){event->rank, .start = event->start, event->computing},
+                 context);
+}
+
 static void on_call_begin(const struct call_begin_event *event, void *context)
 {
     (void)context;
@@ -73,6 +81,7 @@ static bool start(const struct run_description *run, GError **error)
         for (int rank = 0; rank < job->ranks; rank++)
             ranks[job->first_rank + rank].counted_until = job->start;
     burst_event_observe(on_burst, NULL);
+    posix_event_observe(on_posix, NULL);
     call_begin_event_observe(on_call_begin, NULL);
     call_end_event_observe(on_call_end, NULL);
     rank_end_event_observe(on_rank_end, NULL);

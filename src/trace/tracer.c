@@ -4,6 +4,7 @@
 #include "event/io.h"
 #include "event/rank.h"
 #include "event/rma.h"
+#include "rank/offspring.h"
 #include "summary/observer.h"
 #include "trace/capture/capture.h"
 #include "trace/capture/polls.h"
@@ -177,19 +178,29 @@ static void on_rma_address(const struct rma_address_event *event, void *context)
     values[1] = name.offset;
 }
 
+static void put_burst(int rank, const struct burst_event *burst, struct record_sink sink)
+{
+    bool computing = burst->kind == BURST_COMPUTE;
+    const struct run_description *run = tracer.run;
+    double speed = platform_host(run->platform, run->places[rank].host)->speed;
+    int64_t values[] = {burst->duration, burst->flops > 0 ? llround(speed) : 0, 0};
+    sink.put(&(struct trace_record){.op = computing ? TRACE_COMPUTE : TRACE_SLEEP,
+                                    .values = values,
+                                    .count = computing ? 3 : 1},
+             sink.context);
+}
+
+static void put_own(const struct trace_record *record, void *rank)
+{
+    put(GPOINTER_TO_INT(rank), record);
+}
+
 static void on_burst(const struct burst_event *event, void *context)
 {
     (void)context;
-    bool computing = event->kind == BURST_COMPUTE;
-    if (computing && tracer.measured && tracer.ranks[event->rank].loop &&
-        event->duration < POLL_PAUSE)
-        return;
-    const struct run_description *run = tracer.run;
-    double speed = platform_host(run->platform, run->places[event->rank].host)->speed;
-    int64_t values[] = {event->duration, event->flops > 0 ? llround(speed) : 0, 0};
-    put(event->rank, &(struct trace_record){.op = computing ? TRACE_COMPUTE : TRACE_SLEEP,
-                                            .values = values,
-                                            .count = computing ? 3 : 1});
+    if (event->kind != BURST_COMPUTE || !tracer.measured || !tracer.ranks[event->rank].loop ||
+        event->duration >= POLL_PAUSE)
+        put_burst(event->rank, event, (struct record_sink){put_own, GINT_TO_POINTER(event->rank)});
 }
 
 static void on_posix(const struct posix_event *event, void *context)
@@ -279,6 +290,26 @@ static bool start(const struct run_description *run, GError **error)
     return true;
 }
 
+/* A child may outlive its rank, so its steps are known only at the end. */
+static void write_child(const struct offspring *child)
+{
+    int rank = child->rank->place.rank;
+    struct record_sink sink = {write_record, GINT_TO_POINTER(rank)};
+    write_record(&(struct trace_record){.op = TRACE_CHILD, .site = number_of_site(child->site)},
+                 sink.context);
+    struct trace_record record = {0};
+    for (unsigned i = 0; i < child->steps->len; i++) {
+        const struct offspring_step *step = &g_array_index(child->steps, struct offspring_step, i);
+        if (step->burst.duration > 0) {
+            put_burst(rank, &step->burst, sink);
+        } else {
+            trace_record_from_posix(&record, &step->call);
+            write_record(&record, sink.context);
+        }
+    }
+    trace_record_clear(&record);
+}
+
 /* The call that a rank was in when the run stopped shows what it waited for. */
 static void close_rank(int rank)
 {
@@ -288,6 +319,8 @@ static void close_rank(int rank)
         put(rank, &open->record);
     polls_flush(&traced->loop, sink_of(rank));
     wildcards_flush(&traced->wildcards, (struct record_sink){write_record, GINT_TO_POINTER(rank)});
+    for (int number = 1; number <= offspring_count(rank_at(rank)); number++)
+        write_child(offspring_find(rank_at(rank), number));
 }
 
 static bool finish(const struct run_description *run, struct run_result *result, GError **error)

@@ -90,8 +90,8 @@ static void by_odd_ranks(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     words[2] = rank % 2 ? words[2] : "true";
     pid_t child = spawn();
-    EXPECT(waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT) == 0);
     MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT(waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT) == 0);
     EXPECT(waitpid(child, NULL, 0) == child);
 }
 

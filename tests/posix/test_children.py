@@ -104,14 +104,11 @@ class Children(harness.Case):
         self.assertLess(self.child(busy).seconds[0], 0.01)
 
     def test_polling_for_a_child_does_not_run_ahead_of_it(self):
-        self.assert_close(self.child("sleep 0.5", "polling").seconds[0], 0.55, 0.2)
+        self.assert_close(self.child("sleep 0.5", "polling").seconds[0], 0.5, 0.01)
 
     def test_what_is_not_timed(self):
-        self.execute("mkfifo", "pipe")
-        background = f"({WRITE}; echo >pipe; sleep 1) >/dev/null 2>&1 & read _ <pipe"
-        for command, settings in ((WRITE, {"rank.time_children": "off"}),
-                                  (WRITE, {"fs.posix": "off"}), (background, {})):
-            self.assertLess(self.child(command, settings=settings).seconds[0], 0.01, command)
+        for settings in {"rank.time_children": "off"}, {"fs.posix": "off"}:
+            self.assertLess(self.child(WRITE, settings=settings).seconds[0], 0.01, settings)
         run = [harness.command("farside"), "run", "--summary", "s.json",
                harness.program("posix_children"), "system", "head -c 1M /dev/zero"]
         self.execute("sh", "-c", '"$@" >log', "sh", *run)

@@ -4,148 +4,181 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STANDARD_STREAMS = 3 };
+static GList *families;
 
-struct family {
-    int log;
-    char *mounts; /* see deeds.h */
-    size_t mounts_size;
-    bool has_ended; /* the watched process */
-    struct stat streams[STANDARD_STREAMS];
-};
-
-/* A deed, or a child at the point of its birth: the order in which children end varies. */
-struct entry {
-    struct deed deed;
-    const char *path, *new_path;
-    struct relative *child;
-};
-
-/* It is counted: its process holds it, and its parent. */
-struct relative {
-    pid_t id;
-    struct family *family;
-    int generation; /* 0 for the watched process */
-    GArray *entries;
-    GPtrArray *unclaimed; /* children for which it has not waited */
-    bool awaited;
-};
-
-static void clear_relative(void *arg)
+static int open_descriptor_of(pid_t id, int fd, int flags)
 {
-    struct relative *relative = arg;
-    g_array_unref(relative->entries);
-    g_ptr_array_unref(relative->unclaimed);
+    g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", id, fd);
+    return open(link, flags);
 }
 
-static void clear_entry(void *arg)
+static struct relative *relative_new(struct family *family, struct brood *brood)
 {
-    struct entry *entry = arg;
-    if (entry->child)
-        g_rc_box_release_full(entry->child, clear_relative);
-}
-
-static struct relative *relative_new(pid_t id, struct family *family, int generation)
-{
-    struct relative *relative = g_rc_box_new(struct relative);
+    struct relative *relative = g_new(struct relative, 1);
     *relative =
-        (struct relative){id, family, generation, g_array_new(FALSE, FALSE, sizeof(struct entry)),
-                          .unclaimed = g_ptr_array_new()};
-    g_array_set_clear_func(relative->entries, clear_entry);
+        (struct relative){family, brood, .unreaped = g_array_new(FALSE, FALSE, sizeof(pid_t))};
     return relative;
 }
 
-int family_watch(struct tracee_process *process, int log)
+/* The pipe of requests is opened for writing too, so that it never reads as ended. */
+int family_watch(struct tracee_process *process, int terms)
 {
-    g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", process->id, log);
-    struct family family = {.log = open(link, O_WRONLY | O_APPEND)};
-    if (family.log < 0)
+    g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", process->id, terms), *text = NULL;
+    struct family family = {.id = process->id};
+    size_t size = 0;
+    if (!g_file_get_contents(link, &text, &size, NULL) || size < sizeof family.terms)
+        return EACCES;
+    memcpy(&family.terms, text, sizeof family.terms);
+    family.requests = open_descriptor_of(process->id, family.terms.requests, O_RDWR | O_NONBLOCK);
+    family.replies = open_descriptor_of(process->id, family.terms.replies, O_WRONLY);
+    if (family.requests < 0 || family.replies < 0)
         return errno;
-    g_file_get_contents(link, &family.mounts, &family.mounts_size, NULL);
-    for (int fd = 0; fd < STANDARD_STREAMS; fd++)
+    family.mounts_size = size - sizeof family.terms;
+    family.mounts = g_memdup2(text + sizeof family.terms, family.mounts_size);
+    family.broods = g_hash_table_new(NULL, NULL);
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
         tracee_stat_descriptor(process->id, fd, &family.streams[fd]);
-    process->relative = relative_new(process->id, g_memdup2(&family, sizeof family), 0);
+    families = g_list_prepend(families, g_memdup2(&family, sizeof family));
+    process->relative = relative_new(families->data, NULL);
     return 0;
 }
 
+const GList *family_list(void)
+{
+    return families;
+}
+
+struct brood *family_brood(struct family *family, int number)
+{
+    struct brood *brood = g_hash_table_lookup(family->broods, GINT_TO_POINTER(number));
+    if (!brood) {
+        brood = g_new(struct brood, 1);
+        *brood = (struct brood){G_QUEUE_INIT, g_byte_array_new()};
+        g_hash_table_insert(family->broods, GINT_TO_POINTER(number), brood);
+    }
+    return brood;
+}
+
+static void log_deed(struct brood *brood, struct deed deed, const char *path, const char *new_path)
+{
+    const char *paths[] = {path ? path : "", new_path ? new_path : ""};
+    g_byte_array_append(brood->log, (const void *)&deed, sizeof deed);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        g_byte_array_append(brood->log, (const void *)paths[i], (unsigned)strlen(paths[i]) + 1);
+}
+
+void family_remark(const struct tracee_process *process, struct deed deed)
+{
+    deed.process = process->id;
+    log_deed(process->relative->brood, deed, NULL, NULL);
+}
+
+void family_add_computing(const struct tracee_process *process)
+{
+    struct relative *relative = process->relative;
+    family_remark(process, (struct deed){DEED_COMPUTE, .offset = relative->unlogged.all,
+                                         .amount = relative->unlogged.user});
+    relative->unlogged = (struct processor_time){0};
+    relative->has_news = true;
+}
+
+void family_add(const struct tracee_process *process, struct deed deed, const char *path,
+                const char *new_path)
+{
+    family_add_computing(process);
+    deed.process = process->id;
+    log_deed(process->relative->brood, deed, path, new_path);
+}
+
+/* A child of the watched process that was not announced is no rank's, and runs freely. */
 void family_note_birth(struct tracee_process *process, const struct tracee_process *parent)
 {
-    struct relative *elder = parent ? parent->relative : NULL;
-    if (!elder)
+    const struct relative *elder = parent ? parent->relative : NULL;
+    struct family *family = elder ? elder->family : NULL;
+    if (!family || family->has_ended || (!elder->brood && family->request.kind == DEED_SETTLE))
         return;
-    process->relative = relative_new(process->id, elder->family, elder->generation + 1);
-    if (elder->generation == 0)
-        return;
-    struct entry birth = {.child = g_rc_box_acquire(process->relative)};
-    g_array_append_val(elder->entries, birth);
-    g_ptr_array_add(elder->unclaimed, birth.child);
-}
-
-static void encode(GByteArray *report, const struct entry *entry)
-{
-    const char *paths[] = {entry->path ? entry->path : "", entry->new_path ? entry->new_path : ""};
-    g_byte_array_append(report, (const void *)&entry->deed, sizeof entry->deed);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
-        g_byte_array_append(report, (const void *)paths[i], (unsigned)strlen(paths[i]) + 1);
-}
-
-static void encode_life(GByteArray *report, const struct relative *relative)
-{
-    for (unsigned i = 0; i < relative->entries->len; i++) {
-        const struct entry *entry = &g_array_index(relative->entries, struct entry, i);
-        if (!entry->child)
-            encode(report, entry);
-        else if (entry->child->awaited)
-            encode_life(report, entry->child);
+    struct brood *brood = elder->brood ? elder->brood : family_brood(family, family->request.brood);
+    struct relative *relative = process->relative = relative_new(family, brood);
+    relative->in_brood.data = process;
+    g_queue_push_tail_link(&brood->members, &relative->in_brood);
+    struct deed birth = {DEED_BIRTH, .detail = process->id};
+    if (elder->brood) {
+        g_array_append_val(elder->unreaped, process->id);
+        family_add(parent, birth, NULL, NULL);
+    } else {
+        relative->blocks_rank = family->request.kind == DEED_EXPECT_SPAWN;
+        family->request.kind = DEED_SETTLE;
+        log_deed(brood, birth, NULL, NULL);
     }
 }
 
-/* The reader notices a report that is cut short. */
-static void send_report(const struct family *family, const struct entry *first,
-                        const struct relative *life)
+void family_note_exec(const struct tracee_process *process)
 {
-    g_autoptr(GByteArray) report = g_byte_array_new();
-    encode(report, first);
-    if (life)
-        encode_life(report, life);
-    struct deed_report header = {life ? life->id : 0, report->len};
-    g_byte_array_prepend(report, (const void *)&header, sizeof header);
-    G_GNUC_UNUSED ssize_t written = write(family->log, report->data, report->len);
+    if (process->relative)
+        process->relative->blocks_rank = false;
 }
 
-/* The kernel adds the time of those that it waited for. Time in the kernel is left out, as most of
- * it is that of file calls, which are modelled, and of the stops. */
-void family_note_end(struct tracee_process *process, const struct rusage *used)
+static int64_t nanoseconds_of(struct timeval time)
 {
-    struct relative *relative = g_steal_pointer(&process->relative);
+    return (time.tv_sec * G_USEC_PER_SEC + time.tv_usec) * 1000;
+}
+
+/* In a wait the kernel adds the time of the child, which has its own account. */
+void family_note_usage(const struct tracee *tracee, const struct rusage *used)
+{
+    struct relative *relative = tracee->process->relative;
     if (!relative)
         return;
-    int64_t nanoseconds = (used->ru_utime.tv_sec * G_USEC_PER_SEC + used->ru_utime.tv_usec) * 1000;
-    relative->family->has_ended |= relative->generation == 0;
-    if (relative->generation == 1)
-        send_report(relative->family,
-                    &(struct entry){.deed = {DEED_COMPUTE, .amount = nanoseconds}}, relative);
-    g_rc_box_release_full(relative, clear_relative);
+    int64_t user = nanoseconds_of(used->ru_utime), all = user + nanoseconds_of(used->ru_stime);
+    uint64_t call = tracee->given.orig_rax;
+    if (!tracee->intent.under_way || (call != SYS_wait4 && call != SYS_waitid)) {
+        relative->unlogged.user += MAX(user - relative->used.user, 0);
+        relative->unlogged.all += MAX(all - relative->used.all, 0);
+    }
+    relative->used = (struct processor_time){user, all};
+}
+
+static void end_family(struct family *family)
+{
+    family->has_ended = true;
+    families = g_list_remove(families, family);
+    close(family->requests);
+    close(family->replies);
+}
+
+void family_note_end(struct tracee_process *process, const siginfo_t *how)
+{
+    struct relative *relative = process->relative;
+    if (!relative)
+        return;
+    if (relative->brood) {
+        family_remark(process, (struct deed){DEED_END, how->si_code, .amount = how->si_status});
+        g_queue_unlink(&relative->brood->members, &relative->in_brood);
+    } else {
+        end_family(relative->family);
+    }
+    g_array_unref(relative->unreaped);
+    g_clear_pointer(&process->relative, g_free);
 }
 
 void family_note_wait(const struct tracee_process *process)
 {
-    GPtrArray *unclaimed = process->relative->unclaimed;
-    for (unsigned i = unclaimed->len; i-- > 0;) {
-        struct relative *child = unclaimed->pdata[i];
-        child->awaited = kill(child->id, 0) != 0 && errno == ESRCH;
-        if (child->awaited)
-            g_ptr_array_remove_index_fast(unclaimed, i);
+    GArray *unreaped = process->relative->unreaped;
+    for (unsigned i = unreaped->len; i-- > 0;) {
+        pid_t child = g_array_index(unreaped, pid_t, i);
+        if (kill(child, 0) == 0 || errno != ESRCH)
+            continue;
+        g_array_remove_index(unreaped, i);
+        family_add(process, (struct deed){DEED_REAP, .detail = child}, NULL, NULL);
     }
 }
 
 bool family_includes(const struct tracee_process *process)
 {
-    return process->relative && process->relative->generation > 0 &&
-           !process->relative->family->has_ended;
+    return process->relative && process->relative->brood && !process->relative->family->has_ended;
 }
 
 static const char *mount_of(const struct family *family, const char *path)
@@ -171,18 +204,8 @@ bool family_finds_apart(const struct tracee_process *process, const char *path, 
 bool family_shares_stream(const struct tracee_process *process, const struct stat *file)
 {
     const struct stat *streams = process->relative->family->streams;
-    for (int fd = 0; fd < STANDARD_STREAMS; fd++)
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (streams[fd].st_dev == file->st_dev && streams[fd].st_ino == file->st_ino)
             return true;
     return false;
-}
-
-void family_add(const struct tracee_process *process, struct deed deed, const char *path,
-                const char *new_path)
-{
-    struct entry entry = {deed, path, new_path, NULL};
-    if (deed.kind == DEED_FAILURE)
-        send_report(process->relative->family, &entry, NULL);
-    else
-        g_array_append_val(process->relative->entries, entry);
 }

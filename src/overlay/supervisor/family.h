@@ -1,19 +1,61 @@
-/* The descendants of a watched process, and their deeds. A child's go to its parent when that has
- * waited for it, so what runs on in the background is in no report. */
+/* The descendants of a watched process, and the log of their deeds. See deeds.h. */
 #pragma once
 
 #include "overlay/deeds.h"
 #include "overlay/supervisor/tracee.h"
 
+#include <signal.h>
 #include <sys/resource.h>
 
-/* From now on the process's children are reported to its descriptor `log`. Returns an errno. */
-int family_watch(struct tracee_process *process, int log);
+struct brood {
+    GQueue members; /* as struct tracee_process */
+    GByteArray *log;
+};
+
+struct family {
+    pid_t id; /* of the watched process */
+    struct deed_terms terms;
+    int requests, replies;       /* our ends of the pipes */
+    struct deed_request request; /* the last */
+    int64_t asked;               /* when, in real microseconds, if it has no reply yet; or 0 */
+    GHashTable *broods;
+    char *mounts;
+    size_t mounts_size;
+    struct stat streams[3];
+    bool has_ended;
+};
+
+struct relative {
+    struct family *family;
+    struct brood *brood; /* NULL for the watched process */
+    GList in_brood;
+    bool has_news;    /* deeds for which it is yet to be held */
+    bool blocks_rank; /* until it runs a program, so it cannot be held */
+    struct processor_time {
+        int64_t user, all;
+    } used, unlogged;
+    struct slice {
+        int64_t asked, began; /* its processor time when first seen running, for that request */
+    } slice;
+    GArray *unreaped; /* the ids of its children */
+};
+
+/* From now on the process's children are watched on the terms in its descriptor `terms`. Returns an
+ * errno. */
+int family_watch(struct tracee_process *process, int terms);
+
+/* All that are being watched, as struct family. */
+const GList *family_list(void);
+
+struct brood *family_brood(struct family *family, int number);
 
 void family_note_birth(struct tracee_process *process, const struct tracee_process *parent);
+void family_note_exec(const struct tracee_process *process);
 
-/* Call it before the parent can hear of the end. */
-void family_note_end(struct tracee_process *process, const struct rusage *used);
+/* Call this at each stop, with what the kernel says of the thread's process. */
+void family_note_usage(const struct tracee *tracee, const struct rusage *used);
+
+void family_note_end(struct tracee_process *process, const siginfo_t *how);
 
 /* The process has come back from a wait for children. */
 void family_note_wait(const struct tracee_process *process);
@@ -27,6 +69,10 @@ bool family_finds_apart(const struct tracee_process *process, const char *path, 
 /* Whether the file is where the watched process's own standard streams go. */
 bool family_shares_stream(const struct tracee_process *process, const struct stat *file);
 
-/* The paths are interned, or NULL. */
+/* Logs a deed, after the computing that led to it. The paths may be NULL. */
 void family_add(const struct tracee_process *process, struct deed deed, const char *path,
                 const char *new_path);
+void family_add_computing(const struct tracee_process *process);
+
+/* Logs what is no reason to hold the process. */
+void family_remark(const struct tracee_process *process, struct deed deed);

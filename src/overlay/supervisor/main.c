@@ -1,8 +1,9 @@
-/* farside-overlay THREAD [LOG]: the supervisor of a view. It traces that thread and all that it
- * starts, and ends with the last of them. With the descriptor of a log there is no view: it only
- * watches the thread's children; their filters need it to the last. overlay.c starts it. */
+/* farside-overlay THREAD [TERMS]: the supervisor of a view. It traces that thread and all that it
+ * starts, and ends with the last of them. With a descriptor of deeds.h's terms there is no view: it
+ * only watches the thread's children; their filters need it to the last. overlay.c starts it. */
 #include "overlay/supervisor/calls.h"
 #include "overlay/supervisor/family.h"
+#include "overlay/supervisor/pace.h"
 #include "overlay/supervisor/readers.h"
 #include "overlay/supervisor/state.h"
 #include "overlay/supervisor/witness.h"
@@ -29,8 +30,10 @@ static bool stops_at_every_call(const struct tracee *tracee)
     return family_includes(tracee->process) && tracee->process->sieve != SIEVE_SET;
 }
 
-static void resume(const struct tracee *tracee, int signal_number)
+static void resume(struct tracee *tracee, int signal_number)
 {
+    if (!signal_number && pace_holds(tracee))
+        return;
     bool stops = tracee->awaited || tracee->intent.under_way || readers_have_work(tracee) ||
                  stops_at_every_call(tracee);
     ptrace(stops ? PTRACE_SYSCALL : PTRACE_CONT, tracee->id, NULL, GINT_TO_POINTER(signal_number));
@@ -41,6 +44,8 @@ static void handle_call(struct tracee *tracee)
 {
     struct trap trap;
     bool is_witnessed = family_includes(tracee->process) && !stops_at_every_call(tracee);
+    if (is_witnessed && pace_holds_before_call(tracee))
+        return;
     if ((!is_witnessed || witness_call_begins(tracee)) && has_view && trap_begin(&trap, tracee) &&
         (trap.row = calls_match(&trap)))
         trap_end(&trap, trap.row->handle(&trap));
@@ -54,6 +59,15 @@ static void handle_waiting_calls(void)
         if (tracee)
             handle_call(tracee);
     }
+}
+
+static void go_on(struct tracee *tracee, bool before_call)
+{
+    if (before_call)
+        g_queue_push_tail(&trapped, GINT_TO_POINTER(tracee->id));
+    else
+        resume(tracee, 0);
+    handle_waiting_calls();
 }
 
 static void on_syscall_stop(struct tracee *tracee)
@@ -95,11 +109,13 @@ static void on_birth(pid_t child)
 static void on_stop(struct tracee *tracee, int status)
 {
     int event = status >> 16, signal_number = WSTOPSIG(status);
+    tracee->is_in_vfork = event == PTRACE_EVENT_VFORK;
+    tracee->is_suspended = event == PTRACE_EVENT_STOP && signal_number != SIGTRAP;
     if (event == PTRACE_EVENT_SECCOMP && !tracee->borrowed) {
         g_queue_push_tail(&trapped, GINT_TO_POINTER(tracee->id));
         return;
     }
-    if (event == PTRACE_EVENT_STOP && signal_number != SIGTRAP) {
+    if (tracee->is_suspended) {
         ptrace(PTRACE_LISTEN, tracee->id, NULL, NULL);
         return;
     }
@@ -112,18 +128,32 @@ static void on_stop(struct tracee *tracee, int status)
     resume(tracee, event || signal_number == SYSCALL_STOP ? 0 : signal_number);
 }
 
+static void on_end(struct tracee_process *process, const siginfo_t *how)
+{
+    bool was_watched = process->relative && !process->relative->brood;
+    family_note_end(process, how);
+    state_process_ends(process);
+    if (was_watched)
+        pace_release_orphans(go_on);
+}
+
 /* A parent hears of its child's end only after we have, so the files are in place by then. */
 static bool serve_next(void)
 {
-    siginfo_t next;
+    siginfo_t next = {0};
     struct rusage used;
-    if (syscall(SYS_waitid, P_ALL, 0, &next, WEXITED | WSTOPPED | WNOWAIT | __WALL, &used) != 0)
+    int options = WEXITED | WSTOPPED | WNOWAIT | __WALL | (family_list() ? WNOHANG : 0);
+    if (syscall(SYS_waitid, P_ALL, 0, &next, options, &used) != 0)
         return errno == EINTR;
-    struct tracee *tracee = tracee_find(next.si_pid);
-    if (tracee && next.si_code != CLD_TRAPPED && tracee->id == tracee->process->id) {
-        family_note_end(tracee->process, &used);
-        state_process_ends(tracee->process);
+    if (!next.si_pid) {
+        pace_serve(go_on);
+        return true;
     }
+    struct tracee *tracee = tracee_find(next.si_pid);
+    if (tracee)
+        family_note_usage(tracee, &used);
+    if (tracee && next.si_code != CLD_TRAPPED && tracee->id == tracee->process->id)
+        on_end(tracee->process, &next);
     int status;
     if (waitpid(next.si_pid, &status, WNOHANG | __WALL) <= 0)
         return true;
@@ -146,18 +176,18 @@ static void stand_apart(void)
     host_descriptor_limit();
 }
 
-static bool attach(pid_t maker, int log)
+static bool attach(pid_t maker, int terms)
 {
     static struct overlay_greeting greeting;
     long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK |
                    PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
-                   (log < 0 ? PTRACE_O_EXITKILL : 0);
+                   (terms < 0 ? PTRACE_O_EXITKILL : 0);
     getchar();
     greeting.error = ptrace(PTRACE_SEIZE, maker, NULL, options) == 0 ? 0 : errno;
-    state_init(log < 0 ? maker : 0);
+    state_init(terms < 0 ? maker : 0);
     struct tracee *first = tracee_adopt(maker);
-    if (log >= 0 && !greeting.error)
-        greeting.error = family_watch(first->process, log);
+    if (terms >= 0 && !greeting.error)
+        greeting.error = family_watch(first->process, terms);
     calls_make_filter(&greeting.filter);
     fwrite(&greeting, sizeof greeting, 1, stdout);
     /* Whoever reads the run's output must see it end with the run. */
@@ -173,9 +203,9 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     stand_apart();
-    int log = argc == 3 ? (int)strtol(argv[2], NULL, 10) : -1;
-    has_view = log < 0;
-    if (!attach(maker, log))
+    int terms = argc == 3 ? (int)strtol(argv[2], NULL, 10) : -1;
+    has_view = terms < 0;
+    if (!attach(maker, terms))
         return EXIT_FAILURE;
     while (serve_next())
         continue;

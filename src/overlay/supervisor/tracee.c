@@ -1,5 +1,6 @@
 #include "overlay/supervisor/tracee.h"
 
+#include "overlay/host_file.h"
 #include "overlay/overlay.h"
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/readers.h"
@@ -12,6 +13,7 @@
 enum { PATH_PIECE = 256 }; /* it divides a page */
 
 static GHashTable *threads;
+static GQueue with_memory; /* the processes that have that descriptor, the oldest first */
 
 GHashTable *tracee_processes(void)
 {
@@ -35,7 +37,7 @@ static void make_process(struct tracee *tracee)
     const struct tracee_process *parent = find_process(tracee_figure(tracee->id, "status", "PPid"));
     struct tracee_process *process = tracee->process = g_new(struct tracee_process, 1);
     *process = (struct tracee_process){tracee->id,
-                                       0,
+                                       G_QUEUE_INIT,
                                        -1,
                                        parent ? parent->viewpoint : state_viewpoint(),
                                        parent ? parent->node_address : 0,
@@ -60,7 +62,7 @@ struct tracee *tracee_adopt(pid_t id)
     *tracee = (struct tracee){id, .process = find_process(tracee_figure(id, "status", "Tgid"))};
     if (!tracee->process)
         make_process(tracee);
-    tracee->process->threads++;
+    g_queue_push_tail(&tracee->process->threads, tracee);
     g_hash_table_insert(threads, GINT_TO_POINTER(id), tracee);
     return tracee;
 }
@@ -75,9 +77,11 @@ void tracee_forget_sequel(struct tracee *tracee)
 
 static void close_memory(struct tracee_process *process)
 {
-    if (process->memory >= 0)
-        close(process->memory);
+    if (process->memory < 0)
+        return;
+    close(process->memory);
     process->memory = -1;
+    g_queue_remove(&with_memory, process);
 }
 
 void tracee_remove(struct tracee *tracee)
@@ -85,8 +89,9 @@ void tracee_remove(struct tracee *tracee)
     struct tracee_process *process = tracee->process;
     tracee_forget_sequel(tracee);
     g_hash_table_remove(threads, GINT_TO_POINTER(tracee->id));
+    g_queue_remove(&process->threads, tracee);
     g_free(tracee);
-    if (--process->threads > 0)
+    if (process->threads.length > 0)
         return;
     close_memory(process);
     g_queue_clear_full(&process->stale, readers_free_work);
@@ -101,16 +106,21 @@ void tracee_after_exec(struct tracee *tracee, pid_t former_id)
         tracee_remove(tracee_find(former_id));
     tracee_forget_sequel(tracee);
     close_memory(tracee->process);
+    family_note_exec(tracee->process);
+    tracee->hold = HOLD_NONE;
     tracee->process->node_address = 0;
 }
 
 /* Unlike process_vm_writev, this file grows a stack that is written below its end. */
 static int memory_of(struct tracee *tracee)
 {
-    if (tracee->process->memory < 0) {
-        g_autofree char *path = g_strdup_printf("/proc/%d/mem", tracee->id);
-        tracee->process->memory = open(path, O_RDWR);
-    }
+    if (tracee->process->memory >= 0)
+        return tracee->process->memory;
+    if ((int)with_memory.length > host_descriptor_limit() / 4)
+        close_memory(g_queue_peek_head(&with_memory));
+    g_autofree char *path = g_strdup_printf("/proc/%d/mem", tracee->id);
+    if ((tracee->process->memory = open(path, O_RDWR)) >= 0)
+        g_queue_push_tail(&with_memory, tracee->process);
     return tracee->process->memory;
 }
 

@@ -9,8 +9,8 @@
 
 struct tracee_process {
     pid_t id;
-    int threads;
-    int memory; /* a descriptor, or -1 */
+    GQueue threads; /* as struct tracee */
+    int memory;     /* a descriptor, or -1 */
     const struct viewpoint *viewpoint;
     uint64_t node_address;     /* of its overlay_node while that counts, or 0 */
     pid_t simulation;          /* whose nodes those are, or 0 */
@@ -25,6 +25,7 @@ struct tracee_intent {
     bool under_way;
     struct deed deed;
     const char *path, *new_path;
+    uint64_t time_left; /* where a sleep wants that, or 0 */
 };
 
 struct tracee;
@@ -44,6 +45,11 @@ struct tracee {
     bool borrowed; /* the call under way is ours, and the program's is yet to come */
     struct tracee_sequel sequel;
     struct tracee_intent intent;
+    /* For pace.h: */
+    enum tracee_hold { HOLD_NONE, HOLD_PLAIN, HOLD_BEFORE_CALL, HOLD_ASLEEP } hold;
+    bool is_overdue;   /* it has run for so long that it is to be held at its next stop */
+    bool is_suspended; /* by SIGSTOP or the like */
+    bool is_in_vfork;
 };
 
 struct tracee *tracee_find(pid_t id);

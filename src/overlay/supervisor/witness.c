@@ -7,6 +7,7 @@
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/filter.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -48,6 +49,15 @@ static const struct trap_row more[] = {
     {.number = SYS_clock_nanosleep},
     {.number = SYS_wait4},
     {.number = SYS_waitid},
+    {.number = SYS_exit_group},
+    /* These only show what was computed before them. */
+    {.number = SYS_clone},
+    {.number = SYS_clone3},
+    {.number = SYS_fork},
+    {.number = SYS_vfork},
+    {.number = SYS_kill},
+    {.number = SYS_sendto},
+    {.number = SYS_sendmsg},
     {.number = SYS_sync},
     {.number = SYS_syncfs}};
 
@@ -100,11 +110,12 @@ static bool kind_of_row(const struct trap_row *row, enum deed_kind *kind)
     static const struct {
         long (*handle)(struct trap *trap);
         enum deed_kind kind;
-    } kinds[] = {
-        {alter_open, DEED_OPEN},         {alter_size, DEED_RESIZE},  {alter_attributes, DEED_LOOK},
-        {look_stat, DEED_LOOK},          {look_statx, DEED_LOOK},    {look_read_link, DEED_LOOK},
-        {look_at_attributes, DEED_LOOK}, {names_make, DEED_MAKE},    {names_link, DEED_MAKE},
-        {names_remove, DEED_REMOVE},     {names_rename, DEED_RENAME}};
+    } kinds[] = {{alter_open, DEED_OPEN},         {alter_size, DEED_RESIZE},
+                 {alter_attributes, DEED_CHANGE}, {look_stat, DEED_STAT},
+                 {look_statx, DEED_STAT},         {look_read_link, DEED_LOOK},
+                 {look_at_attributes, DEED_LOOK}, {names_make, DEED_MAKE},
+                 {names_link, DEED_MAKE},         {names_remove, DEED_REMOVE},
+                 {names_rename, DEED_RENAME}};
     for (size_t i = 0; row && row->path && i < G_N_ELEMENTS(kinds); i++)
         if (kinds[i].handle == row->handle) {
             *kind = kinds[i].kind;
@@ -124,7 +135,9 @@ static void foresee_named(struct trap *trap, struct tracee_intent *intent)
     intent->path = find_named(trap, row->handle == names_link ? second : row->path,
                               follows ? WALK_FOLLOW : WALK_NAME, &status);
     deed->file_size = S_ISREG(status.st_mode) || status.st_size < 0 ? status.st_size : 0;
-    if (deed->kind == DEED_RENAME) {
+    if (deed->kind == DEED_STAT && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) {
+        deed->kind = DEED_LOOK;
+    } else if (deed->kind == DEED_RENAME) {
         intent->new_path = find_named(trap, second, WALK_NAME, &status);
     } else if (deed->kind == DEED_OPEN) {
         deed->detail = row->flags ? (int)trap_flags(trap) : O_CREAT | O_WRONLY | O_TRUNC;
@@ -140,7 +153,8 @@ static void foresee_sleep(struct trap *trap, bool has_clock, struct tracee_inten
     struct tracee *tracee = trap->tracee;
     struct timespec wanted, now = {0};
     if (tracee->id != tracee->process->id ||
-        !tracee_read(tracee, trap_argument(trap, has_clock ? 2 : 0), &wanted, sizeof wanted))
+        !tracee_read(tracee, trap_argument(trap, has_clock ? 2 : 0), &wanted, sizeof wanted) ||
+        wanted.tv_nsec < 0 || wanted.tv_nsec >= NANOSECONDS)
         return;
     bool is_deadline = has_clock && trap_argument(trap, 1) & TIMER_ABSTIME;
     if (is_deadline)
@@ -149,7 +163,18 @@ static void foresee_sleep(struct trap *trap, bool has_clock, struct tracee_inten
                      (wanted.tv_nsec - now.tv_nsec) % NANOSECONDS;
     if (is_deadline)
         amount = (amount + MILLISECOND - 1) / MILLISECOND * MILLISECOND;
-    intent->deed = (struct deed){DEED_SLEEP, .amount = amount};
+    if (amount <= 0)
+        return;
+    *intent = (struct tracee_intent){.deed = {DEED_SLEEP, .amount = amount},
+                                     .time_left =
+                                         is_deadline ? 0 : trap_argument(trap, has_clock ? 3 : 1)};
+    family_add(tracee->process, intent->deed, NULL, NULL);
+}
+
+static void foresee_exit(struct tracee *tracee)
+{
+    tracee->intent.under_way = false;
+    family_add(tracee->process, (struct deed){.kind = DEED_EXIT}, NULL, NULL);
 }
 
 static bool crosses_mounts(struct trap *trap, const struct tracee_intent *intent)
@@ -174,6 +199,8 @@ bool witness_call_begins(struct tracee *tracee)
         foresee_named(&trap, intent);
     else if (number == SYS_nanosleep || number == SYS_clock_nanosleep)
         foresee_sleep(&trap, number == SYS_clock_nanosleep, intent);
+    else if (number == SYS_exit_group)
+        foresee_exit(tracee);
     if (!intent->path || !crosses_mounts(&trap, intent))
         return true;
     trap_end(&trap, -EXDEV);
@@ -195,7 +222,7 @@ static void note_open(struct tracee *tracee, struct tracee_intent intent, int fd
     if (tracee_stat_descriptor(tracee->id, fd, &status) != 0)
         return;
     if (S_ISDIR(status.st_mode) || intent.deed.detail & O_PATH) {
-        family_add(tracee->process, (struct deed){.kind = DEED_LOOK}, intent.path, NULL);
+        family_add(tracee->process, (struct deed){DEED_LOOK, .detail = 1}, intent.path, NULL);
         return;
     }
     if (!S_ISREG(status.st_mode))
@@ -250,9 +277,10 @@ static void note_part(const struct tracee *tracee, enum deed_kind kind, struct s
                       int64_t skipped, int64_t amount)
 {
     if (went_well(tracee, side.file.path, amount))
-        family_add(tracee->process,
-                   (struct deed){kind, 0, side.begin + skipped, amount, side.file.size},
-                   side.file.path, NULL);
+        family_add(
+            tracee->process,
+            (struct deed){kind, 0, side.begin + skipped, amount, .file_size = side.file.size},
+            side.file.path, NULL);
 }
 
 static void note_copy(const struct tracee *tracee, struct side from, struct side to, int64_t moved)
@@ -282,11 +310,16 @@ static void note_clone(struct tracee *tracee, uint64_t from_fd, uint64_t to_fd)
     note_copy(tracee, from, to, to.file.size);
 }
 
-static void note_listing(struct tracee *tracee, int fd)
+static void note_listing(struct tracee *tracee, int fd, uint64_t address, size_t size)
 {
     const char *path = path_of_descriptor(tracee, fd);
-    if (path)
-        family_add(tracee->process, (struct deed){.kind = DEED_LOOK}, path, NULL);
+    g_autofree char *records = g_malloc(size);
+    if (!path || !tracee_read(tracee, address, records, size))
+        return;
+    int64_t entries = 0;
+    for (size_t at = 0; at + offsetof(struct dirent64, d_type) <= size; entries++)
+        at += MAX(((const struct dirent64 *)(records + at))->d_reclen, 1U);
+    family_add(tracee->process, (struct deed){DEED_LIST, .amount = entries}, path, NULL);
 }
 
 static void note_by_descriptor(struct tracee *tracee, const uint64_t *word, long result)
@@ -308,7 +341,7 @@ static void note_by_descriptor(struct tracee *tracee, const uint64_t *word, long
     else if (number == SYS_mmap && result > 0)
         note_mapping(tracee, word);
     else if (number == SYS_getdents64 && result > 0)
-        note_listing(tracee, (int)word[0]);
+        note_listing(tracee, (int)word[0], word[1], (size_t)result);
 }
 
 void witness_call_ends(struct tracee *tracee, long result)
@@ -319,8 +352,6 @@ void witness_call_ends(struct tracee *tracee, long result)
         return;
     if (intent.path)
         note_named(tracee, intent, result);
-    else if (intent.deed.kind == DEED_SLEEP && result == 0)
-        family_add(tracee->process, intent.deed, NULL, NULL);
     else if (given->orig_rax == SYS_wait4 || given->orig_rax == SYS_waitid)
         family_note_wait(tracee->process);
     else if (given->orig_rax == SYS_sync || given->orig_rax == SYS_syncfs)

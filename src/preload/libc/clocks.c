@@ -1,9 +1,9 @@
 /* Clocks and sleeps, in simulated time. */
 #include "preload/loader/interpose.h"
+#include "preload/waits/vigil.h"
 
 #include <errno.h>
 #include <sys/resource.h>
-#include <sys/select.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <time.h>
@@ -108,11 +108,23 @@ static sim_time duration_of(time_t seconds, long nanoseconds)
            nanoseconds * TIME_NANOSECOND;
 }
 
-static void sleep_for(time_t seconds, long nanoseconds)
+/* Returns false if a signal's handler has cut it short. `left` may be NULL. */
+static bool sleep_for(time_t seconds, long nanoseconds, struct timespec *left)
 {
+    sim_time duration = duration_of(seconds, nanoseconds);
+    if (duration > 0 && vigil_may_be_interrupted()) {
+        struct vigil sleep = {
+            .deadline = vigil_deadline(&(struct timespec){
+                duration / TIME_SECOND, duration % TIME_SECOND / TIME_NANOSECOND})};
+        bool is_whole = vigil_keep(sleep) != VIGIL_INTERRUPTED;
+        if (left && !is_whole)
+            *left = vigil_time_left(sleep.deadline);
+        return is_whole;
+    }
     IN_SIMULATOR;
     rank_settle();
-    rank_sleep(duration_of(seconds, nanoseconds));
+    rank_sleep(duration);
+    return true;
 }
 
 INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timespec *wanted,
@@ -123,9 +135,10 @@ INTERPOSE int clock_nanosleep(clockid_t clock, int flags, const struct timespec 
     if (wanted->tv_sec < 0 || wanted->tv_nsec < 0 || wanted->tv_nsec >= NANOSECONDS)
         return EINVAL;
     struct timespec from = flags & TIMER_ABSTIME ? read_clock(clock) : (struct timespec){0};
-    if (wanted->tv_sec >= from.tv_sec)
-        sleep_for(wanted->tv_sec - from.tv_sec, wanted->tv_nsec - from.tv_nsec);
-    return 0;
+    bool is_whole = wanted->tv_sec < from.tv_sec ||
+                    sleep_for(wanted->tv_sec - from.tv_sec, wanted->tv_nsec - from.tv_nsec,
+                              flags & TIMER_ABSTIME ? NULL : left);
+    return is_whole ? 0 : EINTR;
 }
 
 INTERPOSE int nanosleep(const struct timespec *wanted, struct timespec *left)
@@ -146,17 +159,7 @@ INTERPOSE unsigned sleep(unsigned seconds)
 {
     if (!called_by_program())
         return REAL(sleep)(seconds);
-    sleep_for(seconds, 0);
-    return 0;
-}
-
-/* With no descriptors, it is an old way to sleep. */
-INTERPOSE int select(int count, fd_set *readers, fd_set *writers, fd_set *errors,
-                     struct timeval *wait)
-{
-    if (!called_by_program() || count != 0 || !wait || wait->tv_sec < 0 || wait->tv_usec < 0)
-        return REAL(select)(count, readers, writers, errors, wait);
-    sleep_for(wait->tv_sec + wait->tv_usec / MICROSECONDS, wait->tv_usec % MICROSECONDS * 1000);
-    *wait = (struct timeval){0};
-    return 0;
+    struct timespec left = {0};
+    sleep_for(seconds, 0, &left);
+    return (unsigned)MIN(left.tv_sec, seconds);
 }

@@ -1,5 +1,7 @@
 /* Each rank's process id and host name. */
 #include "preload/loader/interpose.h"
+#include "preload/waits/pipes.h"
+#include "preload/waits/vigil.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -15,10 +17,30 @@ INTERPOSE pid_t getpid(void)
     return called_by_rank() ? FIRST_RANK_PID + rank_current->place.rank : REAL(getpid)();
 }
 
+static bool is_gone(void *pid)
+{
+    return REAL(kill)(*(pid_t *)pid, 0) != 0;
+}
+
+/* It may be a child, which takes the signal at the rank's own time. */
+static int signal_process(pid_t pid, int number)
+{
+    if (number == 0 && vigil_is_needed())
+        vigil_glance((struct vigil){is_gone, .arg = &pid});
+    pipes_before_news();
+    int result = REAL(kill)(pid, number);
+    return number == 0 ? result : (int)pipes_after_news(result);
+}
+
+INTERPOSE int killpg(pid_t group, int number)
+{
+    return group < 0 ? REAL(killpg)(group, number) : signal_process(-group, number);
+}
+
 INTERPOSE int kill(pid_t pid, int number)
 {
     if (!called_by_rank() || pid < FIRST_RANK_PID || pid - FIRST_RANK_PID >= ranks_count())
-        return REAL(kill)(pid, number);
+        return signal_process(pid, number);
     if (pid == getpid())
         return raise(number);
     bool ended = rank_at(pid - FIRST_RANK_PID)->ended;

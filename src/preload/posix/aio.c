@@ -1,12 +1,11 @@
 /* POSIX's asynchronous I/O. As in glibc, the requests of one descriptor take turns. */
-#include "base/message.h"
+#include "preload/posix/notify.h"
 #include "preload/posix/requests.h"
+#include "preload/waits/vigil.h"
 
 #include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* What is ours in a control block. glibc leaves these bytes alone. */
@@ -20,11 +19,6 @@ _Static_assert(sizeof(struct ours) <= sizeof((struct aiocb *)0)->__glibc_reserve
 
 enum { MARK = 0x46617273 };
 
-static bool is_timed(const struct aiocb *block)
-{
-    return called_by_program() && descriptor_find(block->aio_fildes);
-}
-
 static void store(const struct aiocb *block, uint32_t mark, struct pending_request request)
 {
     struct ours ours = {mark, request.file, request.number, request.asked, request.began};
@@ -36,13 +30,18 @@ static bool is_ours(const struct aiocb *block)
     return memcmp(block->__glibc_reserved, &(uint32_t){MARK}, sizeof(uint32_t)) == 0;
 }
 
+static struct pending_request load(const struct aiocb *block)
+{
+    struct ours ours;
+    memcpy(&ours, block->__glibc_reserved, sizeof ours);
+    return (struct pending_request){ours.file, ours.number, ours.asked, ours.began};
+}
+
 static bool is_finished(const struct aiocb *block, bool polling, const void *caller)
 {
     if (!is_ours(block))
         return REAL(aio_error)(block) != EINPROGRESS;
-    struct ours ours;
-    memcpy(&ours, block->__glibc_reserved, sizeof ours);
-    struct pending_request request = {ours.file, ours.number, ours.asked, ours.began};
+    struct pending_request request = load(block);
     bool finished = request_is_finished(&request, polling, caller);
     store(block, MARK, request);
     return finished;
@@ -51,34 +50,12 @@ static bool is_finished(const struct aiocb *block, bool polling, const void *cal
 static void await(const struct aiocb *block, const void *caller)
 {
     if (!is_ours(block))
-        REAL(aio_suspend)(&block, 1, NULL);
+        TEMP_FAILURE_RETRY(REAL(aio_suspend)(&block, 1, NULL));
     while (!is_finished(block, false, caller))
         requests_await_any(TIME_NEVER, caller);
 }
 
-static bool wants_notice(const struct sigevent *event)
-{
-    return event && (event->sigev_notify == SIGEV_THREAD ||
-                     (event->sigev_notify == SIGEV_SIGNAL && event->sigev_signo != 0));
-}
-
-static void give_notice(const struct sigevent *event)
-{
-    {
-        IN_SIMULATOR;
-        message_warn_once("asynchronous I/O that notifies by a signal or a thread is finished "
-                          "before its call returns, so it overlaps with nothing");
-    }
-    if (event->sigev_notify == SIGEV_THREAD) {
-        event->sigev_notify_function(event->sigev_value);
-        return;
-    }
-    siginfo_t info = {.si_signo = event->sigev_signo, .si_code = SI_ASYNCIO};
-    info.si_value = event->sigev_value;
-    syscall(SYS_rt_tgsigqueueinfo, syscall(SYS_getpid), gettid(), info.si_signo, &info);
-}
-
-static int start(struct aiocb *block, enum posix_op op, const void *caller)
+static void start(struct aiocb *block, enum posix_op op, const void *caller)
 {
     struct posix_call call = {.op = op};
     ssize_t moved = 0;
@@ -90,40 +67,59 @@ static int start(struct aiocb *block, enum posix_op op, const void *caller)
     block->__return_value = moved;
     call.op = op;
     call.flags = POSIX_IN_TURN;
-    store(block, MARK,
-          moved < 0 ? (struct pending_request){0} : request_begin(block->aio_fildes, call, caller));
-    if (wants_notice(&block->aio_sigevent)) {
-        await(block, caller);
-        give_notice(&block->aio_sigevent);
-    }
-    return 0;
+    struct pending_request request =
+        moved < 0 ? (struct pending_request){0} : request_begin(block->aio_fildes, call, caller);
+    store(block, MARK, request);
+    if (notify_is_wanted(&block->aio_sigevent))
+        notify_after(&block->aio_sigevent, &request, 1);
 }
 
-static struct aiocb *leave_to_libc(struct aiocb *block)
+struct handed {
+    struct aiocb *block;
+    enum posix_op op;
+    const void *caller;
+};
+
+static void start_handed(void *arg)
+{
+    g_autofree struct handed *handed = arg;
+    start(handed->block, handed->op, handed->caller);
+}
+
+/* Returns false if it is left to libc. A notice's function often starts the next request. */
+static bool take(struct aiocb *block, enum posix_op op, const void *caller)
 {
     store(block, 0, (struct pending_request){0});
-    return block;
+    if (!descriptor_find(block->aio_fildes))
+        return false;
+    if (called_by_program()) {
+        start(block, op, caller);
+        return true;
+    }
+    if (!notify_is_its_thread() || !notify_is_wanted(&block->aio_sigevent))
+        return false;
+    block->__error_code = EINPROGRESS;
+    struct handed handed = {block, op, caller};
+    notify_hand_to_rank(CALLBACK(start_handed, g_memdup2(&handed, sizeof handed)));
+    return true;
 }
 
 INTERPOSE int aio_read(struct aiocb *block)
 {
-    return is_timed(block) ? start(block, POSIX_START_READ, CALLER)
-                           : REAL(aio_read)(leave_to_libc(block));
+    return take(block, POSIX_START_READ, CALLER) ? 0 : REAL(aio_read)(block);
 }
 ALSO_NAMED(aio_read, aio_read64);
 
 INTERPOSE int aio_write(struct aiocb *block)
 {
-    return is_timed(block) ? start(block, POSIX_START_WRITE, CALLER)
-                           : REAL(aio_write)(leave_to_libc(block));
+    return take(block, POSIX_START_WRITE, CALLER) ? 0 : REAL(aio_write)(block);
 }
 ALSO_NAMED(aio_write, aio_write64);
 
 INTERPOSE int aio_fsync(int kind, struct aiocb *block)
 {
-    return is_timed(block) && (kind == O_SYNC || kind == O_DSYNC)
-               ? start(block, POSIX_START_SYNC, CALLER)
-               : REAL(aio_fsync)(kind, leave_to_libc(block));
+    bool is_valid = kind == O_SYNC || kind == O_DSYNC;
+    return is_valid && take(block, POSIX_START_SYNC, CALLER) ? 0 : REAL(aio_fsync)(kind, block);
 }
 ALSO_NAMED(aio_fsync, aio_fsync64);
 
@@ -168,7 +164,7 @@ INTERPOSE int aio_suspend(const struct aiocb *const blocks[], int count,
             others[i] = blocks[i] && called_by_program() && is_ours(blocks[i]) ? NULL : blocks[i];
         return REAL(aio_suspend)(others, count, timeout);
     }
-    for (sim_time deadline = requests_deadline(timeout);; requests_await_any(deadline, CALLER)) {
+    for (sim_time deadline = vigil_deadline(timeout);; requests_await_any(deadline, CALLER)) {
         for (int i = 0; i < count; i++)
             if (blocks[i] && is_finished(blocks[i], false, CALLER))
                 return 0;
@@ -185,23 +181,36 @@ static bool is_work(const struct aiocb *block)
     return block && (block->aio_lio_opcode == LIO_READ || block->aio_lio_opcode == LIO_WRITE);
 }
 
+/* libc's own requests take no simulated time. */
+static void notify_of_list(const struct sigevent *event, struct aiocb *const blocks[], int count)
+{
+    g_autofree struct pending_request *requests =
+        g_new0(struct pending_request, (size_t)MAX(count, 0));
+    for (int i = 0; i < count; i++)
+        if (is_work(blocks[i]) && is_ours(blocks[i]))
+            requests[i] = load(blocks[i]);
+        else if (is_work(blocks[i]))
+            await(blocks[i], NULL);
+    notify_after(event, requests, count);
+}
+
 INTERPOSE int lio_listio(int mode, struct aiocb *const blocks[restrict], int count,
                          struct sigevent *restrict event)
 {
     if (!called_by_program() || (mode != LIO_WAIT && mode != LIO_NOWAIT))
         return REAL(lio_listio)(mode, blocks, count, event);
-    bool failed = false, notifies = mode == LIO_NOWAIT && wants_notice(event);
+    bool failed = false;
     for (int i = 0; i < count; i++)
         if (is_work(blocks[i]))
             failed |=
                 (blocks[i]->aio_lio_opcode == LIO_READ ? aio_read : aio_write)(blocks[i]) != 0;
-    for (int i = 0; i < count && (mode == LIO_WAIT || notifies); i++)
+    for (int i = 0; i < count && mode == LIO_WAIT; i++)
         if (is_work(blocks[i])) {
             await(blocks[i], CALLER);
-            failed |= mode == LIO_WAIT && REAL(aio_error)(blocks[i]) != 0;
+            failed |= REAL(aio_error)(blocks[i]) != 0;
         }
-    if (notifies)
-        give_notice(event);
+    if (mode == LIO_NOWAIT && notify_is_wanted(event))
+        notify_of_list(event, blocks, count);
     if (failed)
         errno = EIO;
     return failed ? -1 : 0;

@@ -5,7 +5,8 @@
 
 #include "base/range.h"
 #include "overlay/discard/discard.h"
-#include "preload/posix/visit.h"
+#include "preload/posix/paths.h"
+#include "preload/waits/visit.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
  * held back until the model has finished their requests, which all go side by side. */
 #include "preload/posix/posix.h"
 #include "preload/posix/requests.h"
+#include "preload/waits/vigil.h"
 #include "rank/files.h"
 
 #include <errno.h>
@@ -108,7 +109,7 @@ INTERPOSE int io_getevents(aio_context_t context, long least, long most, struct 
     GQueue *held = called_by_rank() ? events_of(context) : NULL;
     if (!held || held->length == 0)
         return as_libaio(syscall(SYS_io_getevents, context, least, most, events, timeout));
-    sim_time deadline = requests_deadline(timeout);
+    sim_time deadline = vigil_deadline(timeout);
     int count = take_finished(held, events, most, least == 0 || deadline == engine_now(), CALLER);
     while (count < MIN(least, most) && held->length > 0 && engine_now() < deadline) {
         requests_await_any(deadline, CALLER);

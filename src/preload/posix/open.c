@@ -1,6 +1,7 @@
 /* Making and closing descriptors. */
 #include "preload/posix/descriptor.h"
 #include "preload/posix/streams.h"
+#include "preload/waits/pipes.h"
 #include "rank/files.h"
 
 #include <errno.h>
@@ -9,13 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static unsigned modelled_flags(int flags, bool existed)
-{
-    return (existed ? 0 : POSIX_CREATED) | (flags & O_TRUNC ? POSIX_TRUNCATED : 0) |
-           (flags & O_DIRECT ? POSIX_DIRECT : 0) | (flags & O_DSYNC ? POSIX_SYNCHRONOUS : 0) |
-           (flags & O_APPEND ? POSIX_APPEND : 0);
-}
-
 void opening_spend_open(const struct opening *opening, const struct stat *before,
                         const struct visit *visit)
 {
@@ -23,7 +17,7 @@ void opening_spend_open(const struct opening *opening, const struct stat *before
     if (before && visit->timed)
         posix_io_notice_size(path, before->st_size);
     visit_spend(visit, (struct posix_call){POSIX_OPEN, opening->number,
-                                           modelled_flags(opening->flags, before != NULL),
+                                           posix_io_flags_of_open(opening->flags, before != NULL),
                                            .bytes = before ? before->st_size : 0, .path = path});
     if ((opening->flags & O_TMPFILE) == O_TMPFILE)
         visit_spend(visit, (struct posix_call){POSIX_UNLINK, .path = path});
@@ -130,6 +124,9 @@ int posix_close_descriptor(int fd, const void *caller)
         struct visit visit = descriptor_visit(descriptor, caller);
         result = descriptor_close(descriptor, &visit);
         visit_end(&visit);
+    } else if (pipes_take(fd)) {
+        pipes_before_news();
+        result = (int)pipes_after_news(REAL(close)(fd));
     } else {
         result = REAL(close)(fd);
     }

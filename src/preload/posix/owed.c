@@ -1,6 +1,5 @@
 #include "preload/posix/owed.h"
 
-#include "preload/posix/children.h"
 #include "preload/posix/posix.h"
 
 enum { MOST_STREAMS = 64 };
@@ -69,7 +68,6 @@ void posix_spend_owed(void)
     if (!g_hash_table_add(spending, rank_current))
         return;
     site_id site = engine.site;
-    children_spend(NULL);
     for (struct owed_call *owed; (owed = g_queue_pop_head(queue_of(rank_current))); g_free(owed)) {
         struct visit visit = {.caller = owed->caller, .timed = true};
         if (owed->released)

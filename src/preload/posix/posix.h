@@ -11,6 +11,9 @@
 /* Flushes, unmaps and closes the files that the running rank has left open. May block. */
 void posix_rank_exit(void);
 
+/* Then, in the simulator: closes its pipes, so that its children see their ends. May block. */
+void posix_leave_children(void);
+
 /* The running rank's share of fflush(NULL). May block. */
 void posix_flush_streams(void);
 
@@ -19,6 +22,7 @@ FILE *posix_freopen(const char *path, const char *mode, FILE *stream);
 
 /* From now on stdio's transfers pass through the replacements. */
 void posix_watch_streams(void);
+void posix_watch_streams_of_popen(FILE *stream);
 
 /* The rank's standard descriptor `fd` has become a copy of `old_fd`, or with -1 has been closed. */
 void posix_redirect_standard(int fd, int old_fd);

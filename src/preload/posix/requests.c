@@ -44,14 +44,3 @@ void requests_await_any(sim_time deadline, const void *caller)
     posix_io_pause(deadline);
     visit_end(&visit);
 }
-
-sim_time requests_deadline(const struct timespec *timeout)
-{
-    struct visit visit = visit_begin(NULL);
-    visit_settle(&visit);
-    visit_end(&visit);
-    double seconds = timeout ? (double)timeout->tv_sec + (double)timeout->tv_nsec * 1e-9 : 0;
-    return !timeout || seconds > time_to_seconds(TIME_LIMIT - engine_now())
-               ? TIME_NEVER
-               : engine_now() + time_from_seconds(MAX(seconds, 0));
-}

@@ -20,9 +20,6 @@ bool request_is_finished(struct pending_request *request, bool polling, const vo
 /* Blocks until any of the rank's requests finishes, or the time comes. */
 void requests_await_any(sim_time deadline, const void *caller);
 
-/* TIME_NEVER for NULL. */
-sim_time requests_deadline(const struct timespec *timeout);
-
 /* As pread or pwrite, but it takes no time. Fills in the call that would. */
 ssize_t transfer_for_request(int fd, enum posix_op op, void *bytes, size_t size, off_t offset,
                              struct posix_call *call);

@@ -2,9 +2,9 @@
  * its own, and not through the names that can be replaced: so those five are swapped in the table.
  * The streams stay ordinary ones, on which fileno, wide characters and C++'s filebuf all work. */
 #include "base/message.h"
-#include "preload/posix/children.h"
 #include "preload/posix/descriptor.h"
 #include "preload/posix/posix.h"
+#include "preload/waits/pipes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { TABLE_SLOTS = 21 };
+enum { TABLE_SLOTS = 21, FUNCTIONS = 5 };
 
 ssize_t _IO_file_read(FILE *stream, void *bytes, ssize_t size);
 ssize_t _IO_file_write(FILE *stream, const void *bytes, ssize_t size);
@@ -21,10 +21,16 @@ int _IO_file_close(FILE *stream);
 int _IO_file_stat(FILE *stream, void *status);
 void _IO_un_link(FILE *stream);
 
+static bool is_ordinary(const FILE *stream)
+{
+    return !descriptor_find(stream->_fileno) &&
+           (stream->_fileno <= STDERR_FILENO || !pipes_take(stream->_fileno));
+}
+
 static ssize_t stream_read(FILE *stream, void *bytes, ssize_t size)
 {
     posix_touch(bytes, (size_t)size, true);
-    if (!descriptor_find(stream->_fileno))
+    if (is_ordinary(stream))
         return _IO_file_read(stream, bytes, size);
     return posix_stream_transfer(stream->_fileno, POSIX_READ, bytes, (size_t)size, CALLER);
 }
@@ -32,7 +38,7 @@ static ssize_t stream_read(FILE *stream, void *bytes, ssize_t size)
 static ssize_t stream_write(FILE *stream, const void *bytes, ssize_t size)
 {
     posix_touch((void *)bytes, (size_t)size, false);
-    if (!descriptor_find(stream->_fileno))
+    if (is_ordinary(stream))
         return _IO_file_write(stream, bytes, size);
     ssize_t done = 0;
     while (done < size) {
@@ -57,7 +63,7 @@ static off_t stream_seek(FILE *stream, off_t offset, int whence)
 
 static int stream_close(FILE *stream)
 {
-    if (descriptor_find(stream->_fileno))
+    if (!is_ordinary(stream))
         return posix_close_descriptor(stream->_fileno, CALLER);
     struct locked_file *locked = locks_before_close(stream->_fileno);
     int result = _IO_file_close(stream);
@@ -72,14 +78,13 @@ static int stream_stat(FILE *stream, void *status)
 }
 
 /* The table's pages stay writable, as they may hold other data that is. */
-static void swap_functions(const char *table_name)
+static void swap_functions(void **table, size_t expected)
 {
     void *const swaps[][2] = {{_IO_file_read, stream_read},
                               {_IO_file_write, stream_write},
                               {_IO_file_seek, stream_seek},
                               {_IO_file_close, stream_close},
                               {_IO_file_stat, stream_stat}};
-    void **table = dlsym(RTLD_NEXT, table_name);
     size_t into_page = (uintptr_t)table % (uintptr_t)getpagesize(), swapped = 0;
     if (table && mprotect((char *)table - into_page, into_page + TABLE_SLOTS * sizeof *table,
                           PROT_READ | PROT_WRITE) == 0)
@@ -89,10 +94,9 @@ static void swap_functions(const char *table_name)
                     table[slot] = swaps[i][1];
                     swapped++;
                 }
-    if (swapped != G_N_ELEMENTS(swaps))
-        message_fatal("cannot time stdio with this C library, whose %s is not as expected; "
-                      "fs.posix=off runs the program without timing its files",
-                      table_name);
+    if (swapped != expected)
+        message_fatal("cannot time stdio with this C library, whose streams are not as expected; "
+                      "fs.posix=off runs the program without timing its files");
 }
 
 void posix_watch_streams(void)
@@ -101,8 +105,17 @@ void posix_watch_streams(void)
     if (swapped)
         return;
     IN_SIMULATOR;
-    swap_functions("_IO_file_jumps");
-    swap_functions("_IO_wfile_jumps");
+    swap_functions(dlsym(RTLD_NEXT, "_IO_file_jumps"), FUNCTIONS);
+    swap_functions(dlsym(RTLD_NEXT, "_IO_wfile_jumps"), FUNCTIONS);
+    swapped = true;
+}
+
+/* Their table has no name, and its own way to close. Its address follows the stream. */
+void posix_watch_streams_of_popen(FILE *stream)
+{
+    static bool swapped;
+    if (!swapped)
+        swap_functions(*(void ***)(stream + 1), FUNCTIONS - 1);
     swapped = true;
 }
 
@@ -214,7 +227,6 @@ void posix_rank_exit(void)
     for (struct descriptor *descriptor; (descriptor = g_queue_peek_head(descriptors_of_rank()));)
         posix_close_descriptor(descriptor->fd, CALLER);
     IN_SIMULATOR;
-    children_check_host();
     locks_end_rank();
     for (const GList *link = openings_of_rank()->head; link; link = link->next)
         mappings_end(link->data);

@@ -3,6 +3,7 @@
 #include "preload/loader/per_rank.h"
 #include "preload/posix/descriptor.h"
 #include "preload/posix/posix.h"
+#include "preload/waits/pipes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -96,6 +97,8 @@ ssize_t streams_write(int fd, const struct iovec *pieces, int count)
     int target = target_of(fd);
     for (int i = 0; i < count; i++)
         posix_touch(pieces[i].iov_base, pieces[i].iov_len, false);
+    if (!is_standard(target) && pipes_take(target))
+        return pipes_transfer(target, POSIX_WRITE, pieces, count, false);
     if (!is_standard(target))
         return posix_note_standard(fd, POSIX_WRITE, target, write_pieces(target, pieces, count));
     fd = target;
@@ -119,6 +122,8 @@ ssize_t streams_read(int fd, void *bytes, size_t size)
         return 0;
     if (target == STDIN_FILENO && REAL(isatty)(target))
         release_all(per_rank_find(&all_streams)); /* a prompt */
+    if (!is_standard(target) && pipes_take(target))
+        return pipes_transfer(target, POSIX_READ, &(struct iovec){bytes, size}, 1, false);
     return posix_note_standard(fd, POSIX_READ, target, REAL(read)(target, bytes, size));
 }
 

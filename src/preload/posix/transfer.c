@@ -4,6 +4,7 @@
 #include "preload/posix/posix.h"
 #include "preload/posix/requests.h"
 #include "preload/posix/streams.h"
+#include "preload/waits/pipes.h"
 #include "rank/files.h"
 
 #include <errno.h>
@@ -124,6 +125,8 @@ static ssize_t transfer_any(int fd, struct transfer transfer, const void *caller
     touch_pieces(&transfer);
     if (descriptor_find(fd))
         return transfer_modelled(fd, &transfer, NULL, caller);
+    if (!streams_take(fd) && transfer.offset == AT_POSITION && !transfer.flags && pipes_take(fd))
+        return pipes_transfer(fd, transfer.op, transfer.pieces, transfer.count, true);
     if (!streams_take(fd) || transfer.offset != AT_POSITION || transfer.count < 1)
         return on_host(streams_descriptor(fd), &transfer);
     if (transfer.op == POSIX_WRITE)
@@ -133,7 +136,7 @@ static ssize_t transfer_any(int fd, struct transfer transfer, const void *caller
 
 static bool is_ordinary(int fd)
 {
-    return !descriptor_find(fd) && !streams_take(fd);
+    return !descriptor_find(fd) && !streams_take(fd) && !pipes_take(fd);
 }
 
 /* To the calls with an offset, -1 is as wrong as any other negative one. */

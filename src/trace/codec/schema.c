@@ -23,6 +23,7 @@ static struct trace_op ops[TRACE_OP_COUNT] = {
     [TRACE_SLEEP] = OTHER("sleep", FIELD, (time, TIME)),
     [TRACE_LOOP] = OTHER("loop", FIELD, (records, NUMBER), (times, NUMBER)),
     [TRACE_EXIT] = OTHER("exit", FIELD, (status, NUMBER)),
+    [TRACE_CHILD] = {.name = "child"},
     POSIX(OPEN, "open", (file, FILE), (path, PATH), (flags, FLAGS), (bytes, BYTES)),
     POSIX(CLOSE, "close", (file, FILE)),
     POSIX(READ, "read", (file, FILE), (offset, OFFSET), (bytes, BYTES)),
@@ -45,6 +46,8 @@ static struct trace_op ops[TRACE_OP_COUNT] = {
     POSIX(CHANGE, "change", (path, PATH)),
     POSIX(ASK_LOCK, "ask_lock", (path, PATH)),
     POSIX(LIST, "list", (path, PATH), (first, OFFSET), (entries, BYTES)),
+    [TRACE_POSIX + POSIX_CUE] = {.name = "posix_cue"},
+    POSIX(FOLLOW, "follow", (child, FILE), (steps, REQUEST)),
 };
 
 /* The handles that are kept. The other kinds occur only in calls that are left out. */

@@ -13,6 +13,7 @@ enum {
     TRACE_SLEEP,
     TRACE_LOOP,
     TRACE_EXIT,
+    TRACE_CHILD, /* the records up to the next are the steps of the rank's next child */
     TRACE_POSIX, /* plus an enum posix_op */
     TRACE_OP_COUNT = TRACE_POSIX + POSIX_OP_COUNT
 };

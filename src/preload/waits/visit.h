@@ -33,6 +33,9 @@ bool visit_is_from_child(void);
  * block. */
 bool visit_is_from_service(const void *caller);
 
+/* Whether the caller is a rank's program on its main thread, and no such child. */
+bool visit_is_for_rank(void);
+
 struct visit visit_begin(const void *caller);
 
 /* Keeps errno. */
@@ -46,13 +49,3 @@ void visit_reach(const struct visit *visit);
 
 /* Spends the time of `call`. May block. Keeps errno. */
 void visit_spend(const struct visit *visit, struct posix_call call);
-
-/* A file's names. */
-struct paths {
-    char *host;     /* as the kernel resolves it, if the calls are timed */
-    char *modelled; /* NULL if calls on it are not timed */
-};
-
-/* `follow` is for a link at the end of the path. */
-struct paths paths_of(int folder_fd, const char *path, bool follow);
-void paths_clear(struct paths *paths);

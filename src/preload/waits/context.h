@@ -1,6 +1,7 @@
 /* The registers of the code that a signal interrupted. */
 #pragma once
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <ucontext.h>
@@ -27,6 +28,21 @@ static inline struct registers context_registers(const ucontext_t *context)
 static inline const void *context_caller(const ucontext_t *context)
 {
     return *(const void *const *)context->uc_mcontext.gregs[REG_RSP];
+}
+
+struct blocked_call {
+    long long number;         /* -EINTR if the signal has ended the call */
+    unsigned long long first; /* argument */
+};
+
+/* Whether the signal found the code waiting in a system call. The instruction leaves its own end in
+ * RCX, and the kernel steps back over it to restart the call. */
+static inline bool context_was_blocked(const ucontext_t *context, struct blocked_call *call)
+{
+    enum { INSTRUCTION_BYTES = 2 };
+    const greg_t *saved = context->uc_mcontext.gregs;
+    *call = (struct blocked_call){saved[REG_RAX], (unsigned long long)saved[REG_RDI]};
+    return saved[REG_RCX] == saved[REG_RIP] + (call->number == -EINTR ? 0 : INSTRUCTION_BYTES);
 }
 
 /* For a page fault. */

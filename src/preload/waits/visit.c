@@ -1,12 +1,9 @@
-#include "preload/posix/visit.h"
+#include "preload/waits/visit.h"
 
 #include "base/libraries.h"
-#include "models/storage/storage.h"
-#include "rank/files.h"
 #include "rank/runtime.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -26,6 +23,11 @@ __attribute__((constructor)) static void note_pid(void)
 bool visit_is_from_child(void)
 {
     return syscall(SYS_getpid) != own_pid;
+}
+
+bool visit_is_for_rank(void)
+{
+    return called_by_program() && !visit_is_from_child();
 }
 
 /* While fprintf runs, glibc links a record on its stack into a list of the thread's, which longjmp
@@ -101,24 +103,4 @@ void visit_spend(const struct visit *visit, struct posix_call call)
     rank_settle();
     posix_io_perform(&call, site_of(visit->caller));
     errno = error;
-}
-
-/* A link does not make a folder timed or untimed: /dev/stdout may well lead to a file. */
-struct paths paths_of(int folder_fd, const char *path, bool follow)
-{
-    bool is_plain = (folder_fd == AT_FDCWD || g_path_is_absolute(path)) && !strstr(path, "..");
-    g_autofree char *written = is_plain ? storage_path(rank_working_folder(), path) : NULL;
-    if (written && !storage_times_posix(written))
-        return (struct paths){g_canonicalize_filename(path, rank_working_folder()), NULL};
-    struct paths paths = {.host = files_resolve(folder_fd, path, follow)};
-    paths.modelled = files_model_path(paths.host, NULL);
-    if (!written && !storage_times_posix(paths.modelled))
-        g_clear_pointer(&paths.modelled, g_free);
-    return paths;
-}
-
-void paths_clear(struct paths *paths)
-{
-    g_clear_pointer(&paths->host, g_free);
-    g_clear_pointer(&paths->modelled, g_free);
 }

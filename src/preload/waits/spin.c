@@ -1,16 +1,19 @@
 /* A rank that has made no call since the last tick is sampled in a quick burst. If its registers
  * and the top of its stack keep coming back to the same values, and its memory stays as it is, it
  * is spinning. */
-#include "preload/spin.h"
+#include "preload/waits/spin.h"
 
 #include "base/checksum.h"
 #include "base/message.h"
-#include "preload/context.h"
-#include "preload/libc/threads.h"
 #include "preload/loader/interpose.h"
 #include "preload/loader/per_rank.h"
 #include "preload/loader/private.h"
+#include "preload/waits/context.h"
+#include "preload/waits/notices.h"
+#include "preload/waits/stall.h"
+#include "preload/waits/threads.h"
 #include "rank/backoff.h"
+#include "rank/children/children.h"
 #include "rank/footprint.h"
 #include "rank/state.h"
 
@@ -29,6 +32,7 @@ enum {
     LONGEST_ROUND = 1000, /* in instructions */
     IDLE_TURNS = 50,
     SUSPICIOUS_SECONDS = 3,
+    SUSPICIOUS_SECONDS_WITH_CHILDREN = 30, /* most of those share nothing with their rank */
 };
 
 #define LONG_SPIN (10 * TIME_SECOND)
@@ -89,12 +93,20 @@ static int occurrences(const struct samples *samples, uint64_t state)
     return count;
 }
 
+/* The rank may have woken one by a call that is not replaced. */
+static void wake_children(void)
+{
+    if (children_of(rank_current) && !children_are_busy(rank_current) && !children_catch_up())
+        children_resume_set_aside();
+}
+
 /* The program is let look again when anything but spinning has happened, or when nothing else is
  * left to happen. */
 static void wait_a_while(struct spinner *spinner, site_id site)
 {
     enum { MOST_NAPS = 16 };
     rank_settle();
+    wake_children();
     uint64_t other_events = engine.events_run - spinning_events;
     for (int naps = 1;; naps++, spinning_events++) {
         sim_time nap = backoff_pause(spinning, spinner->waited);
@@ -111,7 +123,8 @@ static void wait_a_while(struct spinner *spinner, site_id site)
 
 static void yield(struct spinner *spinner, bool same_spin, site_id site)
 {
-    bool idle = same_spin && engine.events_pending == sleepers && !threads_exist();
+    bool idle = same_spin && engine.events_pending == sleepers && !threads_exist() &&
+                !children_of(rank_current);
     idle_turns = idle ? idle_turns + 1 : 0;
     if (idle_turns > IDLE_TURNS * (sleepers + 1))
         message_fatal("%s, %s: the rank spins on memory that no rank is left to change\n"
@@ -134,24 +147,24 @@ static void begin_burst(void)
     look_again_after(SAMPLE_NS);
 }
 
-static void mask_signal(int how)
+void spin_mask_signal(int how)
 {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SPIN_SIGNAL);
-    pthread_sigmask(how, &signals, NULL);
+    REAL(pthread_sigmask)(how, &signals, NULL);
 }
 
 /* Other ranks run before the handler returns, and they must be watched too. */
 static void leave_program(void)
 {
     rank_enter_simulator();
-    mask_signal(SIG_UNBLOCK);
+    spin_mask_signal(SIG_UNBLOCK);
 }
 
 static void return_to_handler(void)
 {
-    mask_signal(SIG_BLOCK);
+    spin_mask_signal(SIG_BLOCK);
     known_entries = rank_simulator_entries;
     rank_enter_program();
 }
@@ -205,8 +218,10 @@ static bool make_yield(const char *instruction)
  * it was measured to take, or, once the user has been told, a little at each look. */
 static void let_others_run(const char *instruction)
 {
-    bool suspicious = processor_time() - quiet_since > SUSPICIOUS_SECONDS * INT64_C(1000000000);
+    int seconds = ranks_share_memory() ? SUSPICIOUS_SECONDS : SUSPICIOUS_SECONDS_WITH_CHILDREN;
     bool measured = ranks_settings()->compute_mode == COMPUTE_MEASURED;
+    bool suspicious = processor_time() - quiet_since > seconds * INT64_C(1000000000) &&
+                      (ranks_share_memory() || !measured);
     static bool warned;
     int64_t since = quiet_since;
     leave_program();
@@ -214,10 +229,11 @@ static void let_others_run(const char *instruction)
         message_warn_once("%s, %s: the rank shares memory and has made no MPI call for %d s\n"
                           "  if it waits for another rank here, call MPI_Win_sync in the loop%s",
                           rank_describe(rank_current),
-                          site_describe(site_of_address(instruction + 1)), SUSPICIOUS_SECONDS,
+                          site_describe(site_of_address(instruction + 1)), seconds,
                           measured ? "" : "; until it calls MPI, simulated time passes for it");
     warned |= suspicious;
     rank_settle();
+    wake_children();
     if (suspicious && !measured && engine.events_pending > 0)
         rank_sleep(TIME_MILLISECOND);
     return_to_handler();
@@ -283,18 +299,26 @@ static void look(ucontext_t *context)
     }
 }
 
+/* Whether something other than the running rank may change its memory. */
+static bool may_wait_on_memory(void)
+{
+    return ranks_share_memory() ||
+           (rank_current && (children_of(rank_current) || notices_are_expected(rank_current)));
+}
+
 static void on_timer(int number, siginfo_t *info, void *context)
 {
-    (void)number, (void)info;
+    (void)number;
     int own_errno = errno;
-    if (ranks_share_memory())
+    if (!stall_take_signal(info, context) && may_wait_on_memory())
         look(context);
     errno = own_errno;
 }
 
-static void make_timer(clockid_t clock, timer_t *timer)
+void spin_make_timer(clockid_t clock, timer_t *timer)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SPIN_SIGNAL};
+    event.sigev_value.sival_ptr = timer;
     event._sigev_un._tid = gettid();
     if (timer_create(clock, &event, timer) != 0)
         message_fatal("cannot make a timer: %s", g_strerror(errno));
@@ -305,8 +329,8 @@ void spin_watch(void)
     /* The handler runs on the rank's stack, and may leave it for other ranks. */
     struct sigaction action = {.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigaction(SPIN_SIGNAL, &action, NULL);
-    make_timer(CLOCK_MONOTONIC, &sample_timer);
-    make_timer(CLOCK_THREAD_CPUTIME_ID, &tick_timer);
+    spin_make_timer(CLOCK_MONOTONIC, &sample_timer);
+    spin_make_timer(CLOCK_THREAD_CPUTIME_ID, &tick_timer);
     timer_settime(tick_timer, 0, &(struct itimerspec){{0, TICK_NS}, {0, TICK_NS}}, NULL);
 }
 
@@ -314,10 +338,11 @@ INTERPOSE int sched_yield(void)
 {
     if (!called_by_program() || threads_exist())
         return REAL(sched_yield)();
-    if (!ranks_share_memory())
+    if (!may_wait_on_memory())
         return 0;
     IN_SIMULATOR;
     rank_reach_call(rank_call_site(__builtin_return_address(0)));
+    wake_children();
     rank_yield();
     return 0;
 }

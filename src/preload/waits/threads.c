@@ -1,4 +1,4 @@
-#include "preload/libc/threads.h"
+#include "preload/waits/threads.h"
 
 #include "base/message.h"
 #include "preload/loader/interpose.h"
@@ -114,22 +114,37 @@ static bool any_matters(const struct threads *own, bool only_if_running)
     return false;
 }
 
-static void wait_for_threads(const struct threads *own)
+bool threads_are_running(void)
 {
-    if (!own->live || ranks_count() == 1 || !any_matters(own, false))
-        return;
+    return threads_exist() && any_matters(per_rank_find(&all), true);
+}
+
+/* One look is not enough: a thread may be woken by another just after it is seen asleep. */
+static bool become_quiet(const struct threads *own)
+{
     gint64 deadline = g_get_monotonic_time() + (gint64)PATIENCE_SECONDS * G_USEC_PER_SEC;
-    /* One look is not enough: a thread may be woken by another just after it is seen asleep. */
     for (int quiet_looks = 0; quiet_looks < 2;) {
         if (g_get_monotonic_time() > deadline)
-            message_fatal("%s, %s: the rank waits in MPI while another of its threads has kept "
-                          "running for %d s\n  other ranks cannot run until it sleeps or ends; "
-                          "try one thread for each rank",
-                          rank_describe(rank_current), site_describe(engine.site),
-                          PATIENCE_SECONDS);
+            return false;
         rank_pause_for_threads();
         quiet_looks = any_matters(own, true) ? 0 : quiet_looks + 1;
     }
+    return true;
+}
+
+void threads_let_finish(void)
+{
+    if (threads_exist())
+        become_quiet(per_rank_find(&all));
+}
+
+static void wait_for_threads(const struct threads *own)
+{
+    if (own->live && ranks_count() > 1 && any_matters(own, false) && !become_quiet(own))
+        message_fatal("%s, %s: the rank waits in MPI while another of its threads has kept "
+                      "running for %d s\n  other ranks cannot run until it sleeps or ends; "
+                      "try one thread for each rank",
+                      rank_describe(rank_current), site_describe(engine.site), PATIENCE_SECONDS);
 }
 
 void threads_suspend(void)

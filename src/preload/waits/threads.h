@@ -10,3 +10,9 @@ void threads_suspend(void);
 
 /* Whether the running rank has threads besides its main one. */
 bool threads_exist(void);
+
+/* Whether any of those is awake. */
+bool threads_are_running(void);
+
+/* Waits until none is, if that comes soon. Call it in the simulator. */
+void threads_let_finish(void);

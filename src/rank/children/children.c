@@ -1,0 +1,486 @@
+#include "rank/children/children.h"
+
+#include "base/message.h"
+#include "rank/children/child_files.h"
+#include "rank/children/supervision.h"
+#include "rank/posix_io.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    NANOSECONDS = 1000000000,
+    /* Of processor time with nothing else done, after which a child may be one that never ends. */
+    PATIENCE_SECONDS = 3,
+    MEASURED_PATIENCE_SECONDS = 20,
+    UNAWAITED_SLEEP_US = 3000000, /* that a run spends in real time */
+    SLEEP_PIECE_US = 50000,
+    MOST_LIVING = 4096,
+    MOST_STEPS_AHEAD = 1000,
+};
+
+struct child {
+    pid_t id;
+    struct offspring *life;
+    struct child_files files;
+    bool is_ranks_own, is_held, is_set_aside, has_ended, follows_cause;
+    int64_t only_computed; /* in nanoseconds, since its last other step */
+    int64_t wakes;         /* on the real clock, if it sleeps */
+};
+
+struct brood {
+    struct rank *rank;
+    GPtrArray *living; /* by number */
+    GHashTable *by_id; /* those that live, or have not been reaped */
+    GQueue unreaped;
+    site_id site; /* of the last start */
+    pid_t youngest;
+};
+
+/* The step that has set things going: that of a child which has been released, or a cue of the
+ * rank's. `leader` is NULL if it was another rank's doing. */
+struct impulse {
+    const struct offspring *leader;
+    bool is_followed, has_effect;
+};
+
+static const struct children_parents *parents;
+static struct brood **broods; /* by rank */
+static int living, unreaped;
+
+static struct brood *brood_of(const struct rank *rank)
+{
+    return broods && rank ? broods[rank->place.rank] : NULL;
+}
+
+static struct child *find_child(const struct brood *brood, pid_t id)
+{
+    return g_hash_table_lookup(brood->by_id, GINT_TO_POINTER(id));
+}
+
+static struct posix_call follow_cause(struct impulse *cause)
+{
+    cause->is_followed = true;
+    return offspring_follow_call(cause->leader, cause->leader->done + 1);
+}
+
+static struct posix_call follow_to_last_step(const struct child *child)
+{
+    return offspring_follow_call(child->life, child->life->steps->len);
+}
+
+/* What a child does after it was blocked comes after the step that woke it. */
+static void tie_to_cause(struct child *child, struct impulse *cause)
+{
+    if (!child->follows_cause && !cause->leader)
+        offspring_count_idle_time(child->life);
+    else if (!child->follows_cause && cause->leader != child->life)
+        offspring_add(child->life, (struct offspring_step){.call = follow_cause(cause)});
+    child->follows_cause = true;
+}
+
+static void add_step(struct child *child, struct impulse *cause, struct offspring_step step)
+{
+    tie_to_cause(child, cause);
+    if (step.burst.flops == 0)
+        child->only_computed = 0;
+    offspring_add(child->life, step);
+}
+
+static void add_file_calls(struct child *child, struct impulse *cause)
+{
+    GArray *calls = child->files.calls;
+    for (unsigned i = 0; i < calls->len; i++)
+        add_step(child, cause,
+                 (struct offspring_step){.call = g_array_index(calls, struct posix_call, i)});
+    g_array_set_size(calls, 0);
+}
+
+static void note_birth(struct brood *brood, struct child *parent, pid_t id, struct impulse *cause)
+{
+    if (parent)
+        tie_to_cause(parent, cause);
+    struct child *child = g_new(struct child, 1);
+    *child =
+        (struct child){id, offspring_new(brood->rank, parent ? parent->life->site : brood->site),
+                       .files.calls = g_array_new(FALSE, FALSE, sizeof(struct posix_call)),
+                       .is_ranks_own = !parent, .follows_cause = true};
+    offspring_add(child->life, (struct offspring_step){.call = parent ? follow_to_last_step(parent)
+                                                                      : follow_cause(cause)});
+    g_ptr_array_add(brood->living, child);
+    g_hash_table_insert(brood->by_id, GINT_TO_POINTER(id), child);
+    living++;
+    if (parent)
+        return;
+    g_queue_push_tail(&brood->unreaped, GINT_TO_POINTER(id));
+    brood->youngest = id;
+    unreaped++;
+    parents->note_birth();
+}
+
+static void note_computing(struct child *child, struct deed deed, struct impulse *cause)
+{
+    const struct settings *settings = ranks_settings();
+    child->only_computed += deed.offset;
+    struct burst_event burst = rank_burst_of_flops(
+        child->life->rank, (double)deed.amount / NANOSECONDS * settings->compute_host_speed);
+    if (settings->compute_mode == COMPUTE_MEASURED && burst.duration > 0)
+        add_step(child, cause, (struct offspring_step){.burst = burst});
+}
+
+static void note_sleep(struct child *child, int64_t nanoseconds, struct impulse *cause)
+{
+    sim_time duration = MIN(nanoseconds, TIME_LIMIT / TIME_NANOSECOND) * TIME_NANOSECOND;
+    child->wakes = g_get_monotonic_time() + nanoseconds / 1000;
+    add_step(child, cause,
+             (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}});
+}
+
+static void end_sleep_early(struct child *child, struct impulse *cause)
+{
+    if (child->wakes && cause->leader && cause->leader != child->life)
+        offspring_cut_sleep(child->life, follow_cause(cause));
+    else if (child->wakes)
+        offspring_cut_sleep(child->life, offspring_follow_call(child->life, 0));
+    child->wakes = 0;
+    child->is_held = false;
+}
+
+/* Those that have ended are reaped in the order of their ends. */
+static void move_to_ended(struct brood *brood, pid_t id)
+{
+    g_queue_remove(&brood->unreaped, GINT_TO_POINTER(id));
+    GList *link = brood->unreaped.head;
+    while (link && find_child(brood, GPOINTER_TO_INT(link->data))->has_ended)
+        link = link->next;
+    g_queue_insert_before(&brood->unreaped, link, GINT_TO_POINTER(id));
+}
+
+static void note_end(struct brood *brood, struct child *child, struct deed deed,
+                     struct impulse *cause)
+{
+    end_sleep_early(child, cause);
+    child_files_close_all(&child->files);
+    child->has_ended = true;
+    if (!child->is_ranks_own)
+        return;
+    move_to_ended(brood, child->id);
+    siginfo_t info = {.si_signo = SIGCHLD, .si_code = deed.detail};
+    info.si_pid = child->id;
+    info.si_uid = getuid();
+    info.si_status = (int)deed.amount;
+    parents->note_end(brood->rank, info);
+}
+
+static void note_reaping(struct brood *brood, struct child *child, pid_t id, struct impulse *cause)
+{
+    const struct child *reaped = find_child(brood, id);
+    if (reaped)
+        add_step(child, cause, (struct offspring_step){.call = follow_to_last_step(reaped)});
+}
+
+static void note_deed(struct brood *brood, struct child *child, const struct reported_deed *report,
+                      struct impulse *cause)
+{
+    struct deed deed = report->deed;
+    switch (deed.kind) {
+    case DEED_SLEEP:
+        note_sleep(child, deed.amount, cause);
+        break;
+    case DEED_WAKE:
+        end_sleep_early(child, cause);
+        break;
+    case DEED_COMPUTE:
+        note_computing(child, deed, cause);
+        break;
+    case DEED_BIRTH:
+        note_birth(brood, child, deed.detail, cause);
+        break;
+    case DEED_REAP:
+        note_reaping(brood, child, deed.detail, cause);
+        break;
+    case DEED_EXIT:
+        child_files_close_all(&child->files);
+        break;
+    case DEED_END:
+        note_end(brood, child, deed, cause);
+        break;
+    case DEED_HELD:
+        child->is_held = true;
+        break;
+    default:
+        child_files_note(&child->files, brood->rank, deed, report->path, report->new_path);
+    }
+    add_file_calls(child, cause);
+}
+
+static void note_deeds_of(struct brood *brood, struct child *child, GHashTable *by_process,
+                          struct impulse *cause)
+{
+    const GPtrArray *own = g_hash_table_lookup(by_process, GINT_TO_POINTER(child ? child->id : 0));
+    for (unsigned i = 0; own && i < own->len; i++) {
+        const struct reported_deed *report = own->pdata[i];
+        if (child)
+            note_deed(brood, child, report, cause);
+        else
+            note_birth(brood, NULL, report->deed.detail, cause);
+    }
+}
+
+static GHashTable *sort_by_process(GArray *deeds)
+{
+    GHashTable *by_process =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < deeds->len; i++) {
+        struct reported_deed *report = &g_array_index(deeds, struct reported_deed, i);
+        void *id = GINT_TO_POINTER(report->deed.process);
+        if (!g_hash_table_contains(by_process, id))
+            g_hash_table_insert(by_process, id, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_process, id), report);
+    }
+    return by_process;
+}
+
+/* Children are taken by number, as the order of their deeds in real time varies. */
+static void release_and_listen(struct brood *brood, pid_t released, struct impulse *cause)
+{
+    g_autoptr(GArray) deeds = supervision_ask(DEED_SETTLE, brood->rank->place.rank, released);
+    g_autoptr(GHashTable) by_process = sort_by_process(deeds);
+    cause->has_effect |= deeds->len > 0;
+    note_deeds_of(brood, NULL, by_process, cause);
+    for (unsigned i = 0; i < brood->living->len; i++)
+        note_deeds_of(brood, brood->living->pdata[i], by_process, cause);
+    for (unsigned i = brood->living->len; i-- > 0;) {
+        struct child *child = brood->living->pdata[i];
+        if (!child->has_ended)
+            continue;
+        g_array_unref(child->files.calls);
+        g_ptr_array_remove_index(brood->living, i);
+        living--;
+    }
+}
+
+/* A child's clocks are the real ones, so it also sleeps in real time. But one that sleeps for ever
+ * in the background must not slow the run down to that. */
+static void finish_real_sleep(struct brood *brood, struct child *child, struct impulse *cause)
+{
+    static int64_t unawaited;
+    int64_t wakes = child->wakes, left = wakes ? wakes - g_get_monotonic_time() : 0;
+    bool is_awaited = parents->is_waiting(brood->rank);
+    if (!is_awaited && unawaited + left > UNAWAITED_SLEEP_US)
+        return;
+    unawaited += is_awaited ? 0 : MAX(left, 0);
+    for (; left > 0 && child->wakes == wakes; left = wakes - g_get_monotonic_time()) {
+        g_usleep((gulong)MIN(left, SLEEP_PIECE_US));
+        if (left > SLEEP_PIECE_US)
+            release_and_listen(brood, 0, cause); /* Ctrl-C may have woken it */
+    }
+}
+
+static void release(struct brood *brood, struct child *child, struct impulse *cause)
+{
+    int64_t wakes = child->wakes;
+    finish_real_sleep(brood, child, cause);
+    if (child->wakes != wakes)
+        return;
+    child->wakes = 0;
+    child->is_held = child->is_set_aside = false;
+    release_and_listen(brood, child->id, cause);
+}
+
+static bool has_steps_left(const struct child *child, const struct impulse *cause)
+{
+    return child->life->done + (cause && cause->leader == child->life) < child->life->steps->len;
+}
+
+static bool may_never_end(const struct child *child)
+{
+    bool measured = ranks_settings()->compute_mode == COMPUTE_MEASURED;
+    int seconds = measured ? MEASURED_PATIENCE_SECONDS : PATIENCE_SECONDS;
+    if (child->only_computed < (int64_t)seconds * NANOSECONDS ||
+        (measured && parents->is_waiting(child->life->rank)))
+        return false;
+    if (!parents->is_waiting(child->life->rank))
+        message_warn_once("%s: a child process has only computed for %d s, so it is stopped until "
+                          "its rank waits for it",
+                          site_describe(child->life->site), seconds);
+    return true;
+}
+
+static struct child *next_to_release(const struct brood *brood, const struct impulse *cause)
+{
+    for (unsigned i = 0; i < brood->living->len; i++) {
+        struct child *child = brood->living->pdata[i];
+        if (!child->is_held || child->is_set_aside || has_steps_left(child, cause))
+            continue;
+        child->is_set_aside = may_never_end(child);
+        if (!child->is_set_aside)
+            return child;
+    }
+    return NULL;
+}
+
+/* Goes on until all are blocked, or have steps to take. */
+static void settle(struct brood *brood, struct impulse *cause)
+{
+    for (struct child *child; (child = next_to_release(brood, cause));)
+        release(brood, child, cause);
+    for (unsigned i = 0; i < brood->living->len; i++)
+        ((struct child *)brood->living->pdata[i])->follows_cause = false;
+}
+
+static bool is_busy(const struct brood *brood, const struct impulse *cause)
+{
+    for (unsigned i = 0; brood && i < brood->living->len; i++)
+        if (has_steps_left(brood->living->pdata[i], cause))
+            return true;
+    return false;
+}
+
+/* If the ranks are in a deadlock, a child that goes on for ever must not hide it. */
+static void drive(struct offspring *life)
+{
+    struct brood *brood = brood_of(life->rank);
+    struct impulse cause = {.leader = life};
+    if (offspring_have_company() || parents->any_is_waiting())
+        settle(brood, &cause);
+    parents->tell(life->rank, follow_cause(&cause), is_busy(brood, &cause));
+}
+
+void children_set_parents(const struct children_parents *given)
+{
+    parents = given;
+}
+
+void children_expect(enum deed_request_kind how, site_id site)
+{
+    if (!supervision_begin())
+        return;
+    if (!broods)
+        broods = g_new0(struct brood *, (size_t)ranks_count());
+    struct brood **brood = &broods[rank_current->place.rank];
+    if (!*brood)
+        *brood = g_memdup2(
+            &(struct brood){rank_current, g_ptr_array_new(), .by_id = g_hash_table_new(NULL, NULL)},
+            sizeof **brood);
+    (*brood)->site = site;
+    offspring_set_driver(drive);
+    g_array_unref(supervision_ask(how, rank_current->place.rank, 0));
+}
+
+static bool finish_for_rank(struct brood *brood, struct impulse *cause)
+{
+    settle(brood, cause);
+    if (cause->is_followed)
+        posix_io_cue();
+    return cause->has_effect;
+}
+
+bool children_catch_up(void)
+{
+    struct brood *brood = brood_of(rank_current);
+    if (!brood)
+        return false;
+    struct impulse cause = {.leader = offspring_find(rank_current, 0)};
+    release_and_listen(brood, 0, &cause);
+    return finish_for_rank(brood, &cause);
+}
+
+bool children_of_others_catch_up(void)
+{
+    bool any = false;
+    for (int rank = 0; broods && rank < ranks_count(); rank++) {
+        if (rank_at(rank) == rank_current || !children_of(rank_at(rank)))
+            continue;
+        struct impulse cause = {0};
+        release_and_listen(broods[rank], 0, &cause);
+        settle(broods[rank], &cause);
+        any |= cause.has_effect;
+    }
+    return any;
+}
+
+static bool release_early(bool only_set_aside)
+{
+    struct brood *brood = brood_of(rank_current);
+    if (!brood)
+        return false;
+    struct impulse cause = {.leader = offspring_find(rank_current, 0)};
+    bool any = false;
+    for (unsigned i = 0; i < brood->living->len; i++) {
+        struct child *child = brood->living->pdata[i];
+        if (only_set_aside ? child->is_set_aside : child->is_held) {
+            release(brood, child, &cause);
+            any = true;
+        }
+    }
+    finish_for_rank(brood, &cause);
+    return any;
+}
+
+bool children_resume_set_aside(void)
+{
+    return release_early(true);
+}
+
+void children_run_ahead(void)
+{
+    if (!children_catch_up())
+        release_early(false);
+}
+
+static int most_living(void)
+{
+    struct rlimit processes;
+    getrlimit(RLIMIT_NPROC, &processes);
+    return (int)MIN(processes.rlim_cur / 4, MOST_LIVING);
+}
+
+void children_make_room(void)
+{
+    int most = most_living();
+    if (living <= most)
+        return;
+    message_warn_once("the ranks have over %d child processes at once, so further ones act before "
+                      "their simulated time; a wait for their end still lasts until that",
+                      most);
+    for (int steps = 0; steps < MOST_STEPS_AHEAD && release_early(false); steps++)
+        continue;
+}
+
+pid_t children_youngest(void)
+{
+    return brood_of(rank_current) ? brood_of(rank_current)->youngest : 0;
+}
+
+bool children_exist(void)
+{
+    return living > 0;
+}
+
+bool children_of(const struct rank *rank)
+{
+    return living > 0 && brood_of(rank) && brood_of(rank)->living->len > 0;
+}
+
+bool children_are_busy(const struct rank *rank)
+{
+    return is_busy(brood_of(rank), NULL);
+}
+
+const GQueue *children_unreaped(const struct rank *rank)
+{
+    return brood_of(rank) ? &brood_of(rank)->unreaped : NULL;
+}
+
+bool children_are_unreaped(void)
+{
+    return unreaped > 0;
+}
+
+struct posix_call children_forget(pid_t id)
+{
+    struct brood *brood = brood_of(rank_current);
+    unreaped -= g_queue_remove(&brood->unreaped, GINT_TO_POINTER(id));
+    return follow_to_last_step(find_child(brood, id));
+}
