@@ -84,9 +84,13 @@ int file_check_not_sequential(const struct file *file)
 static int truncate_file(struct file *file, int64_t size)
 {
     int error = host_resize(file->shared->host, size);
-    if (!error)
-        RANK_AWAIT(storage_resize, file->shared->storage, file_place(file), size);
-    return error;
+    if (error)
+        return error;
+    for (int i = 0; i < file->shared->team.size; i++)
+        if (file_has_own_part(file->shared->members[i]))
+            storage_set_size(file->shared->members[i]->storage, size);
+    RANK_AWAIT(storage_resize, file->shared->storage, file_place(file), size);
+    return 0;
 }
 
 /* ROMIO reads and rewrites what is there, and then writes zeros. */
@@ -161,7 +165,7 @@ static void sync_for_all(struct file_shared *shared)
             member->dirty = false;
         }
         if (writer)
-            storage_sync(shared->storage, file_place(writer), join_branch(&join));
+            storage_sync(writer->storage, file_place(writer), join_branch(&join));
     }
     rank_join(&join);
 }
@@ -181,7 +185,7 @@ int file_sync(struct file *file)
         file_synchronise(file, COLL_BCAST);
     } else if (file->dirty) {
         file->dirty = false;
-        RANK_AWAIT(storage_sync, file->shared->storage, file_place(file));
+        RANK_AWAIT(storage_sync, file->storage, file_place(file));
     }
     if (file->shared->hints.synchronized_flush == HINT_ENABLE)
         file_synchronise(file, COLL_BARRIER);

@@ -86,6 +86,12 @@ static inline int64_t file_size(const struct file *file)
     return storage_size(file->shared->storage);
 }
 
+/* Whether the rank uses another disk than the first rank, whose file has the size of the whole. */
+static inline bool file_has_own_part(const struct file *file)
+{
+    return file->storage && file->storage != file->shared->storage;
+}
+
 /* Call it before the size matters to the program. */
 static inline void file_settle_size(const struct file *file)
 {

@@ -46,8 +46,10 @@ static void begin(void *arg)
 {
     struct io_operation *operation = arg;
     operation->times.storage += engine_now() - operation->lock_asked;
+    const struct file *file = operation->file;
     if (operation->write && operation->footprint.contiguous &&
-        !storage_fits(operation->file->shared->storage, operation->footprint.span))
+        !storage_fits(file->storage ? file->storage : file->shared->storage,
+                      operation->footprint.span))
         operation->error = ERRNO_MODEL_FULL;
     else if (operation->write)
         move_payload(operation);

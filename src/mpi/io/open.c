@@ -1,5 +1,6 @@
 /* Opening, closing and deleting. */
 #include "base/message.h"
+#include "models/storage/file.h"
 #include "mpi/comm/topology.h"
 #include "mpi/io/driver.h"
 #include "mpi/io/lock_mode.h"
@@ -163,18 +164,21 @@ static bool is_on_other_disk(const struct file *file)
     return own != first && storage_owner(own, shared->path) != storage_owner(first, shared->path);
 }
 
-/* SimGrid's <disk> is not: programs for SMPI count on opening one file over several of those. */
+/* SimGrid's <disk> is not: SMPI opens one file over several, and each rank uses its own. */
 static bool is_node_local(const struct file_shared *shared)
 {
-    return g_str_equal(storage_layout(shared->storage)->type, "local");
+    return shared->storage->volume->type == &fs_type_local;
 }
 
 void file_open_late(struct file *file, struct callback done)
 {
     const struct file_shared *shared = file->shared;
-    bool reads_own_copy = is_node_local(shared) && shared->amode & MPI_MODE_RDONLY;
-    struct storage_open how = {.size = file_size(file),
-                               .beside = reads_own_copy ? NULL : shared->storage};
+    struct storage_open how = {.size = file_size(file), .beside = shared->storage};
+    if (is_on_other_disk(file)) {
+        const struct storage_file *part = storage_find(file_place(file), shared->path);
+        how.create = shared->is_new && !(part && storage_is_open(part));
+        how.beside = NULL;
+    }
     file->is_open = true;
     file->storage = storage_open(file_place(file), shared->path, &how, done);
 }
@@ -184,11 +188,10 @@ static void look_on_own_disk(struct file *file, const char *name)
 {
     struct file_shared *shared = file->shared;
     bool only_reads = shared->amode & MPI_MODE_RDONLY;
-    if (!is_node_local(shared) || !mpi.payload) {
-        if (!is_node_local(shared) || !only_reads)
-            message_warn_once(
-                "ranks on several nodes open one file on a node's own disk; all of them "
-                "use that of the first rank's node, which the real machine would not");
+    if (!mpi.payload) {
+        if (!only_reads)
+            message_warn_once("ranks on several nodes write one file on the nodes' own disks; on "
+                              "the real machine each would hold only its node's part");
         return;
     }
     enum host_likeness found = host_compare(shared->host, name);
@@ -251,7 +254,7 @@ static int open_together(struct opening *opening)
     if (shared->team.aggregator_count == 0)
         return refuse_hosts(file);
     file->pointer = shared->pointer;
-    if (is_on_other_disk(file))
+    if (is_node_local(shared) && is_on_other_disk(file))
         look_on_own_disk(file, opening->name);
     if (file->comm->rank != 0 && file->is_open)
         RANK_AWAIT(file_open_late, file);
@@ -305,8 +308,11 @@ int file_close(struct file *file)
         RANK_AWAIT(storage_close, file->storage, file_place(file));
     int error =
         file->comm->rank == 0 ? let_go(file, file->shared->amode & MPI_MODE_DELETE_ON_CLOSE) : 0;
-    if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE)
+    if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE) {
+        if (file_has_own_part(file) && storage_find(file_place(file), timer.path))
+            RANK_AWAIT(storage_unlink, file_place(file), timer.path);
         file_synchronise(file, COLL_BARRIER);
+    }
     file->process->error_handle = HANDLE_FILE_NULL;
     object_free_handle(file->handle);
     file_free(file);

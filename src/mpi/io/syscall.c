@@ -47,6 +47,19 @@ static void lock(void *arg)
         transfer(call);
 }
 
+/* Returns false if a write does not fit. */
+static bool access_storage(struct file *file, bool write, struct range range, struct callback done)
+{
+    if (file_has_own_part(file) && storage_size(file->storage) != file_size(file))
+        storage_set_size(file->storage, file_size(file));
+    if (!storage_access(file->storage, file_place(file), write ? STORAGE_WRITE : STORAGE_READ,
+                        range, 0, done))
+        return false;
+    if (file_has_own_part(file) && storage_size(file->storage) > file_size(file))
+        storage_set_size(file->shared->storage, storage_size(file->storage));
+    return true;
+}
+
 /* A read that meets the end of the file is tried again for the rest, until it brings nothing. */
 static void transfer(void *arg)
 {
@@ -56,8 +69,8 @@ static void transfer(void *arg)
     int64_t reached = call->write ? range.end : MIN(range.end, file_size(file));
     call->rest.begin = reached > range.begin ? reached : call->rest.end;
     file->dirty |= call->write;
-    if (!storage_access(file->storage, file_place(file), call->write ? STORAGE_WRITE : STORAGE_READ,
-                        range, 0, CALLBACK(range_is_empty(call->rest) ? unlock : transfer, call))) {
+    if (!access_storage(file, call->write, range,
+                        CALLBACK(range_is_empty(call->rest) ? unlock : transfer, call))) {
         call->error = ERRNO_MODEL_FULL;
         engine_soon(CALLBACK(unlock, call));
     }

@@ -1,6 +1,6 @@
 farside_unit_tests(mpi test_plans.c)
-farside_mpi_programs(io_calls.c io_cases.c io_semantics.c)
-farside_script_tests(test_drivers.py test_io.py test_romio_calls.py test_striping.py
+farside_mpi_programs(io_calls.c io_cases.c io_disks.c io_semantics.c)
+farside_script_tests(test_disks.py test_drivers.py test_io.py test_romio_calls.py test_striping.py
                      test_vulcan_calls.py)
 
 pkg_check_modules(OPEN_MPI IMPORTED_TARGET ompi-c)
