@@ -21,8 +21,8 @@ from .runs import SOURCE, execute, positive, printed_time
 from .this_machine import compare_this_machine
 
 STEERING = ["compute.mode=off", "io.data=discard"]
-SOURCES = {"probe": SOURCE / "tools/studies/calibrate/probe/probe.c",
-           **{name: SOURCE / "examples" / f"{name}.c"
+SOURCES = {"probe": sorted(SOURCE.glob("tools/studies/calibrate/probe/*.c")),
+           **{name: [SOURCE / "examples" / f"{name}.c"]
               for name in ("blocks", "collectives", "locks", "measured", "metadata")}}
 ESTIMATED = "†"
 SHIPPED_HEADER = ["Machine", "Work", "Rows left out", "Median", "Worst", "Fitted rows", "Median",
@@ -65,7 +65,7 @@ def program_of(case: Case) -> str:
 def build(compiler: object, programs: set[str], suffix: str, folder: Path) -> None:
     for name in programs:
         if not (folder / f"{name}{suffix}").exists():
-            execute([compiler, "-O1", SOURCES[name], "-o", f"{name}{suffix}"], folder)
+            execute([compiler, "-O1", *SOURCES[name], "-o", f"{name}{suffix}"], folder)
 
 
 def smpi_time(smpi: Path, platform: str, case: Case, folder: Path) -> float | None:

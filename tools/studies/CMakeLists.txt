@@ -5,12 +5,22 @@ target_sources(farside PRIVATE ${sources})
 target_link_libraries(farside PRIVATE PkgConfig::CMINPACK ${CSV_LIBRARY})
 
 # Users take the probe's source to their machine, and calibrate simulates this build of it.
-add_executable(farside-probe calibrate/probe/probe.c)
+file(GLOB probe_sources CONFIGURE_DEPENDS calibrate/probe/*.c)
+add_executable(farside-probe ${probe_sources})
 target_link_libraries(farside-probe PRIVATE real_mpich)
 target_compile_options(farside-probe PRIVATE -Wall -Wextra -Wno-stringop-overflow)
 set_target_properties(farside-probe PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FARSIDE_LIB_DIR})
 add_dependencies(farside farside-probe)
-configure_file(calibrate/probe/probe.c ${PROJECT_BINARY_DIR}/${FARSIDE_DATA_DIR}/probe.c COPYONLY)
 install(TARGETS farside-probe DESTINATION ${FARSIDE_LIB_DIR})
-install(FILES calibrate/probe/probe.c DESTINATION ${FARSIDE_DATA_DIR})
+
+# That source is one file, so that it takes one command to build.
+set(probe_text "")
+foreach(part ${CMAKE_CURRENT_SOURCE_DIR}/calibrate/probe/probe.h ${probe_sources})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${part})
+  file(READ ${part} text)
+  string(REGEX REPLACE "#(pragma once|include \"probe.h\")\n" "" text "${text}")
+  string(APPEND probe_text "${text}\n")
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/${FARSIDE_DATA_DIR}/probe.c "${probe_text}")
+install(FILES ${PROJECT_BINARY_DIR}/${FARSIDE_DATA_DIR}/probe.c DESTINATION ${FARSIDE_DATA_DIR})

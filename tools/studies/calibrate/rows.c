@@ -1,5 +1,6 @@
 #include "studies/calibrate/rows.h"
 
+#include "base/message.h"
 #include "base/prefix.h"
 #include "base/shell.h"
 #include "base/units.h"
@@ -11,7 +12,10 @@ enum {
     CHAIN = TRAIT_MESSAGE | TRAIT_TEAM,
     COLLECTIVE = CHAIN | TRAIT_COLLECTIVE,
     REDUCTION = COLLECTIVE | TRAIT_REDUCTION,
+    FILES = TRAIT_WRITE | TRAIT_READ | TRAITS_METADATA,
 };
+
+enum { LEAST_MEDIUM = 256, LEAST_LARGE = 64 << 10, LEAST_BULK = 1 << 20 };
 
 static const struct {
     const char *name;
@@ -46,18 +50,38 @@ static const struct {
              {"fence", TRAIT_RMA},
              {"post_start", TRAIT_RMA},
              {"write", TRAIT_WRITE},
-             {"read", TRAIT_READ}};
+             {"read", TRAIT_READ},
+             {"create", TRAIT_CREATE},
+             {"stat", TRAIT_STAT},
+             {"reopen", TRAIT_REOPEN},
+             {"remove", TRAIT_REMOVE}};
 
 #define VARIANT_WORD \
     "(plain|allocate|create|dynamic|busy|char|int|float|shared|own|posix|direct|collective|" \
-    "truncate|double|apart|rotate|" \
+    "truncate|double|apart|rotate|steady|no_stat|(deadline|along|take)\\d*|" \
     "sync|sync_each|barriers|existing|cold|again|read_back|verify|shift\\d*|pause\\d*)"
 
 struct rows rows_new(void)
 {
     return (struct rows){g_array_new(FALSE, FALSE, sizeof(struct row)),
                          g_array_new(FALSE, FALSE, sizeof(struct run)),
-                         g_hash_table_new(g_str_hash, g_str_equal), false};
+                         g_hash_table_new(g_str_hash, g_str_equal),
+                         g_ptr_array_new_null_terminated(1, g_free, TRUE),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         false};
+}
+
+void rows_add_word(GString *variant, const char *word, int64_t amount)
+{
+    if (amount > 0)
+        g_string_append_printf(variant, "+%s", word);
+    if (amount > 1)
+        g_string_append_printf(variant, "%d", (int)MIN(amount, G_MAXINT));
+}
+
+void rows_leave_out(const char *where, const char *what, const char *reason)
+{
+    message_warn_once("%s: %s is left out, as %s", where, what, reason);
 }
 
 /* Rows with the same words and group share a run. */
@@ -126,10 +150,32 @@ static unsigned places_of(const struct probe_case *probe, int members)
 
 static unsigned size_of(const struct probe_case *probe)
 {
-    enum { LEAST_MEDIUM = 256, LEAST_LARGE = 64 << 10 };
     return probe->bytes >= LEAST_LARGE    ? TRAIT_LARGE
            : probe->bytes >= LEAST_MEDIUM ? TRAIT_MEDIUM
                                           : 0;
+}
+
+static unsigned traits_of_data(const struct probe_case *probe, bool is_shared)
+{
+    double calls = (double)probe->count * probe->segments;
+    bool is_small = probe->bytes < LEAST_LARGE;
+    return (is_shared && probe->segments > 1 ? TRAIT_INTERLEAVED : 0) |
+           (is_small ? TRAIT_SMALL_CALLS : 0) | (is_small && calls == 1 ? TRAIT_SMALL_FILES : 0) |
+           (calls * probe->bytes * probe->writers >= LEAST_BULK ? TRAIT_BULK : 0) |
+           (strstr(probe->variant, "direct") ? TRAIT_DIRECT : 0);
+}
+
+static unsigned traits_of_files(const struct probe_case *probe, bool is_metadata)
+{
+    const char *variant = probe->variant;
+    bool has_nodes = probe->writers > 1 && probe->ranks > probe->ranks_per_node;
+    bool is_shared = has_nodes && !strstr(variant, "own");
+    bool is_handed_over = has_nodes && strstr(variant, "take") &&
+                          (strstr(variant, "along") || strstr(variant, "shift"));
+    return (is_shared ? TRAIT_SHARED : 0) | (strstr(variant, "sync_each") ? TRAIT_SYNC_EACH : 0) |
+           (!is_metadata     ? traits_of_data(probe, is_shared)
+            : is_handed_over ? TRAIT_HANDED_OVER
+                             : TRAIT_SMALL_FILES);
 }
 
 static unsigned traits_of(const struct probe_case *probe)
@@ -138,6 +184,8 @@ static unsigned traits_of(const struct probe_case *probe)
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++)
         if (g_str_equal(probe->test, tests[i].name))
             traits = tests[i].traits;
+    if (traits & FILES)
+        return traits | traits_of_files(probe, traits & TRAITS_METADATA);
     if (!(traits & (TRAIT_MESSAGE | TRAIT_RMA)))
         return traits;
     return traits | (strstr(probe->variant, "busy") ? TRAIT_BUSY : 0) |
@@ -161,7 +209,7 @@ static void append_count(GString *name, const char *word, int count, const char 
 }
 
 /* Without commas, so that cut and awk can read the table of rows. */
-static char *name_of(const struct probe_case *probe, unsigned traits, char **options)
+static char *name_of(const struct probe_case *probe, unsigned traits, double scale, char **options)
 {
     GString *name = g_string_new(probe->test);
     int members = members_of(probe, traits);
@@ -170,7 +218,7 @@ static char *name_of(const struct probe_case *probe, unsigned traits, char **opt
     if (probe->count > 1 && !members)
         g_string_append_printf(name, " %d x", probe->count);
     g_string_append_printf(name, " %s", units_format(probe->bytes, UNIT_SIZE).text);
-    if (traits & (TRAIT_WRITE | TRAIT_READ))
+    if (traits & FILES)
         append_count(name, "by", probe->writers, "writer");
     if (probe->stripes)
         append_count(name, "on", probe->stripes, "stripe");
@@ -182,7 +230,9 @@ static char *name_of(const struct probe_case *probe, unsigned traits, char **opt
         g_string_append(name, traits & TRAIT_WITHIN_NODE ? " within a node" : " between nodes");
     if (traits & TRAIT_FAR_CORE && !(traits & TRAIT_CONTENDED))
         g_string_append_printf(name, " with rank %d", probe->peer);
-    for (; *options; options++)
+    if (scale >= 2)
+        g_string_append_printf(name, " scaled by %.0f", scale);
+    for (; options && *options; options++)
         if (**options != '-')
             g_string_append_printf(name, " %s", *options);
     return g_string_free(name, FALSE);
@@ -207,6 +257,7 @@ bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
 {
     struct row added = *row;
     added.traits = traits_of(probe);
+    added.writers = probe->writers;
     if (!added.traits)
         return error_set(error, "the probe has no test \"%s\"", probe->test);
     if (!g_regex_match_simple("^" VARIANT_WORD "(\\+" VARIANT_WORD ")*$", probe->variant, 0, 0))
@@ -217,9 +268,14 @@ bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
                                             probe->peer, probe->writers, probe->stripes,
                                             probe->bytes, probe->count, probe->segments);
     g_auto(GStrv) words = probe_words(probe, added.traits, options);
-    /* A file test has a run to itself, where no other has left dirty data behind. */
-    added.run = find_run(rows, words, added.traits & (TRAIT_WRITE | TRAIT_READ) ? text : "", where);
-    added.name = row->name ? g_strdup(row->name) : name_of(probe, added.traits, options);
+    /* A file test has a run to itself, where no other has left dirty data behind. The phases of
+     * one set of small files are one test. */
+    const char *group = added.traits & TRAITS_METADATA ? strchr(text, ',')
+                        : added.traits & FILES         ? text
+                                                       : "";
+    added.run = find_run(rows, words, group, where);
+    added.name =
+        row->name ? g_strdup(row->name) : name_of(probe, added.traits, row->scale, options);
     added.marker = g_strconcat(",", text, ",", NULL);
     g_array_append_val(rows->rows, added);
     GPtrArray *cases = g_array_index(rows->runs, struct run, added.run).words;
