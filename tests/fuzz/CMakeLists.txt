@@ -1,7 +1,9 @@
 # The commands are no library, so their parsers are compiled again here.
-set(sources sweep/axis.c calibrate/rows.c calibrate/table.c calibrate/osu.c calibrate/ior.c
-            calibrate/ior_command.c calibrate/imb.c calibrate/imb_command.c
-            calibrate/input.c calibrate/job_layout.c)
+set(sources sweep/axis.c calibrate/rows.c calibrate/table.c calibrate/osu.c calibrate/imb.c
+            calibrate/imb_command.c calibrate/input.c calibrate/job_layout.c
+            calibrate/command_line.c calibrate/ior.c calibrate/ior_command.c calibrate/ior_json.c
+            calibrate/ior_run.c calibrate/ior_size.c calibrate/mdtest.c calibrate/mdtest_command.c
+            calibrate/mdtest_run.c calibrate/io500.c calibrate/io500_config.c)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/tools/studies/)
 add_library(farside_parsers STATIC parsers.c ${sources})
 target_compile_definitions(farside_parsers PUBLIC _GNU_SOURCE)

@@ -1,6 +1,5 @@
 #include "fuzz/parsers.h"
 
-#include "base/text.h"
 #include "models/network/piecewise.h"
 #include "models/storage/layout_plan.h"
 #include "mpi/io/hints.h"
@@ -8,6 +7,9 @@
 #include "platform/placement.h"
 #include "replay/import/source.h"
 #include "studies/calibrate/input.h"
+#include "studies/calibrate/io500_config.h"
+#include "studies/calibrate/ior_run.h"
+#include "studies/calibrate/mdtest_run.h"
 #include "studies/sweep/axis.h"
 
 #include <math.h>
@@ -184,11 +186,26 @@ static bool parse_record(const char *path, GError **error)
 
 static bool parse_measurements(const char *path, GError **error)
 {
-    g_auto(GStrv) lines = text_read_lines(path, SIZE_MAX, error);
     struct job_layout_options options = {.ranks = 2, .ranks_per_node = 1};
-    struct input input = {path, lines, {.options = &options}};
     struct rows rows = rows_new();
-    return lines && input_read(&input, &rows, error);
+    return input_read((struct input){path, .job.options = &options}, &rows, error);
+}
+
+static bool parse_io500_config(const char *path, GError **error)
+{
+    static const char *const phases[] = {"ior-easy-write", "ior-hard-read", "mdtest-hard-stat"};
+    struct rows rows = rows_new();
+    g_auto(GStrv) lines = input_load(path, &rows, error);
+    g_autoptr(GHashTable) config = io500_config_read(lines);
+    struct job_rate rate = {
+        .ranks = 4, .ranks_per_node = 2, .per_second = 1e9, .most_seconds = 300};
+    for (size_t i = 0; lines && i < G_N_ELEMENTS(phases); i++) {
+        g_autofree char *command = io500_config_command(config, phases[i]);
+        if (!(*phases[i] == 'i' ? ior_run_add_rate : mdtest_run_add_rate)(command, rate, NULL, path,
+                                                                          &rows, error))
+            return false;
+    }
+    return lines != NULL;
 }
 
 const struct parser parsers[] = {
@@ -207,5 +224,9 @@ const struct parser parsers[] = {
     {"ti", parse_trace},
     {"dxt", parse_trace},
     {"measurements", parse_measurements},
+    {"ior-json", parse_measurements},
+    {"mdtest", parse_measurements},
+    {"io500", parse_measurements},
+    {"io500-config", parse_io500_config},
     {NULL},
 };

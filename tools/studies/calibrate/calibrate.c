@@ -13,24 +13,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_STEPS = 30, MOST_INPUT_BYTES = 4 << 20 };
+enum { DEFAULT_STEPS = 30 };
 
 struct request {
     char *platform, *output, *table;
-    char **sets, **fits, **within_node;
+    char **sets, **fits, **within_node, **phase_sets;
     int steps, ranks, ranks_per_node;
     gboolean print_probe;
 };
 
-static bool read_files(char **paths, struct job_layout job, struct rows *rows, GError **error)
+static bool read_files(char **paths, struct input input, struct rows *rows, GError **error)
 {
     for (; paths && *paths; paths++) {
-        g_auto(GStrv) lines = text_read_lines(*paths, MOST_INPUT_BYTES, error);
-        struct input input = {*paths, lines, job};
-        if (!lines || !input_read(&input, rows, error))
+        input.path = *paths;
+        if (!input_read(input, rows, error))
             return false;
     }
     return true;
+}
+
+static bool check_phase_set(const char *set, const struct rows *rows, GError **error)
+{
+    for (unsigned i = 0; i < rows->rows->len; i++)
+        if (input_phase_set_holds(set, rows_at(rows, i)->name))
+            return true;
+    return error_set(error,
+                     "--phase-set %s holds for no row; it takes a phase of IO500 and a "
+                     "setting, as in ior-hard:fs.stripe_count=32",
+                     set);
 }
 
 static bool read_rows(const struct request *request, char **paths, struct rows *rows,
@@ -38,15 +48,22 @@ static bool read_rows(const struct request *request, char **paths, struct rows *
 {
     struct job_layout_options given = {.ranks = request->ranks,
                                        .ranks_per_node = request->ranks_per_node};
-    if (!read_files(paths, (struct job_layout){.options = &given}, rows, error) ||
-        !read_files(request->within_node,
-                    (struct job_layout){.options = &given, .within_node = true}, rows, error))
+    struct input anywhere = {.job.options = &given, .phase_sets = request->phase_sets};
+    struct input within_node = anywhere;
+    within_node.job.within_node = true;
+    if (!read_files(paths, anywhere, rows, error) ||
+        !read_files(request->within_node, within_node, rows, error))
         return false;
+    for (char **set = request->phase_sets; set && *set; set++)
+        if (!check_phase_set(*set, rows, error))
+            return false;
     job_layout_warn_of_unused(&given);
     for (unsigned i = 0; i < rows->rows->len; i++)
         if (rows_at(rows, i)->fitted)
             return true;
-    return error_set(error, "every row has fit=no, so there is nothing to fit to");
+    return error_set(error, "%s, so there is nothing to fit to",
+                     rows->rows->len ? "every row has fit=no or is only compared"
+                                     : "every measurement is left out");
 }
 
 static xmlDoc *read_platform(const char *name, GError **error)
@@ -90,8 +107,7 @@ static bool write_platform(const struct fit *fit, xmlDoc *platform, const char *
     return output_write(path, text, error);
 }
 
-static bool spare_inputs(const struct request *request, char **paths, const struct rows *rows,
-                         GError **error)
+static bool spare_inputs(const struct request *request, const struct rows *rows, GError **error)
 {
     for (unsigned i = 0; i < rows->runs->len; i++) {
         const struct run *run = &g_array_index(rows->runs, struct run, i);
@@ -99,8 +115,7 @@ static bool spare_inputs(const struct request *request, char **paths, const stru
             return error_prefix(error, "%s: ", run->where);
     }
     return overwrite_spare_platform(request->platform, NULL, error) &&
-           overwrite_spare_words(paths, error) &&
-           overwrite_spare_words(request->within_node, error) &&
+           overwrite_spare_words((char **)rows->files_read->pdata, error) &&
            overwrite_spare_sets(request->sets, error) &&
            overwrite_spare_words(request->fits, error);
 }
@@ -115,7 +130,7 @@ static bool calibrate(const struct request *request, char **paths, struct predic
                        .steps = request->steps};
     g_autoptr(xmlDoc) platform = read_platform(request->platform, error);
     if (!platform || !read_rows(request, paths, &rows, error) ||
-        !spare_inputs(request, paths, &rows, error))
+        !spare_inputs(request, &rows, error))
         return false;
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     g_strv_builder_add_many(options, "--platform", request->platform, NULL);
@@ -167,12 +182,14 @@ int command_calibrate(int argc, char **argv)
          "A setting or ID:ATTRIBUTE to fit, from START or among a list", "KEY[=START|=A,B,...]"},
         {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &request.sets, "A value that is known",
          "KEY=VALUE"},
+        {"phase-set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &request.phase_sets,
+         "A value that held only for these phases of IO500", "PHASE:KEY=VALUE"},
         {"within-node", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.within_node,
          "OSU or IMB output whose ranks all shared a node", "FILE"},
-        {"ranks", 'n', 0, G_OPTION_ARG_INT, &request.ranks, "The ranks that ran OSU's collectives",
-         "N"},
+        {"ranks", 'n', 0, G_OPTION_ARG_INT, &request.ranks,
+         "The ranks of a run whose output does not say", "N"},
         {"ranks-per-node", 0, 0, G_OPTION_ARG_INT, &request.ranks_per_node,
-         "The ranks on each node when IMB or OSU's collectives ran", "K"},
+         "The ranks on each node in such a run", "K"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &request.table, "Also write the rows as CSV",
          "FILE"},
         {"steps", 0, 0, G_OPTION_ARG_INT, &request.steps,

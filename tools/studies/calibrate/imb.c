@@ -62,7 +62,7 @@ static char *find(const char *pattern, const char *line)
 
 static void pass_over(struct reader *reader, const char *what, const char *reason)
 {
-    message_warn_once("%s: %s is left out, as %s", reader->path, what, reason);
+    rows_leave_out(reader->path, what, reason);
     reader->table.benchmark = NULL;
 }
 

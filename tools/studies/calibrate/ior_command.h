@@ -4,14 +4,15 @@
 #include "base/error.h"
 
 struct ior_command {
-    int64_t writes, reads, checks_writes;
-    int64_t direct, sync, sync_each, barriers, pause, view;
-    int64_t existing, keeps, many_files;
-    int64_t block, transfer;      /* 0 if not given */
-    int64_t stripes, stripe_size; /* 0: the default; -1 stripes: all targets */
-    /* The first option that cannot be modelled in any row, and in a read, with the reason. */
-    char *refusal, *read_refusal;
+    const char *api, *pattern, *status_file; /* NULL if not given */
+    int64_t writes, reads, checks_writes, checks_reads;
+    int64_t direct, sync, sync_each, barriers, pause, view, collective;
+    int64_t own_files, existing, keeps, many_files;
+    int64_t reorders, offset, reorders_at_random;
+    int64_t block, transfer, segments; /* 0 if not given */
+    int64_t stripes, stripe_size;      /* 0: the default; -1 stripes: all targets */
+    int64_t deadline, wears_out, most_transfers;
+    const char *refusal; /* the first option that cannot be modelled, with the reason */
 };
 
-void ior_command_read(const char *line, struct ior_command *command);
-void ior_command_clear(struct ior_command *command);
+struct ior_command ior_command_read(const char *line);

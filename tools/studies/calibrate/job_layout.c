@@ -35,10 +35,10 @@ static int given_ranks_per_node(const struct job_layout *job)
     return job->ranks_per_node ? job->ranks_per_node : job->options->ranks_per_node;
 }
 
-bool job_layout_count_ranks(const struct job_layout *job, int *ranks, GError **error)
+bool job_layout_count_ranks(const struct job_layout *job, int least, int *ranks, GError **error)
 {
     *ranks = given_ranks(job);
-    if (*ranks == 1)
+    if (*ranks > 0 && *ranks < least)
         return error_set(error, "a collective of 1 rank cannot be used");
     return *ranks > 0 ||
            error_set(error, "how many ranks ran this? The output does not say. Give --ranks N, or "

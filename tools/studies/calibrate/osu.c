@@ -172,7 +172,7 @@ static bool place(const struct job_layout *job, const struct section *section,
         return job_layout_place_pair(job, &probe->ranks_per_node, error);
     }
     probe->count = family == COLLECTIVE ? USUAL_CALLS : 1;
-    return job_layout_count_ranks(job, &probe->ranks, error) &&
+    return job_layout_count_ranks(job, 2, &probe->ranks, error) &&
            job_layout_place(job, probe->ranks, &probe->ranks_per_node, error);
 }
 

@@ -32,6 +32,7 @@ static bool read_seconds(const struct point *point, const struct row *row, doubl
         return false;
     const char *found = strstr(text, row->marker);
     *seconds = found ? g_ascii_strtod(found + strlen(row->marker), NULL) : 0;
+    *seconds *= row->scale > 0 ? row->scale : 1;
     return (*seconds > 0 && isfinite(*seconds)) ||
            error_set(error, "its run prints no time above 0 after \"%s\"", row->marker);
 }
