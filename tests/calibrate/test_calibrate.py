@@ -125,6 +125,58 @@ class Calibrate(harness.Case):
         for key, value in truth.items():
             self.assert_found(key, value)
 
+    def assert_recovered(self, truth, *cases):
+        """With no --fit, just the settings of `truth` are fitted, and found."""
+        result = self.calibrate(self.probe(truth, *cases))
+        self.assertCountEqual(re.findall(r"(?m)^fs\.\S+", result.stdout), truth)
+        for row in self.rows():
+            self.assert_close(float(row["predicted_seconds"]), float(row["measured_seconds"]), 0.01)
+
+    def test_recovers_the_metadata_server_and_its_folders(self):
+        times = {"fs.create_time": 3e-4, "fs.unlink_time": 5e-4, "fs.folder_time": 2.8e-4}
+        self.assert_recovered({**times, "fs.metadata_threads": 3},
+                              *(f"{phase},{folder}+no_stat,0,{writers},0,0,6,0"
+                                for folder, writers in [("own", 1), ("own", 4), ("shared", 4)]
+                                for phase in ("create", "remove")))
+        self.assertEqual(self.text_of("fs.metadata_threads"), "3")
+        for key, value in times.items():
+            self.assert_found(key, value)
+
+    def test_recovers_what_a_lock_and_a_commit_cost(self):
+        truth = {"fs.commit_time": 4e-3, "fs.revoke_time": 2e-3}
+        self.assert_recovered(truth, "write,own+sync_each,0,1,1,4096,8,1",
+                              "write,shared+sync,0,2,1,47008,1,8")
+        for key, value in truth.items():
+            self.assert_found(key, value)
+
+    def test_the_file_system_decides_what_its_rows_depend_on(self):
+        data = self.probe({}, "write,shared+posix+sync,0,2,0,47008,1,2",
+                          "create,shared,0,2,0,0,1,0")
+        for kind, keys in [("lustre", "commit_time revoke_time create_time folder_time"),
+                           ("gpfs", "revoke_time create_time folder_time"),
+                           ("beegfs", "target_latency create_time folder_time"),
+                           ("nfs", "create_time")]:
+            result = self.calibrate(data, "--steps", 0, "--set", f"fs.type={kind}")
+            self.assertEqual(re.findall(r"(?m)^fs\.(\S+)", result.stdout), keys.split())
+
+    def test_a_fit_starts_from_the_defaults_of_the_type(self):
+        # No row tells the two apart, so from any other start they would end elsewhere.
+        data = self.probe({"fs.type": "beegfs"}, "create,own+no_stat,0,1,0,0,4,0")
+        result = self.calibrate(data, "--set=fs.type=beegfs", "--fit=fs.create_time",
+                                "--fit=fs.close_time")
+        self.assertEqual(result.stdout.count("unchanged"), 2)
+
+    def test_the_printed_probe_builds_alone_and_leaves_no_files(self):
+        self.write("probe.c", self.farside("calibrate", "--print-probe").stdout)
+        self.execute("mpicc.mpich", "-std=c99", "probe.c", "-o", "probe")
+        (self.folder / "scratch").mkdir()
+        cases = [f"{phase},{folder}+read_back+take9+along,0,2,0,9,3,0" for folder in
+                 ("own", "shared") for phase in ("create", "stat", "reopen", "remove")]
+        cases.append("read,shared+posix+sync,0,2,0,47008,1,2")
+        result = self.mpich(self.folder / "probe", "--dir", "scratch", *cases)
+        self.assertEqual(re.findall(r"(?m)^2,2,(.*),[1-9]\S+$", result.stdout), cases)
+        self.assertEqual(list((self.folder / "scratch").iterdir()), [])
+
     def test_osu_latency_gives_the_links(self):
         # Two links of 1 us and 2 GB/s, and nothing else.
         rows = "".join(f"{size:<10}{2 + size / 2000:18.2f}\n" for size in (0, 512, 32768))

@@ -8,6 +8,7 @@
 #include "sim/overwrite.h"
 #include "studies/calibrate/findings.h"
 #include "studies/calibrate/input.h"
+#include "studies/calibrate/usual_knobs.h"
 #include "studies/study/point.h"
 
 #include <stdlib.h>
@@ -140,12 +141,13 @@ static bool calibrate(const struct request *request, char **paths, struct predic
     for (char **key = request->fits; key && *key; key++)
         if (!knobs_add(fit.knobs, platform, *key, error))
             return false;
-    if (!request->fits && !knobs_add_usual(fit.knobs, platform, &rows, request->sets, error))
+    if (!request->fits && !usual_knobs_add(fit.knobs, platform, &rows, request->sets, error))
         return false;
-    knobs_warn_of_library(fit.knobs, platform, &rows);
+    usual_knobs_warn_of_library(fit.knobs, platform, &rows);
     if (fit.knobs->len == 0 && fit.steps > 0)
         return error_set(error, "name the settings to fit, as in --fit fs.target_bandwidth");
     predictor->rows = &rows;
+    predictor->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     predictor->options = g_strv_builder_end(options);
     static char *no_inputs[] = {NULL};
     if (!rows.has_commands && !predictor->study->inputs)

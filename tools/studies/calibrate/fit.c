@@ -33,12 +33,17 @@ static void set_text(struct knob *knob, char *text)
     knob->text = text;
 }
 
+static double value_at(const struct knob *knob, double x)
+{
+    double value = knob->start * exp(CLAMP(x, -FARTHEST, FARTHEST));
+    return knob->is_whole ? fmax(round(value), 1) : value;
+}
+
 static void set_quantities(const struct problem *problem, const double *x, int digits)
 {
     for (size_t j = 0; j < problem->unknowns; j++) {
         struct knob *knob = problem->quantities[j];
-        set_text(knob,
-                 knob_format(knob, knob->start * exp(CLAMP(x[j], -FARTHEST, FARTHEST)), digits));
+        set_text(knob, knob_format(knob, value_at(knob, x[j]), digits));
     }
 }
 
@@ -113,6 +118,13 @@ static bool choose(const struct problem *problem, bool *changed)
     return true;
 }
 
+/* The logarithm of the factor over which a slope is taken. A count moves by whole numbers. */
+static double step_at(const struct knob *knob, double x)
+{
+    double value = value_at(knob, x);
+    return knob->is_whole ? log(ceil(value * exp(SLOPE_STEP)) / value) : SLOPE_STEP;
+}
+
 /* Also leaves the predictions at x. */
 static bool find_slopes(struct problem *problem, const double *x, int digits)
 {
@@ -122,8 +134,8 @@ static bool find_slopes(struct problem *problem, const double *x, int digits)
         set_quantities(problem, x, digits);
         if (j < unknowns) {
             struct knob *knob = problem->quantities[j];
-            double moved = CLAMP(x[j], -FARTHEST, FARTHEST) + SLOPE_STEP;
-            set_text(knob, knob_format(knob, knob->start * exp(moved), TRIAL_DIGITS));
+            double moved = value_at(knob, x[j]) * exp(step_at(knob, x[j]));
+            set_text(knob, knob_format(knob, moved, TRIAL_DIGITS));
         }
         add_trial(trials, problem->fit->knobs);
     }
@@ -132,7 +144,8 @@ static bool find_slopes(struct problem *problem, const double *x, int digits)
         return false;
     memcpy(problem->fit->predicted, seconds + unknowns * rows, rows * sizeof *seconds);
     for (size_t i = 0; i < unknowns * rows; i++)
-        problem->slopes[i] = log(seconds[i] / problem->fit->predicted[i % rows]) / SLOPE_STEP;
+        problem->slopes[i] = log(seconds[i] / problem->fit->predicted[i % rows]) /
+                             step_at(problem->quantities[i / rows], x[i / rows]);
     return true;
 }
 
@@ -197,6 +210,20 @@ static bool descend(struct problem *problem, double *x)
     return outcome >= 0;
 }
 
+/* The search takes a count to lie between whole numbers, so the rest are fitted again to what it
+ * was rounded to. Counts are the last of the quantities. */
+static bool settle(struct problem *problem, double *x)
+{
+    size_t all = problem->unknowns;
+    if (!descend(problem, x))
+        return false;
+    while (problem->unknowns > 0 && problem->quantities[problem->unknowns - 1]->is_whole)
+        problem->unknowns--;
+    bool went_well = problem->unknowns == all || descend(problem, x);
+    problem->unknowns = all;
+    return went_well;
+}
+
 static double steepest_slope(const struct problem *problem, size_t j)
 {
     double steepest = 0;
@@ -241,7 +268,7 @@ static bool search(struct problem *problem, double *x)
 {
     enum { MOST_DESCENTS = 3 };
     bool changed = true;
-    if (!choose(problem, &changed) || !descend(problem, x))
+    if (!choose(problem, &changed) || !settle(problem, x))
         return false;
     for (int descents = 1; descents < MOST_DESCENTS; descents++) {
         changed = false;
@@ -249,7 +276,7 @@ static bool search(struct problem *problem, double *x)
             return false;
         if (!changed)
             break;
-        if (!descend(problem, x))
+        if (!settle(problem, x))
             return false;
     }
     return true;
@@ -341,6 +368,15 @@ static bool undo_idle_moves(const struct problem *problem)
     return true;
 }
 
+static void add_quantities(struct problem *problem, bool whole)
+{
+    for (unsigned i = 0; i < problem->fit->knobs->len; i++) {
+        struct knob *knob = &g_array_index(problem->fit->knobs, struct knob, i);
+        if (!knob->choices && knob->is_whole == whole)
+            problem->quantities[problem->unknowns++] = knob;
+    }
+}
+
 bool fit_run(struct fit *fit, GError **error)
 {
     const struct rows *rows = fit->predictor->rows;
@@ -349,9 +385,8 @@ bool fit_run(struct fit *fit, GError **error)
     g_autofree double *x = g_new0(double, knob_count);
     g_autofree double *slopes = g_new(double, knob_count *row_count);
     struct problem problem = {fit, rows, row_count, 0, quantities, slopes, error};
-    for (unsigned i = 0; i < knob_count; i++)
-        if (!g_array_index(fit->knobs, struct knob, i).choices)
-            quantities[problem.unknowns++] = &g_array_index(fit->knobs, struct knob, i);
+    add_quantities(&problem, false);
+    add_quantities(&problem, true);
     fit->predicted = g_new(double, row_count);
     fit->left_out = g_new(double, row_count);
     fit->doubt = g_new0(double, knob_count);

@@ -1,77 +1,14 @@
 #include "studies/calibrate/knobs.h"
 
-#include "base/message.h"
 #include "base/settings.h"
-#include "base/text.h"
 #include "sim/profile.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    NEAR_MESSAGE = TRAIT_MESSAGE | TRAIT_WITHIN_NODE,
-    FAR_MESSAGE = TRAIT_MESSAGE | TRAIT_BETWEEN_NODES,
-    NEAR_RMA = TRAIT_RMA | TRAIT_WITHIN_NODE,
-    FAR_RMA = TRAIT_RMA | TRAIT_BETWEEN_NODES,
-    BUSY_NODE = TRAIT_TEAM | TRAIT_WITHIN_NODE,
-};
-
-/* A key that starts with ':' is an attribute of the first cluster. */
-static const struct {
-    const char *key;
-    unsigned traits;   /* all of which one row must have */
-    const char *needs; /* a setting without which it has no effect */
-} usual[] = {
-    {"rma.progress", TRAIT_BUSY, NULL},
-    {"rma.shared_memory", TRAIT_BUSY | TRAIT_WITHIN_NODE, NULL},
-    {"rma.atomic_lock", TRAIT_ATOMIC | TRAIT_CONTENDED, NULL},
-    {":bw", TRAIT_BETWEEN_NODES, NULL},
-    {":lat", TRAIT_BETWEEN_NODES, NULL},
-    {"node.latency", TRAIT_WITHIN_NODE, NULL},
-    {"node.cross_region_latency", TRAIT_FAR_CORE, "node.topology"},
-    {"node.cross_socket_latency", TRAIT_FAR_CORE, NULL},
-    {"node.copy_bandwidth", TRAIT_WITHIN_NODE, NULL},
-    {"node.cache_bandwidth", TRAIT_WITHIN_NODE, "node.cache_size"},
-    {"node.shared_cache_bandwidth", BUSY_NODE | TRAIT_MEDIUM, "node.cache_size"},
-    {"node.memory_bandwidth", BUSY_NODE | TRAIT_LARGE, NULL},
-    {"network.send_overhead", FAR_MESSAGE, NULL},
-    {"network.receive_overhead", FAR_MESSAGE, NULL},
-    {"p2p.fetch_time", FAR_MESSAGE | TRAIT_MEDIUM, NULL},
-    {"p2p.buffer_bandwidth", FAR_MESSAGE | TRAIT_MEDIUM, NULL},
-    {"p2p.handshake_time", FAR_MESSAGE | TRAIT_LARGE, NULL},
-    {"p2p.node_overhead", NEAR_MESSAGE, NULL},
-    {"p2p.node_buffer_bandwidth", NEAR_MESSAGE | TRAIT_MEDIUM, NULL},
-    {"p2p.node_handshake_time", NEAR_MESSAGE | TRAIT_LARGE, NULL},
-    {"coll.reduce_bandwidth", TRAIT_REDUCTION, NULL},
-    {"rma.overhead", FAR_RMA, NULL},
-    {"rma.completion_time", FAR_RMA, NULL},
-    {"rma.eager_overhead", FAR_RMA | TRAIT_MEDIUM, NULL},
-    {"rma.bounce_bandwidth", FAR_RMA, NULL},
-    {"rma.rendezvous_overhead", FAR_RMA, NULL},
-    {"rma.node_overhead", NEAR_RMA, NULL},
-    {"rma.node_software_overhead", NEAR_RMA, NULL},
-    {"rma.node_eager_overhead", NEAR_RMA | TRAIT_MEDIUM, NULL},
-    {"rma.node_rendezvous_overhead", NEAR_RMA, NULL},
-    {"rma.handler_time", TRAIT_BUSY, NULL},
-    {"rma.handler_time", TRAIT_CONTENDED, NULL},
-    {"rma.atomic_time", TRAIT_ATOMIC, NULL},
-    {"rma.mutex_wait_time", NEAR_RMA | TRAIT_ATOMIC | TRAIT_CONTENDED, NULL},
-    {"rma.accumulate_bandwidth", TRAIT_ACCUMULATE, NULL},
-    {"rma.window_overhead", TRAIT_WINDOW, NULL},
-    {"rma.segment_overhead", TRAIT_WINDOW, NULL},
-    {"fs.target_bandwidth", TRAIT_WRITE, NULL},
-    {"fs.process_bandwidth", TRAIT_WRITE, NULL},
-    {"fs.create_time", TRAIT_WRITE, NULL},
-    {"fs.target_read_bandwidth", TRAIT_READ, NULL},
-};
-
 /* Where a fit starts if the value is 0 or unlimited, which no factor can change. */
 static const double ordinary_values[] = {
     [UNIT_NONE] = 0.1, [UNIT_BANDWIDTH] = 2e9, [UNIT_TIME] = 1e-6, [UNIT_SPEED] = 1e10};
-
-#define FOR_EACH_ELEMENT(element, platform) \
-    for (xmlNode *element = xmlDocGetRootElement(platform); element; \
-         element = element_next(element))
 
 static xmlNode *find_holder(xmlDoc *platform, const char *key)
 {
@@ -109,8 +46,7 @@ static xmlNode *find_id(xmlDoc *platform, const char *id)
     return NULL;
 }
 
-/* NULL if the platform leaves it alone. */
-static const char *given_for(xmlDoc *platform, const char *key)
+const char *knob_given(xmlDoc *platform, const char *key)
 {
     xmlNode *holder = find_holder(platform, key);
     return holder ? element_property(holder, key) : NULL;
@@ -121,18 +57,63 @@ static const char *usual_text(xmlDoc *platform, const struct setting_row *settin
 {
     struct settings settings;
     settings_init(&settings);
-    const char *library = given_for(platform, "mpi.library");
+    const char *library = knob_given(platform, "mpi.library");
     if (!library || settings_set(&settings, "mpi.library", library, SETTING_FROM_PLATFORM, NULL))
         profile_load(&settings, NULL);
     return settings.text[setting - setting_rows];
 }
 
-static const char *configured(xmlDoc *platform, const struct setting_row *setting)
+/* What the platform says of a setting outside the element that is edited, or NULL. */
+static const char *configured(xmlDoc *platform, const char *key)
 {
     FOR_EACH_ELEMENT(element, platform)
-    if (element_is(element, "config") && element_property(element, setting->key))
-        return element_property(element, setting->key);
-    return usual_text(platform, setting);
+    if (element_is(element, "config") && element_property(element, key))
+        return element_property(element, key);
+    return NULL;
+}
+
+/* The runs report a faulty value. */
+static struct filesystem *filesystem_of(xmlDoc *platform, xmlNode *holder, GError **error)
+{
+    struct settings settings;
+    settings_init(&settings);
+    for (int id = 0; id < SETTING_ROW_COUNT; id++) {
+        const char *key = setting_rows[id].key;
+        const char *own = holder ? element_property(holder, key) : NULL;
+        const char *text = own ? own : configured(platform, key);
+        if (text && g_str_has_prefix(key, "fs."))
+            settings_set(&settings, key, text, SETTING_FROM_PLATFORM, NULL);
+    }
+    return filesystem_new(NULL, NULL, &settings, error);
+}
+
+struct filesystem *knobs_filesystem(xmlDoc *platform, GError **error)
+{
+    return filesystem_of(platform, find_holder(platform, "fs.mount"), error);
+}
+
+/* A file system's defaults follow from its type and medium, and some rates from others. */
+static char *filesystem_text(xmlDoc *platform, xmlNode *holder, const struct setting_row *setting,
+                             GError **error)
+{
+    const struct filesystem *filesystem = filesystem_of(platform, holder, error);
+    if (!filesystem)
+        return NULL;
+    if (setting->type != SETTING_BANDWIDTH)
+        return g_strdup(filesystem->settings.text[setting - setting_rows]);
+    double rate = *(const double *)((const char *)&filesystem->settings + setting->offset);
+    return isinf(rate) ? g_strdup("unlimited") : g_strdup_printf("%.17gBps", rate);
+}
+
+/* The value that a run would use, which the caller frees. */
+static char *present_text(xmlDoc *platform, xmlNode *holder, const struct setting_row *setting,
+                          GError **error)
+{
+    if (g_str_has_prefix(setting->key, "fs."))
+        return filesystem_text(platform, holder, setting, error);
+    const char *text = element_property(holder, setting->key);
+    text = text ? text : configured(platform, setting->key);
+    return g_strdup(text ? text : usual_text(platform, setting));
 }
 
 /* UNIT_SIZE stands for all that go in steps, and so have no slope to follow. */
@@ -148,21 +129,10 @@ static enum unit_kind kind_of(const char *key, const struct setting_row *setting
     return type == SETTING_NUMBER || g_str_has_suffix(key, "_factor") ? UNIT_NONE : UNIT_SIZE;
 }
 
-static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GError **error)
+/* The values to try, or the one to start from. */
+static bool describe_values(struct knob *knob, const struct setting_row *setting, const char *given,
+                            GError **error)
 {
-    const char *key = strrchr(knob->target, ':') + 1;
-    g_autofree char *id = g_strndup(knob->target, (size_t)(key - 1 - knob->target));
-    xmlNode *element = find_id(platform, id);
-    if (!element)
-        return error_set(error, "the platform has no element with the id \"%s\"", id);
-    const struct setting_row *setting = strchr(key, '.') ? settings_find(key, error) : NULL;
-    if (strchr(key, '.') && !setting)
-        return false;
-    const char *text = setting ? element_property(element, key) : element_get(element, key);
-    if (!text && !setting && !given)
-        return error_set(error, "\"%s\" has no attribute %s", id, key);
-    knob->text = g_strdup(text || !setting ? text : configured(platform, setting));
-    knob->kind = kind_of(key, setting);
     if (given && (strchr(given, ',') || knob->kind == UNIT_SIZE))
         knob->choices = g_strsplit(given, ",", -1);
     else if (setting && (setting->type == SETTING_CHOICE || setting->type == SETTING_SWITCH))
@@ -183,7 +153,29 @@ static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GEr
     return true;
 }
 
-static bool has_knob(const GArray *knobs, const char *target)
+static bool describe(struct knob *knob, xmlDoc *platform, const char *given, GError **error)
+{
+    const char *key = strrchr(knob->target, ':') + 1;
+    g_autofree char *id = g_strndup(knob->target, (size_t)(key - 1 - knob->target));
+    xmlNode *element = find_id(platform, id);
+    if (!element)
+        return error_set(error, "the platform has no element with the id \"%s\"", id);
+    const struct setting_row *setting = strchr(key, '.') ? settings_find(key, error) : NULL;
+    if (strchr(key, '.') && !setting)
+        return false;
+    if (!setting && !element_get(element, key) && !given)
+        return error_set(error, "\"%s\" has no attribute %s", id, key);
+    knob->text = setting ? present_text(platform, element, setting, error)
+                         : g_strdup(element_get(element, key));
+    if (setting && !knob->text)
+        return false;
+    /* Threads are many, and their number sets a rate. */
+    knob->is_whole = g_str_equal(key, "fs.metadata_threads");
+    knob->kind = knob->is_whole ? UNIT_NONE : kind_of(key, setting);
+    return describe_values(knob, setting, given, error);
+}
+
+bool knobs_have(const GArray *knobs, const char *target)
 {
     for (unsigned i = 0; i < knobs->len; i++)
         if (g_str_equal(g_array_index(knobs, struct knob, i).target, target))
@@ -200,65 +192,9 @@ bool knobs_add(GArray *knobs, xmlDoc *platform, const char *request, GError **er
                         .target = knob_target(platform, parts[0], error)};
     if (!knob.target || !describe(&knob, platform, parts[1], error))
         return error_prefix(error, "--fit %s: ", request);
-    if (has_knob(knobs, knob.target))
+    if (knobs_have(knobs, knob.target))
         return error_set(error, "--fit %s is given twice", knob.name);
     g_array_append_val(knobs, knob);
-    return true;
-}
-
-static bool is_exercised(const struct rows *rows, unsigned traits)
-{
-    for (unsigned i = 0; i < rows->rows->len; i++)
-        if (rows_at(rows, i)->fitted && (rows_at(rows, i)->traits & traits) == traits)
-            return true;
-    return false;
-}
-
-static bool is_known(xmlDoc *platform, const char *target, char **sets)
-{
-    for (; sets && *sets; sets++) {
-        g_autofree char *key = NULL, *value = NULL;
-        g_autofree char *known = text_split_assignment(*sets, &key, &value, NULL)
-                                     ? knob_target(platform, key, NULL)
-                                     : NULL;
-        if (g_strcmp0(known, target) == 0)
-            return true;
-    }
-    return false;
-}
-
-void knobs_warn_of_library(const GArray *knobs, xmlDoc *platform, const struct rows *rows)
-{
-    g_autofree char *target = knob_target(platform, "mpi.library", NULL);
-    if (is_exercised(rows, TRAIT_COLLECTIVE) && target && !has_knob(knobs, target) &&
-        !given_for(platform, "mpi.library"))
-        message_print("warning: collectives are timed with generic algorithms; name the measured "
-                      "library with --set mpi.library=NAME");
-}
-
-bool knobs_add_usual(GArray *knobs, xmlDoc *platform, const struct rows *rows, char **sets,
-                     GError **error)
-{
-    const char *cluster = NULL;
-    FOR_EACH_ELEMENT(element, platform)
-    if (!cluster && element_is(element, "cluster"))
-        cluster = element_get(element, "id");
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
-        if (!is_exercised(rows, usual[i].traits) ||
-            (usual[i].needs && !given_for(platform, usual[i].needs)))
-            continue;
-        const char *id = usual[i].key[0] == ':' ? cluster : "";
-        if (!id)
-            return error_set(error, "the platform has no <cluster>, so name the links to fit, as "
-                                    "in --fit LINK:bandwidth");
-        g_autofree char *request = g_strconcat(id, usual[i].key, NULL);
-        g_autofree char *target = knob_target(platform, request, error);
-        if (!target)
-            return false;
-        if (!has_knob(knobs, target) && !is_known(platform, target, sets) &&
-            !knobs_add(knobs, platform, request, error))
-            return false;
-    }
     return true;
 }
 
@@ -272,6 +208,8 @@ char *knob_format(const struct knob *knob, double value, int digits)
                  {UNIT_TIME, 1e-3, "ms"},       {UNIT_TIME, 1, "s"},
                  {UNIT_BANDWIDTH, 1e6, "MBps"}, {UNIT_BANDWIDTH, 1e9, "GBps"},
                  {UNIT_SPEED, 1e9, "Gf"}};
+    if (knob->is_whole)
+        return g_strdup_printf("%.0f", value);
     double scale = 1;
     const char *name = "";
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)

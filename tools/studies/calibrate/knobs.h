@@ -1,8 +1,12 @@
 /* The free values of a platform: settings, and attributes such as a cluster's `bw`. */
 #pragma once
 
+#include "models/storage/config.h"
 #include "platform/document.h"
-#include "studies/calibrate/rows.h"
+
+#define FOR_EACH_ELEMENT(element, platform) \
+    for (xmlNode *element = xmlDocGetRootElement(platform); element; \
+         element = element_next(element))
 
 struct knob {
     char *name;     /* as the user knows it */
@@ -12,17 +16,19 @@ struct knob {
     enum unit_kind kind;
     double start;
     bool has_own_start; /* the user gave it */
+    bool is_whole;      /* a quantity that is rounded to a count */
 };
 
 /* Adds the knob of a --fit option: KEY, KEY=START or KEY=A,B,... */
 bool knobs_add(GArray *knobs, xmlDoc *platform, const char *request, GError **error);
 
-/* Adds those that the probe's rows exercise, but for the known values of --set. */
-bool knobs_add_usual(GArray *knobs, xmlDoc *platform, const struct rows *rows, char **sets,
-                     GError **error);
+bool knobs_have(const GArray *knobs, const char *target);
 
-/* Other values would be bent to make up for algorithms that the library does not use. */
-void knobs_warn_of_library(const GArray *knobs, xmlDoc *platform, const struct rows *rows);
+/* What the element that would hold a setting says of it, or NULL. */
+const char *knob_given(xmlDoc *platform, const char *key);
+
+/* The file system that the probe uses, with the defaults of its type. */
+struct filesystem *knobs_filesystem(xmlDoc *platform, GError **error);
 
 /* The value in SimGrid's units, which the caller frees. */
 char *knob_format(const struct knob *knob, double value, int digits);

@@ -8,7 +8,8 @@ struct predictor {
     struct study *study;
     GPtrArray *points; /* every run so far, as study_close needs */
     const struct rows *rows;
-    char **options; /* for every run */
+    char **options;    /* for every run */
+    GHashTable *known; /* each trial's predictions, by its edits */
 };
 
 /* A trial is a NULL-terminated list of platform edits. Trial t's prediction of row r goes to
