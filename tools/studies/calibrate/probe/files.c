@@ -93,15 +93,19 @@ static double share_moved(const struct trial *trial, MPI_Comm writers, MPI_Offse
     return all;
 }
 
+static char *at_page(char *buffer)
+{
+    return buffer + (PAGE - (uintptr_t)buffer % PAGE) % PAGE;
+}
+
 static double time_pass(const struct trial *trial, MPI_Comm writers, int writer, int writes)
 {
     char path[LINE];
     name_file(trial, writer, path);
-    char *buffer = writes ? data.outgoing : data.incoming;
     struct pass pass = {.posix = trial_has(trial, "posix"),
                         .writes = writes,
                         .bytes = trial->bytes,
-                        .buffer = buffer + (PAGE - (uintptr_t)buffer % PAGE) % PAGE,
+                        .buffer = at_page(writes ? data.outgoing : data.incoming),
                         .collective = trial_has(trial, "collective")};
     MPI_Barrier(writers);
     double begin = MPI_Wtime();
@@ -123,15 +127,25 @@ static double time_pass(const struct trial *trial, MPI_Comm writers, int writer,
     return seconds / share_moved(trial, writers, done);
 }
 
-/* Empty, or for "cold" of full size and in no cache. Only a simulation reads holes as it does data.
- */
+/* Only a simulation reads holes as it does data. Once it has discarded a write to the file, it no
+ * longer fills buffers with their zeros. A direct write leaves nothing in the node's cache, but may
+ * leave a token there, so it is made only where the reads take far longer than its recall. */
+static int make_holes(const struct trial *trial, int descriptor)
+{
+    enum { DISCARDED = 64 * KIB, WORTHWHILE_MIB = 8192 };
+    off_t each = (off_t)most_segments(trial) * trial->count * trial->bytes;
+    if (trial->bytes >= DISCARDED && each / MIB * trial->writers >= WORTHWHILE_MIB &&
+        write(descriptor, at_page(data.outgoing), DISCARDED) != DISCARDED)
+        return -1;
+    return ftruncate(descriptor, each * (trial_has(trial, "own") ? 1 : trial->writers));
+}
+
+/* Empty, or for "cold" of full size and in no cache. */
 static void make_file(const struct trial *trial, const char *path)
 {
-    off_t blocks = (off_t)most_segments(trial) * (trial_has(trial, "own") ? 1 : trial->writers);
-    int descriptor = open(path, O_CREAT | O_WRONLY, 0666);
-    if (descriptor < 0 ||
-        (trial_has(trial, "cold") && ftruncate(descriptor, blocks * trial->count * trial->bytes)) ||
-        close(descriptor))
+    int cold = trial_has(trial, "cold");
+    int descriptor = open(path, O_CREAT | O_WRONLY | (cold ? O_DIRECT : 0), 0666);
+    if (descriptor < 0 || (cold && make_holes(trial, descriptor)) || close(descriptor))
         job_fail("cannot make", path);
 }
 
