@@ -48,14 +48,44 @@ static void fetched(struct rpc *rpc)
     page_cache_receive(rpc->owner);
 }
 
+/* Adds the gap to the request for its neighbour at `offset`, if that is still queued and has room.
+ */
+static bool join_request(struct stream *stream, struct range gap, int64_t offset)
+{
+    struct segment *segment =
+        range_map_first_overlap(&stream->cached, (struct range){offset, offset + 1});
+    if (!segment || !segment->fetching || !segment->fetching->turn)
+        return false;
+    struct range both = range_hull(segment->range, gap);
+    if (range_length(both) > stream->view->file->volume->settings->fs_rpc_size)
+        return false;
+    segment->range = both;
+    segment->unread += range_length(gap);
+    struct device_request *request = &segment->fetching->request.io;
+    request->begin = both.begin;
+    request->end = both.end;
+    request->bytes = range_length(both);
+    return true;
+}
+
+static void fetch_gap(struct stream *stream, struct range gap)
+{
+    if (stream->view->file->volume->type->gathers_reads &&
+        (join_request(stream, gap, gap.begin - 1) ||
+         (gap.end < INT64_MAX && join_request(stream, gap, gap.end))))
+        return;
+    struct rpc *rpc = rpc_new(stream, STORAGE_READ, gap, fetched, NULL);
+    rpc->owner = page_cache_expect(&stream->view->client->cache, &stream->cached, gap, rpc);
+    rpc_submit(rpc);
+}
+
 static void fetch(struct stream *stream, struct range range)
 {
     int64_t rpc_size = stream->view->file->volume->settings->fs_rpc_size;
     for (struct range gap; !range_is_empty(gap = page_cache_first_gap(&stream->cached, range));
          range.begin = gap.end) {
         gap.end = gap.begin + MIN(range_length(gap), rpc_size);
-        rpc_submit(rpc_new(stream, STORAGE_READ, gap, fetched,
-                           page_cache_expect(&stream->view->client->cache, &stream->cached, gap)));
+        fetch_gap(stream, gap);
     }
 }
 

@@ -52,35 +52,55 @@ struct range page_cache_first_gap(const struct range_map *map, struct range rang
     return (struct range){range.begin, segment ? segment->range.begin : range.end};
 }
 
+static bool can_grow(const struct segment *segment)
+{
+    return segment && !segment->fetching &&
+           range_length(segment->range) < segment->cache->limit / LEAST_SEGMENTS;
+}
+
+/* Joins both neighbours, so that the order in which pieces come does not decide how many fit. */
+static void fill_gap(struct page_cache *cache, struct range_map *map, struct range gap)
+{
+    struct segment *before = range_map_last_beginning_before(map, gap.begin),
+                   *after = range_map_first_ending_after(map, gap.end);
+    int64_t unread = 0;
+    if (can_grow(after) && after->range.begin == gap.end) {
+        gap.end = after->range.end;
+        unread = after->unread;
+        drop(after);
+    }
+    struct segment *segment = before;
+    if (can_grow(before) && before->range.end == gap.begin) {
+        leave_cache(before);
+        before->range.end = gap.end;
+    } else {
+        segment = segment_new(cache, map, gap);
+    }
+    segment->unread += unread;
+    enter_cache(segment);
+}
+
 void page_cache_keep(struct page_cache *cache, struct range_map *map, struct range range)
 {
     if (cache->limit == 0)
         return;
     for (struct range gap; !range_is_empty(gap = page_cache_first_gap(map, range));
-         range.begin = gap.end) {
-        struct segment *last = range_map_last_beginning_before(map, gap.begin);
-        if (last && last->range.end == gap.begin && !last->fetching &&
-            range_length(last->range) < cache->limit / LEAST_SEGMENTS) {
-            leave_cache(last);
-            last->range.end = gap.end;
-            enter_cache(last);
-        } else {
-            enter_cache(segment_new(cache, map, gap));
-        }
-    }
+         range.begin = gap.end)
+        fill_gap(cache, map, gap);
 }
 
-struct segment *page_cache_expect(struct page_cache *cache, struct range_map *map, struct range gap)
+struct segment *page_cache_expect(struct page_cache *cache, struct range_map *map, struct range gap,
+                                  struct rpc *rpc)
 {
     struct segment *segment = segment_new(cache, map, gap);
-    segment->fetching = true;
+    segment->fetching = rpc;
     segment->unread = range_length(gap);
     return segment;
 }
 
 void page_cache_receive(struct segment *segment)
 {
-    segment->fetching = false;
+    segment->fetching = NULL;
     wait_list_broadcast(&segment->waiting);
     enter_cache(segment);
 }

@@ -14,7 +14,7 @@ struct segment {
     struct range range;
     struct page_cache *cache;
     struct range_map *map; /* of all that the cache has of that object */
-    bool fetching;         /* it is on its way, and takes no room yet */
+    struct rpc *fetching;  /* if not NULL, it is on its way, and takes no room yet */
     int64_t unread;        /* what has been fetched, and no call has asked for */
     struct wait_list waiting;
     GList in_cache;
@@ -25,9 +25,9 @@ struct range page_cache_first_gap(const struct range_map *map, struct range rang
 
 void page_cache_keep(struct page_cache *cache, struct range_map *map, struct range range);
 
-/* A segment for a gap that is being fetched, and the end of that, which wakes its waiters. */
-struct segment *page_cache_expect(struct page_cache *cache, struct range_map *map,
-                                  struct range gap);
+/* A segment for a gap that `rpc` fetches, and the end of that, which wakes its waiters. */
+struct segment *page_cache_expect(struct page_cache *cache, struct range_map *map, struct range gap,
+                                  struct rpc *rpc);
 void page_cache_receive(struct segment *segment);
 
 /* What is being fetched stays. */

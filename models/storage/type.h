@@ -29,6 +29,7 @@ struct fs_type {
     const struct fs_default *on_disks; /* further defaults under fs.medium=disk; may be NULL */
     bool ideal_targets;                /* they have no medium, unless fs.medium names one */
     bool one_buffer;                   /* a node's writes to a file take turns; see file_buffer.c */
+    bool gathers_reads;                /* neighbours that wait for their turn leave together */
     bool per_node;                     /* every node has its own */
     bool close_to_open;      /* close and fcntl locks flush; open and fcntl locks revalidate */
     bool local_record_locks; /* fcntl locks cost no message */

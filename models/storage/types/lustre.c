@@ -39,6 +39,7 @@ const struct fs_type fs_type_lustre = {
     .striping = STRIPING_PER_FILE,
     .has_lfs_layouts = true,
     .locking = LOCKING_EXTENTS,
+    .gathers_reads = true,
 
     .folders = FOLDERS_STRIPED,
     .objects = OBJECTS_MADE_AHEAD,

@@ -161,6 +161,13 @@ class Servers(Bare):
             run = self.bare(*steps, ranks=2, target_cache=cache, read_ahead="4MiB")
             self.assertEqual(run.counts["bytes_read"], from_target * MIB, cache)
 
+    def test_it_holds_as_many_bytes_in_whatever_order_they_come(self):
+        count = 70000  # of 4 KiB: 273 MiB, from the last to the first
+        run = self.bare("open:f:direct", "only:0", f"base:{(count - 1) * PAGE}",
+                        write(PAGE, count, 0, -PAGE), "time", "only:1", "base:0",
+                        read(count * PAGE, 1, 0), ranks=2, target_cache="16GiB")
+        self.assertEqual((run.counts["bytes_written"], run.counts["bytes_read"]), (count * PAGE, 0))
+
     def test_lustre_keeps_data_for_disks_but_not_for_flash(self):
         self.existing("f", MIB)
         for medium, times in (("disk", 1), ("flash", 2)):
@@ -187,6 +194,15 @@ class Clients(Bare):
         run = self.bare("open:f", write(MIB, 64), "time", read(MIB, 64), "time",
                         process_bandwidth="1GBps", options=["--set=node.copy_bandwidth=5GBps"])
         self.assert_close(run.times[1], 64 * MIB / 5e9, 0.03)
+
+    def test_lustre_gathers_neighbouring_reads_that_wait_for_their_turn(self):
+        self.existing("f", MIB)
+        # Of eight ranks' reads, two leave at once. The other six leave in requests of `rpc_size`.
+        for rpc_size, stride, requests in ((MIB, 1, 2 + 1), (128 * KIB, 1, 2 + 3), (MIB, 2, 8)):
+            run = self.bare("open:f", "time", read(64 * KIB, 1, stride * 64 * KIB), ranks=8,
+                            per_node=8, rpcs_in_flight=2, rpc_size=rpc_size, read_ahead=0)
+            self.assertEqual((run.counts["requests"], run.counts["bytes_read"]),
+                             (requests, 8 * 64 * KIB))
 
     def test_beegfs_gathers_one_ranks_writes_but_not_interleaved_ones(self):
         how = {"type": "beegfs", "stripe_count": 1, "target_latency": "10ms"}
