@@ -11,12 +11,18 @@ static bool defines_id(const xmlNode *element)
            !element_is(element, "link_ctn") && !element_is(element, "host_link");
 }
 
-static void set_property(xmlNode *owner, const char *id, const char *value)
+static xmlNode *find_property(xmlNode *owner, const char *id)
 {
     xmlNode *property = NULL;
     FOR_EACH_CHILD(child, owner)
     if (element_is(child, "prop") && g_strcmp0(element_get(child, "id"), id) == 0)
         property = child;
+    return property;
+}
+
+static void set_property(xmlNode *owner, const char *id, const char *value)
+{
+    xmlNode *property = find_property(owner, id);
     if (!property) {
         property = xmlNewDocNode(owner->doc, NULL, BAD_CAST "prop", NULL);
         property->line = owner->line;
@@ -28,6 +34,18 @@ static void set_property(xmlNode *owner, const char *id, const char *value)
             xmlAddChild(owner, property);
     }
     element_set(property, "value", value);
+}
+
+/* New stripes would have no effect under the owner's default layout. The XML must say that this is
+ * withdrawn, since a trace keeps the XML and not the edit. */
+static void withdraw_default_layout(xmlNode *owner)
+{
+    const xmlNode *property = find_property(owner, "fs.layouts");
+    const char *layouts = property ? element_get(property, "value") : NULL;
+    if (!layouts || g_str_has_suffix(layouts, "; -d"))
+        return;
+    g_autofree char *withdrawn = g_strconcat(layouts, "; -d", NULL);
+    set_property(owner, "fs.layouts", withdrawn);
 }
 
 static bool apply_edit(xmlDoc *document, const char *id, const char *attribute, const char *value,
@@ -45,6 +63,9 @@ static bool apply_edit(xmlDoc *document, const char *id, const char *attribute, 
         const struct element_rule *rule = schema_element(each);
         if (strchr(attribute, '.')) {
             set_property(each, attribute, value);
+            if (g_str_equal(attribute, "fs.stripe_count") ||
+                g_str_equal(attribute, "fs.stripe_size"))
+                withdraw_default_layout(each);
             edited = true;
             continue;
         }

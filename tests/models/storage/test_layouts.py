@@ -99,6 +99,15 @@ class Folders(Layouts):
         run = self.script(*steps[:3], zones=zones, stripe_count=1)
         self.assertEqual(written(run, "/a"), [4, 0])
 
+    def test_a_zones_stripes_replace_its_default_layout(self):
+        steps = [step for path in ("f", "out/f") for step in (f"open:{path}", write(4 * MIB, 1))]
+        for default in ("-c 2", "-E 1M -E eof -c 2;"):
+            zones = zone("a", mount="/", type="lustre", targets=4, layouts=f"-c 3 out; {default}")
+            run = self.script(*steps, zones=zones, options=[
+                "--set=a:fs.stripe_count=4", "--set=a:fs.stripe_size=2MiB", "--trace", "t.trace"])
+            self.assertEqual(layouts(run.summary), {"-c 4 -S 2M": 1, "-c 3 -S 2M": 1})
+            self.assert_replays(run, self.folder)
+
     def test_other_types(self):
         self.assertEqual(self.text("-c 2 -S 512K", type="beegfs"), "-c 2 -S 512K")
         for kind, layout in (("gpfs", "-c 2"), ("beegfs", PROGRESSIVE), ("beegfs", "-C 9")):
@@ -138,6 +147,11 @@ class Folders(Layouts):
                              "fs.layouts=-E 1M -E eof -c 2; -C 32 out").stdout
         self.assertIn("files have -E 1M -c 1 -S 1M -E eof -c 2 -S 1M\n"
                       "    files in out have -C 32 -S 1M\n", shown)
+
+    def test_a_folders_name_may_hold_any_letters_in_any_locale(self):
+        shown = self.farside("platform", "show", "--set=fs.type=lustre",
+                             "--set=fs.layouts=-c 2 d\u00e9j\u00e0", env={"LC_ALL": "C"}).stdout
+        self.assertIn("files in d\u00e9j\u00e0 have -c 2", shown)
 
     def test_a_finding_offers_no_setting_that_a_folder_overrules(self):
         def offer(**fs):
