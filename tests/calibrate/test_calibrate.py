@@ -1,6 +1,7 @@
 """`farside calibrate` recovers the settings that made its data, from each kind of input."""
 
 import csv
+import html
 import math
 import re
 
@@ -56,6 +57,11 @@ class Calibrate(harness.Case):
         result = self.farside("run", "-n", 4, "--ranks-per-node", 2, *PLATFORM, *STEERING,
                               *harness.set_options(truth), PROBE, "--quick", *cases)
         return self.write("probe.csv", result.stdout)
+
+    def test_a_setting_may_hold_any_letters_in_any_locale(self):
+        self.calibrate(self.write("ior.txt", IOR), "--steps=0", "--set=fs.untimed=d\u00e9j\u00e0",
+                       env={"LC_ALL": "C"})
+        self.assertEqual(html.unescape(self.text_of("fs.untimed")), "d\u00e9j\u00e0")
 
     def test_recovers_settings_from_the_probe(self):
         truth = {"tree:bw": 5e9, "tree:lat": 8e-7, "rma.overhead": 4e-7, "node.latency": 3e-7,
