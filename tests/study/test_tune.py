@@ -16,6 +16,18 @@ AXES = [
     "hint.cb_buffer_size=4194304,16777216",
     "hint.romio_cb_write=enable",
 ]
+TWO_FILE_SYSTEMS = """<?xml version="1.0"?>
+<platform version="4.1"><zone id="world" routing="Full">
+  <cluster id="c" prefix="n" suffix="" radical="0-3" speed="1Gf" core="4" bw="10GBps" lat="1us"/>
+  <zone id="a" routing="None">
+    <prop id="fs.mount" value="/a"/><prop id="fs.type" value="lustre"/>
+  </zone>
+  <zone id="b" routing="None">
+    <prop id="fs.mount" value="/b"/><prop id="fs.type" value="lustre"/>
+    <prop id="fs.targets" value="8"/>
+  </zone>
+</zone></platform>
+"""
 
 
 class Tune(harness.Case):
@@ -65,6 +77,40 @@ class Tune(harness.Case):
                                                             "cray_cb_write_lock_mode"})
         entries = ":".join(f"{key}={value}" for key, value in hints.items())
         self.assertIn(f"export MPICH_MPIIO_HINTS='*:{entries}'\n", advice)
+
+    def advice(self, *options, script=""):
+        """For a checkpoint and a log, from a poor start."""
+        self.write("poor", "romio_cb_write disable\n")
+        (self.folder / "logs").mkdir(exist_ok=True)
+        job = (f"{script}\n{harness.program('measured')} checkpoint 64 4 2 2 out.dat\n"
+               f"{harness.program('storage_script')} open:logs/a write:4096:1:4096:4096")
+        return self.farside("tune", "-o", "hints", "--budget", 3, "--keep", "--", "run", "-n", 16,
+                            "--ranks-per-node", 4, "--set=compute.mode=off",
+                            "--set=io.data=discard", *options, "sh", "-ec", job,
+                            env={"ROMIO_HINTS": "poor"}).stdout
+
+    def test_it_leaves_alone_the_layouts_that_it_did_not_vary(self):
+        advice = self.advice("--platform=fat-tree-lustre", script="lfs setstripe -c 3 logs")
+        self.assertIn("striping_factor ", advice)
+        self.assertIn("1 file kept the layout of a folder", advice)
+        self.assertNotIn("lfs setstripe", advice)
+
+    def test_it_offers_no_stripes_that_changed_no_file(self):
+        advice = self.advice("--platform=fat-tree-lustre", "--set=fs.layouts=-c 3", script=(
+            "export MPICH_MPIIO_HINTS='*:striping_factor=2:striping_unit=1048576'"))
+        self.assertIn("romio_cb_write enable\n", advice)
+        self.assertNotRegex(advice, "striping_|lfs setstripe")
+
+    def test_it_restripes_the_busiest_file_system_and_no_other(self):
+        self.write("two.xml", TWO_FILE_SYSTEMS)
+        self.advice("--platform=two.xml", "--set=fs.map=.=/b,logs=/a")
+        runs = [json.loads(path.read_text())["file_systems"]
+                for path in self.folder.glob("hints.points/*/summary.json")]
+        counts = {mount: {layout["layout"].split()[1] for run in runs for each in run
+                          if each["mount"] == mount for layout in each["layouts"]}
+                  for mount in ("/a", "/b")}
+        self.assertEqual(counts["/a"], {"1"})
+        self.assertIn("8", counts["/b"])
 
     def test_a_program_without_mpi_io_is_refused(self):
         command = ["run", "-n", 2, harness.program("workloads"), "halo"]

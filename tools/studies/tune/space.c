@@ -72,6 +72,8 @@ bool space_from_summary(struct space *space, JsonObject *summary)
     JsonObject *file = json_array_get_object_element(json_object_get_array_member(io, "files"), 0);
     *space = (struct space){.nodes = (int)json_object_get_int_member(summary, "nodes"),
                             .type = json_object_get_string_member(system, "type"),
+                            .mount = json_object_get_string_member(system, "mount"),
+                            .zone = json_object_get_string_member_with_default(system, "zone", ""),
                             .strategy = json_object_get_string_member(file, "strategy"),
                             .obeyed = json_object_get_array_member(io, "obeyed_hints")};
     /* Elsewhere stripes are fixed when the file system is made, or no hint sets them. */
@@ -110,6 +112,44 @@ const char *space_forced_hint(JsonObject *summary)
         if (json_object_has_member(forced, tuned[i]))
             return tuned[i];
     return NULL;
+}
+
+/* NULL if the run did not use the file system. */
+static JsonArray *layouts_in(const struct space *space, JsonObject *summary)
+{
+    JsonArray *all = json_object_get_array_member(summary, "file_systems");
+    for (unsigned i = 0; i < json_array_get_length(all); i++) {
+        JsonObject *system = json_array_get_object_element(all, i);
+        if (g_str_equal(json_object_get_string_member(system, "mount"), space->mount))
+            return json_object_get_array_member(system, "layouts");
+    }
+    return NULL;
+}
+
+static int64_t files_with(JsonArray *layouts, const char *member, const char *value)
+{
+    int64_t files = 0;
+    for (unsigned i = 0; layouts && i < json_array_get_length(layouts); i++) {
+        JsonObject *layout = json_array_get_object_element(layouts, i);
+        if (g_str_equal(json_object_get_string_member(layout, member), value))
+            files += json_object_get_int_member(layout, "files");
+    }
+    return files;
+}
+
+struct restriping space_restriping(const struct space *space, JsonObject *baseline,
+                                   JsonObject *trial)
+{
+    JsonArray *before = layouts_in(space, baseline), *after = layouts_in(space, trial);
+    struct restriping restriping = {.in_folders = files_with(after, "from", "folder"),
+                                    .by_default = files_with(after, "from", "settings")};
+    for (unsigned i = 0; after && i < json_array_get_length(after); i++) {
+        const char *layout =
+            json_object_get_string_member(json_array_get_object_element(after, i), "layout");
+        restriping.changed |=
+            files_with(before, "layout", layout) != files_with(after, "layout", layout);
+    }
+    return restriping;
 }
 
 struct choice space_first_guess(const struct space *space)
@@ -165,7 +205,7 @@ char *choice_as_hints(const struct space *space, struct choice choice)
 {
     GString *text = g_string_new(NULL);
     int64_t stripes = value_of(space, choice, KNOB_STRIPE_COUNT);
-    if (stripes > 0)
+    if (stripes > 0 && !space->stripes_are_fixed)
         g_string_printf(text, "striping_factor %" PRId64 "\nstriping_unit %" PRId64 "\n", stripes,
                         value_of(space, choice, KNOB_STRIPE_SIZE));
     const char *buffering = value_of(space, choice, KNOB_COLLECTIVE) ? "enable" : "disable";
@@ -208,9 +248,10 @@ char **choice_as_options(const struct space *space, struct choice choice)
 {
     char **options = g_new0(char *, 3);
     if (value_of(space, choice, KNOB_STRIPE_COUNT) > 0) {
-        options[0] = g_strdup_printf("--set=fs.stripe_count=%" PRId64,
+        const char *colon = *space->zone ? ":" : "";
+        options[0] = g_strdup_printf("--set=%s%sfs.stripe_count=%" PRId64, space->zone, colon,
                                      value_of(space, choice, KNOB_STRIPE_COUNT));
-        options[1] = g_strdup_printf("--set=fs.stripe_size=%" PRId64,
+        options[1] = g_strdup_printf("--set=%s%sfs.stripe_size=%" PRId64, space->zone, colon,
                                      value_of(space, choice, KNOB_STRIPE_SIZE));
     }
     return options;
@@ -218,7 +259,7 @@ char **choice_as_options(const struct space *space, struct choice choice)
 
 char *choice_as_setstripe(const struct space *space, struct choice choice)
 {
-    if (value_of(space, choice, KNOB_STRIPE_COUNT) == 0)
+    if (value_of(space, choice, KNOB_STRIPE_COUNT) == 0 || space->stripes_are_fixed)
         return NULL;
     int64_t size = value_of(space, choice, KNOB_STRIPE_SIZE);
     return g_strdup_printf("lfs setstripe -c %" PRId64 " -S %" PRId64 "%c OUTPUT_FOLDER",

@@ -22,7 +22,10 @@ struct space {
     int64_t stops[KNOB_COUNT][MOST_STOPS];
     int stop_count[KNOB_COUNT];
     int nodes;
-    const char *type; /* of the file system */
+    bool stripes_are_fixed; /* they were found to have no effect, and are not offered */
+    const char *type;       /* of the file system */
+    const char *mount;
+    const char *zone; /* by which --set reaches that; empty for the first */
     const char *strategy;
     JsonArray *obeyed; /* the keys of hints */
 };
@@ -40,6 +43,16 @@ const char *space_forced_hint(JsonObject *summary);
 
 /* The usual advice: all targets, and an aggregator on each node. */
 struct choice space_first_guess(const struct space *space);
+
+/* What a trial's stripes did to the files of the busiest file system. */
+struct restriping {
+    bool changed;       /* some file has another layout than in the baseline */
+    int64_t in_folders; /* files that kept a layout of fs.layouts or of a script's lfs */
+    int64_t by_default; /* files that took the file system's stripes */
+};
+
+struct restriping space_restriping(const struct space *space, JsonObject *baseline,
+                                   JsonObject *trial);
 
 /* The text of a ROMIO_HINTS file. The caller frees each. */
 char *choice_as_hints(const struct space *space, struct choice choice);

@@ -7,6 +7,7 @@
 #include "studies/study/warnings.h"
 #include "studies/tune/search.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,21 +60,38 @@ static void print_gain(const struct search *search, const struct point *before)
                units_format(before->seconds, UNIT_TIME).text);
 }
 
+/* On a folder that has a layout, `lfs setstripe` would change files that no trial has changed. But
+ * Open MPI takes stripes from no variable. */
+static void advise_on_folders(const struct space *space, struct choice choice,
+                              struct restriping restriping)
+{
+    g_autofree char *setstripe = choice_as_setstripe(space, choice);
+    if (setstripe && (restriping.by_default > 0 || restriping.in_folders == 0 ||
+                      g_str_equal(space->strategy, "vulcan")))
+        printf("  %s\n", setstripe);
+    if (restriping.in_folders > 0)
+        printf("\n%" PRId64 " file%s kept the layout of a folder, which tune does not vary; "
+               "try sweep --vary fs.layouts.\n",
+               restriping.in_folders, restriping.in_folders == 1 ? "" : "s");
+}
+
 static bool give_advice(const struct search *search, const struct point *baseline, const char *path,
                         GError **error)
 {
     if (!search->best_point || search->best_point->durable_seconds >= baseline->durable_seconds)
         return keep_present_hints(search, baseline->durable_seconds, path, error);
-    g_autofree char *hints = choice_as_hints(search->space, search->best);
-    g_autofree char *setstripe = choice_as_setstripe(search->space, search->best);
-    g_autofree char *export = choice_as_export(search->space, search->best, path);
+    struct space space = *search->space;
+    struct restriping restriping =
+        space_restriping(&space, baseline->summary, search->best_point->summary);
+    space.stripes_are_fixed = !restriping.changed;
+    g_autofree char *hints = choice_as_hints(&space, search->best);
+    g_autofree char *export = choice_as_export(&space, search->best, path);
     if (!output_write(path, hints, error))
         return false;
     print_gain(search, baseline);
     printf("\n%s\nTo use it:\n", hints);
     printf("  %s\n", export);
-    if (setstripe)
-        printf("  %s\n", setstripe);
+    advise_on_folders(&space, search->best, restriping);
     return true;
 }
 
