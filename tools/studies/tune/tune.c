@@ -70,8 +70,7 @@ static void advise_on_folders(const struct space *space, struct choice choice,
                       g_str_equal(space->strategy, "vulcan")))
         printf("  %s\n", setstripe);
     if (restriping.in_folders > 0)
-        printf("\n%" PRId64 " file%s kept the layout of a folder, which tune does not vary; "
-               "try sweep --vary fs.layouts.\n",
+        printf("\n%" PRId64 " file%s kept the layout of a folder, which tune does not vary.\n",
                restriping.in_folders, restriping.in_folders == 1 ? "" : "s");
 }
 
