@@ -18,6 +18,7 @@ enum { DEED_COPIED_AT_ONCE = 1 << 20 };
 struct deed_terms {
     int requests, replies; /* the watched process's descriptors of two pipes */
     bool times_computing;
+    bool is_script; /* its child is a script of MPI programs, which is brood 0 unannounced */
 };
 
 struct deed_request {
@@ -31,7 +32,7 @@ struct deed_request {
     } kind;
     int brood;
     int released; /* the process that may now go on, or 0 */
-    int64_t now;  /* simulated, in nanoseconds */
+    int64_t now;  /* simulated, in picoseconds */
 };
 
 enum deed_kind {
@@ -53,7 +54,8 @@ enum deed_kind {
     /* On nothing: */
     DEED_SYNC_ALL,
     DEED_SLEEP,   /* for `amount` nanoseconds. The release ends it */
-    DEED_WAKE,    /* a signal has cut that short */
+    DEED_PROGRAM, /* likewise, a script's MPI program has run until the time `amount` */
+    DEED_WAKE,    /* a signal has cut either short */
     DEED_COMPUTE, /* nanoseconds: `amount` in user mode, and `offset` in all */
     DEED_BIRTH,   /* of the process `detail` */
     DEED_REAP,    /* likewise */

@@ -120,6 +120,18 @@ bool overlay_watch_children(int terms, GError **error)
     return !greeting.error || error_set(error, "ptrace: %s", g_strerror(greeting.error));
 }
 
+int64_t overlay_advance_script(int64_t until)
+{
+    volatile struct overlay_advance advance = {until, -1};
+    ask(OVERLAY_ADVANCE, &advance, NULL);
+    return advance.began;
+}
+
+void overlay_leave_script(void)
+{
+    ask(OVERLAY_LET_GO, NULL, NULL);
+}
+
 bool overlay_is_lack_of_room(int error)
 {
     return error == ENOSPC || error == EDQUOT || error == EFBIG;

@@ -66,5 +66,14 @@ bool overlay_join_nodes(GError **error);
  * debugger, and where ptrace is forbidden. */
 bool overlay_watch_children(int terms, GError **error);
 
+/* For a process of a watched script that stands in for a simulation, which its next child runs.
+ * Waits until the script's clock has reached `until`, or a signal comes; the clock then waits for
+ * the next call. Returns when this process began its program, or -1 if there is no such clock.
+ * Times are in picoseconds. */
+int64_t overlay_advance_script(int64_t until);
+
+/* Takes this process out of a watched script, so that it may trace its children. */
+void overlay_leave_script(void);
+
 /* Whether an errno means that the host has no room, which says nothing of the modelled machine. */
 bool overlay_is_lack_of_room(int error);

@@ -20,11 +20,19 @@ enum overlay_request {
     OVERLAY_LOSS,  /* struct overlay_loss */
     OVERLAY_JOIN,  /* with a reply */
     OVERLAY_LEAVE, /* with a reply */
+    /* From a process of a watched script, in a view or not: */
+    OVERLAY_ADVANCE, /* struct overlay_advance */
+    OVERLAY_LET_GO,
 };
 
 struct overlay_loss {
     int fd;
     int64_t offset; /* the answer takes its place */
+};
+
+struct overlay_advance {
+    int64_t until;
+    int64_t began; /* the answer */
 };
 
 struct overlay_filter {

@@ -15,6 +15,7 @@
 #include "preload/waits/stall.h"
 #include "preload/waits/threads.h"
 #include "preload/waits/vigil.h"
+#include "preload/waits/visit.h"
 #include "rank/children/children.h"
 #include "sim/files.h"
 
@@ -40,6 +41,7 @@ static bool init(GError **error)
                                                     stall_watch, notices_post_signal};
     children_set_parents(&parents);
     host_descriptor_limit(); /* raises it, as one process holds the open files of every rank */
+    visit_note_process();
     memory_init();
     surroundings_init();
     life_catch_exits();

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/prefix.h"
 #include "base/shell.h"
+#include "overlay/overlay.h"
 #include "preload/library.h"
 #include "preload/life.h"
 #include "preload/loader/interpose.h"
@@ -11,6 +12,7 @@
 #include "preload/loader/private.h"
 #include "preload/posix/standard.h"
 #include "preload/runtime.h"
+#include "preload/stand_in.h"
 #include "sim/overwrite.h"
 #include "sim/receipt.h"
 #include "sim/script_layouts.h"
@@ -33,7 +35,7 @@ static off_t first_input; /* the position in standard input, or -1 */
 
 static _Noreturn void refuse(const char *problem, const char *advice)
 {
-    receipt_sign(g_getenv(LAUNCH_RECEIPT));
+    receipt_sign(g_getenv(LAUNCH_RECEIPT), -1);
     message_print("%s %s\n  %s", program_invocation_name, problem, advice);
     _exit(EXIT_FAILURE);
 }
@@ -121,7 +123,8 @@ static int simulate(int argc, char **argv, char **environment)
     if (copies && !g_str_equal(copies, "1"))
         refuse("was started by mpiexec or srun, so each copy would be a whole simulation",
                "leave that launcher out, and give the ranks to Farside: farside run -n N PROGRAM");
-    receipt_sign(g_getenv(LAUNCH_RECEIPT));
+    struct script_place place = stand_in_begin();
+    receipt_sign(g_getenv(LAUNCH_RECEIPT), place.start);
     if (!read_options(&options, &error))
         message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);
     /* Behind a script, only now are the program's own arguments and standard input known. */
@@ -143,7 +146,8 @@ static int simulate(int argc, char **argv, char **environment)
                                          .script_layouts = layouts,
                                          .jobs = &job,
                                          .job_count = 1,
-                                         .payload = true});
+                                         .payload = true,
+                                         .end = place.end});
 }
 
 static void check_program(void)
@@ -154,6 +158,14 @@ static void check_program(void)
                LAUNCH_REBUILD_ADVICE);
     if (state == UNDECIDED && private_needs(0, LIBRARY_MPICH))
         refuse("is built for gprof, which cannot tell ranks apart", "build it again without -pg");
+}
+
+static bool may_be_debugger(void)
+{
+    static const char name[] = "\0ptrace";
+    const struct object *program = object_at(0);
+    return memmem(object_address(program, DT_STRTAB), object_number(program, DT_STRSZ), name,
+                  sizeof name) != NULL;
 }
 
 INTERPOSE int start_main(main_function *main, int argc, char **argv, void (*old_init)(void),
@@ -173,6 +185,8 @@ int start_main(main_function *main, int argc, char **argv, void (*old_init)(void
     first_folder = g_get_current_dir();
     int error = errno;
     first_input = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    if (may_be_debugger())
+        overlay_leave_script();
     errno = error;
     return real(main, argc, argv, old_init, fini, loader_fini, stack_end);
 }

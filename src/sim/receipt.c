@@ -20,7 +20,7 @@ static int open_receipt(void)
     return own_receipt ? open(own_receipt, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
 }
 
-/* An entry is a process id, any summary, and a zero byte. One write keeps it in one piece. */
+/* An entry is a process id, a start or a summary, and a zero byte. One write keeps it whole. */
 static void add_entry_and_close(int receipt, const char *summary)
 {
     if (receipt < 0)
@@ -32,10 +32,11 @@ static void add_entry_and_close(int receipt, const char *summary)
     close(receipt);
 }
 
-void receipt_sign(const char *path)
+void receipt_sign(const char *path, sim_time start)
 {
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, start);
     own_receipt = g_strdup(path);
-    add_entry_and_close(open_receipt(), "");
+    add_entry_and_close(open_receipt(), text);
 }
 
 static char *read_all(const char *path, const char **end)
@@ -124,6 +125,7 @@ GArray *receipt_read(const char *path)
     for (char *at = text; at < end; at += strlen(at) + 1) {
         struct receipt_entry entry = {.process = (int)strtol(at, &at, 10)};
         entry.summary = json_text_parse(at);
+        entry.start = g_ascii_strtoll(at, NULL, 10);
         g_array_append_val(entries, entry);
     }
     return entries;

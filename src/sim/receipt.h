@@ -4,8 +4,9 @@
 
 #include "summary/observer.h"
 
-/* Notes that this process begins a simulation. `path` is NULL if no launcher started it. */
-void receipt_sign(const char *path);
+/* Notes that this process begins a simulation. `path` is NULL if no launcher started it.
+ * `start` is on the clock of the script around it, or -1. */
+void receipt_sign(const char *path, sim_time start);
 
 /* A program writes its outputs between these two, and no other does meanwhile. The first moves
  * those of the program before it out of the way, and returns false if it cannot. */
@@ -18,6 +19,7 @@ char *receipt_folder_for(const char *output);
 struct receipt_entry {
     int process;
     JsonObject *summary; /* NULL for a beginning */
+    sim_time start;      /* of a beginning */
 };
 
 /* The entries, in the order in which they were made. */

@@ -21,6 +21,7 @@
 
 static struct run_description run;
 static struct {
+    const struct sim_request *request;
     bool quiet;
     int running; /* ranks that have not ended */
     sim_time *job_ends;
@@ -41,9 +42,16 @@ static void note_failure(int status, char *text)
     state.failure = text;
 }
 
+static void publish_end(void)
+{
+    if (state.request->end)
+        *state.request->end = engine_now();
+}
+
 /* The run is over. The engine goes on, unobserved, only to learn when the data is durable. */
 static void on_last_rank_end(void)
 {
+    publish_end();
     state.end = engine_mark();
     state.durability.backlog = storage_backlog();
     event_channels_close();
@@ -90,6 +98,7 @@ static int close_run(struct ending ending, int status)
         engine_rewind(state.end);
     else
         state.durability.backlog = storage_backlog();
+    publish_end();
     ending.time = engine_now();
     ending.durability = state.durability;
     ending.critical_path = engine.path;
@@ -99,7 +108,7 @@ static int close_run(struct ending ending, int status)
     for (int job = 0; state.running > 0 && job < run.job_count; job++)
         state.job_ends[job] = MAX(state.job_ends[job], MAX(engine_now(), run.jobs[job].start));
     g_autoptr(GError) error = NULL;
-    if (!overlay_join_nodes(&error)) {
+    if (!state.request->only_keeps_time && !overlay_join_nodes(&error)) {
         message_print("%s", error->message);
         ending.outcome = ending.error ? ending.outcome : "failed";
         ending.error = ending.error ? ending.error : error->message;
@@ -194,6 +203,7 @@ int sim_run(const struct sim_request *request)
         output_discard_all();
         return EXIT_FAILURE;
     }
+    state.request = request;
     state.quiet = request->options->quiet;
     start_ranks(request);
     message_on_fatal(end_on_fatal);

@@ -26,7 +26,9 @@ struct sim_request {
     const char *script_layouts; /* see script_layouts.h; may be NULL */
     const struct sim_job *jobs;
     int job_count;
-    bool payload; /* false for a replay */
+    bool payload;           /* false for a replay */
+    bool only_keeps_time;   /* for a script, so the view of the files is not its concern */
+    volatile sim_time *end; /* if not NULL, it gets the predicted time as soon as that is known */
 };
 
 /* Runs to the end, prints the summary, writes the outputs and returns the exit status. Bad input

@@ -1,7 +1,8 @@
 enable_language(Fortran)
 
 farside_mpi_programs(process_state.c process_streams.c process_faults.c process_time.c
-                     process_spin.c process_threads.c process_cxx.cpp process_plugins.c)
+                     process_spin.c process_threads.c process_cxx.cpp process_plugins.c
+                     process_pause.c)
 target_compile_options(process_threads PRIVATE -fopenmp)
 target_link_options(process_threads PRIVATE -fopenmp)
 target_compile_definitions(process_cxx PRIVATE MPICH_SKIP_MPICXX)
@@ -19,6 +20,7 @@ target_include_directories(process_plugin PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 set_target_properties(process_plugin PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS}/plugins)
 add_executable(process_host process_host.c)
+add_executable(process_tracer process_tracer.c)
 set_target_properties(process_plugins process_host PROPERTIES BUILD_RPATH "$ORIGIN/plugins")
 
 foreach(name process_fortran process_arrays)
@@ -26,7 +28,7 @@ foreach(name process_fortran process_arrays)
   target_link_libraries(${name} PRIVATE mpichfort real_mpich)
   target_compile_options(${name} PRIVATE -g -O0)
 endforeach()
-set_target_properties(process_state_fixed process_host process_fortran process_arrays PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
+set_target_properties(process_state_fixed process_host process_tracer process_fortran process_arrays
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
 
-farside_script_tests(test_process.py test_launch.py test_scripts.py)
+farside_script_tests(test_process.py test_launch.py test_scripts.py test_script_clock.py)

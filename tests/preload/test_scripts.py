@@ -27,12 +27,14 @@ class Scripts(harness.Case):
         whole, parts = run.summary, run.summary["programs"]
         seconds = [part["predicted_seconds"] for part in parts]
         self.assertEqual([round(each * 1e6 / MIB) for each in seconds], [3, 1, 1])
+        own = whole["script_seconds"]  # the shell asks about its folder first
+        self.assertLess(own, 1e-3)
         self.assertIn("for the 3 MPI programs of sh", run.stderr)
         for total in (whole["predicted_seconds"], whole["durable_seconds"],
                       whole["jobs"][2]["end_seconds"], sum(whole["time_split_seconds"].values()),
                       sum(whole["critical_path"]["seconds_by_cause"].values())):
-            self.assert_close(total, sum(seconds))
-        self.assert_close(whole["jobs"][1]["start_seconds"], seconds[0])
+            self.assert_close(total, own + sum(seconds))
+        self.assert_close(whole["jobs"][1]["start_seconds"], own + seconds[0])
         self.assertEqual((whole["format"], whole["ranks"], whole["bound"]), (1, 1, "storage"))
         self.assertEqual(whole["calls"]["MPI_Init"]["count"], 3)
         self.assertEqual(whole["io"]["bytes_written"], MIB)
@@ -56,10 +58,12 @@ class Scripts(harness.Case):
                               + writing("a", 1), "--set", "compute.mode=measured")
         whole = run.summary
         one, other, last = (part["predicted_seconds"] for part in whole["programs"])
-        self.assertEqual([job["start_seconds"] for job in whole["jobs"]], [0, 0, max(one, other)])
+        starts = [job["start_seconds"] for job in whole["jobs"]]
+        self.assert_close(starts[2], max(starts[0] + one, starts[1] + other), 1e-9)
+        self.assertLess(max(starts[:2]), 1e-3)
         self.assertGreater(min(one, other), 0)
-        self.assertEqual(whole["predicted_seconds"], max(one, other) + last)
-        self.assert_close(sum(whole["time_split_seconds"].values()), max(one, other) + last, 1e-9)
+        for total in whole["predicted_seconds"], sum(whole["time_split_seconds"].values()):
+            self.assert_close(total, starts[2] + last, 1e-9)
 
     def test_unwritten_data_queues_for_the_targets(self):
         run = self.run_script(f"{writing('a', 8)}; {writing('b', 8)}", "--set", "fs.type=lustre")

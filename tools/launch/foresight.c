@@ -31,14 +31,15 @@ static int look_in_silence(const struct sim_options *options)
     struct sim_request request = {options, .jobs = &job, .job_count = 1};
     struct run_description run;
     return freopen("/dev/null", "w", stderr) && sim_set_up_storage(&request, &run, NULL)
-               ? FIRST_ANSWER + 2 * (int)sim_files_locality(&run) + storage_has_lustre()
+               ? FIRST_ANSWER + 4 * (int)sim_files_locality(&run) + 2 * storage_has_lustre() +
+                     run.settings->rank_time_children
                : EXIT_FAILURE;
 }
 
 /* A process sets up one platform for good, so a child does it. */
 struct foresight foresee(const struct sim_options *options, const struct binary *program)
 {
-    struct foresight nothing = {LOCAL_NOWHERE, false};
+    struct foresight nothing = {.local_files = LOCAL_NOWHERE};
     if (calls_mpi(program) || !can_be_read_twice(options->platform) ||
         !can_be_read_twice(options->hostfile))
         return nothing;
@@ -49,5 +50,6 @@ struct foresight foresee(const struct sim_options *options, const struct binary 
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     int answer = WEXITSTATUS(status) - FIRST_ANSWER;
-    return answer < 0 ? nothing : (struct foresight){(enum local_files)(answer / 2), answer % 2};
+    return answer < 0 ? nothing
+                      : (struct foresight){(enum local_files)(answer / 4), answer & 2, answer & 1};
 }

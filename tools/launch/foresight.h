@@ -8,6 +8,7 @@
 struct foresight {
     enum local_files local_files;
     bool has_lustre;
+    bool times_children;
 };
 
 /* Finds nothing for a command that is itself an MPI program, or whose options are faulty. */

@@ -8,6 +8,7 @@
 #include "launch/foresight.h"
 #include "launch/lfs.h"
 #include "launch/script.h"
+#include "launch/timekeeper.h"
 #include "overlay/overlay.h"
 #include "preload/loader/launch.h"
 #include "sim/files.h"
@@ -119,7 +120,7 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     g_auto(GStrv) environment = make_environment(options, receipt);
     pass_command(&environment, words);
     struct foresight ahead =
-        wrapper ? (struct foresight){LOCAL_NOWHERE, false} : foresee(options, program);
+        wrapper ? (struct foresight){.local_files = LOCAL_NOWHERE} : foresee(options, program);
     if (ahead.has_lustre)
         lfs_offer(&environment);
     struct child child = {words, wrapper ? NULL : program->path, environment,
@@ -130,11 +131,14 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     /* The nodes' disks outlast each of a script's programs. */
     if (ahead.local_files != LOCAL_NOWHERE && overlay_kind() == OVERLAY_NONE)
         sim_files_enter_nodes(ahead.local_files, NULL);
+    struct timekeeper keeper =
+        ahead.times_children ? timekeeper_start(options) : (struct timekeeper){0};
     int status;
     if (!child_run(&child, &status, &error))
         return fail(error);
+    g_autoptr(JsonObject) commands = timekeeper_finish(keeper);
     g_autoptr(GArray) entries = receipt_read(receipt);
-    if (!script_report(entries, options, command[0], &error) || !overlay_leave(&error))
+    if (!script_report(entries, commands, options, command[0], &error) || !overlay_leave(&error))
         return fail(error);
     return explain_end(command[0], status, entries->len > 0);
 }

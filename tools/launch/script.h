@@ -3,7 +3,9 @@
 
 #include "sim/options.h"
 
+#include <json-glib/json-glib.h>
+
 /* `entries` are the receipt's. If they are of more than one program, it prints their total and
- * writes the summary of them all. */
-bool script_report(const GArray *entries, const struct sim_options *options, const char *name,
-                   GError **error);
+ * writes the summary of them all. `commands` is the timekeeper's summary, or NULL. */
+bool script_report(const GArray *entries, JsonObject *commands, const struct sim_options *options,
+                   const char *name, GError **error);

@@ -26,6 +26,8 @@ static struct relative *relative_new(struct family *family, struct brood *brood)
 /* The pipe of requests is opened for writing too, so that it never reads as ended. */
 int family_watch(struct tracee_process *process, int terms)
 {
+    if (family_includes(process))
+        return EBUSY;
     g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", process->id, terms), *text = NULL;
     struct family family = {.id = process->id};
     size_t size = 0;
@@ -96,20 +98,28 @@ void family_add(const struct tracee_process *process, struct deed deed, const ch
 /* A child of the watched process that was not announced is no rank's, and runs freely. */
 void family_note_birth(struct tracee_process *process, const struct tracee_process *parent)
 {
-    const struct relative *elder = parent ? parent->relative : NULL;
+    struct relative *elder = parent ? parent->relative : NULL;
     struct family *family = elder ? elder->family : NULL;
-    if (!family || family->has_ended || (!elder->brood && family->request.kind == DEED_SETTLE))
+    if (elder && elder->stand_in.is_one) {
+        elder->stand_in.simulation = process->id;
+        process->is_let_go = true;
+        return;
+    }
+    if (!family || family->has_ended ||
+        (!elder->brood && !family->terms.is_script && family->request.kind == DEED_SETTLE))
         return;
     struct brood *brood = elder->brood ? elder->brood : family_brood(family, family->request.brood);
     struct relative *relative = process->relative = relative_new(family, brood);
     relative->in_brood.data = process;
+    relative->began = -1;
     g_queue_push_tail_link(&brood->members, &relative->in_brood);
     struct deed birth = {DEED_BIRTH, .detail = process->id};
     if (elder->brood) {
         g_array_append_val(elder->unreaped, process->id);
         family_add(parent, birth, NULL, NULL);
     } else {
-        relative->blocks_rank = family->request.kind == DEED_EXPECT_SPAWN;
+        relative->blocks_rank =
+            family->terms.is_script || family->request.kind == DEED_EXPECT_SPAWN;
         family->request.kind = DEED_SETTLE;
         log_deed(brood, birth, NULL, NULL);
     }
@@ -119,6 +129,10 @@ void family_note_exec(const struct tracee_process *process)
 {
     if (process->relative)
         process->relative->blocks_rank = false;
+    if (family_scripts(process)) {
+        process->relative->began = -1;
+        family_add_computing(process);
+    }
 }
 
 static int64_t nanoseconds_of(struct timeval time)
@@ -141,8 +155,10 @@ void family_note_usage(const struct tracee *tracee, const struct rusage *used)
     relative->used = (struct processor_time){user, all};
 }
 
-static void end_family(struct family *family)
+void family_end(struct family *family)
 {
+    if (family->has_ended)
+        return;
     family->has_ended = true;
     families = g_list_remove(families, family);
     close(family->requests);
@@ -158,7 +174,7 @@ void family_note_end(struct tracee_process *process, const siginfo_t *how)
         family_remark(process, (struct deed){DEED_END, how->si_code, .amount = how->si_status});
         g_queue_unlink(&relative->brood->members, &relative->in_brood);
     } else {
-        end_family(relative->family);
+        family_end(relative->family);
     }
     g_array_unref(relative->unreaped);
     g_clear_pointer(&process->relative, g_free);
@@ -179,6 +195,11 @@ void family_note_wait(const struct tracee_process *process)
 bool family_includes(const struct tracee_process *process)
 {
     return process->relative && process->relative->brood && !process->relative->family->has_ended;
+}
+
+bool family_scripts(const struct tracee_process *process)
+{
+    return family_includes(process) && process->relative->family->terms.is_script;
 }
 
 static const char *mount_of(const struct family *family, const char *path)

@@ -38,6 +38,16 @@ struct relative {
         int64_t asked, began; /* its processor time when first seen running, for that request */
     } slice;
     GArray *unreaped; /* the ids of its children */
+
+    /* In a script: */
+    int64_t began; /* when it ran its program, or -1 until it is next released */
+    struct stand_in {
+        bool is_one;
+        pid_t simulation;
+        int64_t until;
+        bool is_blocked;               /* the simulation was, at the last report */
+        int64_t switches, still_since; /* of that, off the processor; and in real microseconds */
+    } stand_in;
 };
 
 /* From now on the process's children are watched on the terms in its descriptor `terms`. Returns an
@@ -46,6 +56,9 @@ int family_watch(struct tracee_process *process, int terms);
 
 /* All that are being watched, as struct family. */
 const GList *family_list(void);
+
+/* Its children run freely from now on. */
+void family_end(struct family *family);
 
 struct brood *family_brood(struct family *family, int number);
 
@@ -62,6 +75,9 @@ void family_note_wait(const struct tracee_process *process);
 
 /* Whether the process descends from a watched one that is still running. */
 bool family_includes(const struct tracee_process *process);
+
+/* The same, for a script. */
+bool family_scripts(const struct tracee_process *process);
 
 /* Whether two paths are on different modelled file systems. Either may be NULL. */
 bool family_finds_apart(const struct tracee_process *process, const char *path, const char *other);

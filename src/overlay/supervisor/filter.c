@@ -26,6 +26,7 @@ void filter_begin(struct overlay_filter *filter, uint32_t last_known, uint32_t f
     add(filter, BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0);
     add_return(filter, for_unknown);
     add_load(filter, offsetof(struct seccomp_data, nr));
+    add(filter, BPF_JMP | BPF_JEQ | BPF_K, UINT32_MAX, 2, 0); /* a call that we have answered */
     add(filter, BPF_JMP | BPF_JGT | BPF_K, last_known, 0, 1);
     add_return(filter, for_unknown);
 }

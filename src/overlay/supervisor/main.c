@@ -5,6 +5,7 @@
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/pace.h"
 #include "overlay/supervisor/readers.h"
+#include "overlay/supervisor/script.h"
 #include "overlay/supervisor/state.h"
 #include "overlay/supervisor/witness.h"
 
@@ -34,6 +35,11 @@ static void resume(struct tracee *tracee, int signal_number)
 {
     if (!signal_number && pace_holds(tracee))
         return;
+    if (tracee->process->is_let_go && !has_view) {
+        ptrace(PTRACE_DETACH, tracee->id, NULL, GINT_TO_POINTER(signal_number));
+        tracee_remove(tracee);
+        return;
+    }
     bool stops = tracee->awaited || tracee->intent.under_way || readers_have_work(tracee) ||
                  stops_at_every_call(tracee);
     ptrace(stops ? PTRACE_SYSCALL : PTRACE_CONT, tracee->id, NULL, GINT_TO_POINTER(signal_number));
@@ -80,10 +86,12 @@ static void on_syscall_stop(struct tracee *tracee)
             readers_work(tracee);
         if (!is_watched || tracee->borrowed || !stops_at_every_call(tracee))
             return;
-        if (tracee->process->sieve == SIEVE_REFUSED)
-            witness_call_begins(tracee);
-        else
+        /* A script gets no sieve, as its MPI programs could not shed it. */
+        bool in_script = family_scripts(tracee->process);
+        if (!in_script && tracee->process->sieve != SIEVE_REFUSED)
             witness_set_sieve(tracee);
+        else if (!in_script || script_call_begins(tracee))
+            witness_call_begins(tracee);
     } else if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
         long result = tracee->awaited ? trap_finish(tracee, info.exit.rval) : info.exit.rval;
         if (is_watched)

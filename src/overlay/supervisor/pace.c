@@ -1,6 +1,7 @@
 #include "overlay/supervisor/pace.h"
 
 #include "overlay/supervisor/family.h"
+#include "overlay/supervisor/script.h"
 #include "overlay/supervisor/trap.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 
 enum {
     NANOSECONDS = 1000000000,
+    PICOSECONDS_IN_NANOSECOND = 1000,
     NOTABLE_COMPUTING_NS = 1000000,
     SLICE_NS = 100000000, /* for which a child may run before it is asked what it has computed */
     LOOK_AGAIN_NS = 200000,
@@ -75,7 +77,7 @@ static void end_sleep(struct tracee *tracee, long result)
         return;
     struct deed sleep = tracee->intent.deed;
     int64_t slept = tracee->process->relative->family->request.now - sleep.offset;
-    int64_t left = MAX(sleep.amount - slept, 0);
+    int64_t left = MAX(sleep.amount - slept / PICOSECONDS_IN_NANOSECOND, 0);
     if (result != 0 && tracee->intent.time_left)
         trap_copy_out(&trap, tracee->intent.time_left,
                       &(struct timespec){left / NANOSECONDS, left % NANOSECONDS},
@@ -85,6 +87,8 @@ static void end_sleep(struct tracee *tracee, long result)
 
 static void release_process(const struct tracee_process *process, go_on_function *go_on)
 {
+    if (process && family_includes(process) && process->relative->began < 0)
+        process->relative->began = process->relative->family->request.now;
     for (const GList *link = process ? process->threads.head : NULL; link; link = link->next) {
         struct tracee *tracee = link->data;
         if (tracee->hold == HOLD_ASLEEP && family_includes(process))
@@ -159,6 +163,11 @@ struct survey {
 static void survey_thread(struct survey *survey, struct tracee *tracee, go_on_function *go_on)
 {
     static const char label[] = "\nState:\t";
+    if (tracee->process->relative->stand_in.is_one && !tracee->hold && !tracee->is_suspended) {
+        survey->is_restless |= !script_is_blocked(tracee->process);
+        survey->blocked++;
+        return;
+    }
     g_autofree char *path = g_strdup_printf("/proc/%d/status", tracee->id), *status = NULL;
     const char *line =
         g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
@@ -207,7 +216,7 @@ static void reply(struct family *family, GByteArray *log)
     family->asked = 0;
 }
 
-/* Returns whether a request is left without a reply. */
+/* Returns whether a request is left without a reply, and no stop is sure to come. */
 static bool serve(struct family *family, go_on_function *go_on)
 {
     struct deed_request *request = &family->request;
@@ -225,6 +234,8 @@ static bool serve(struct family *family, go_on_function *go_on)
     g_autoptr(GByteArray) nothing = g_byte_array_new();
     if (request->kind != DEED_SETTLE)
         reply(family, nothing);
+    else if (script_awaits_report(brood))
+        return false;
     else if (has_settled(brood, go_on))
         reply(family, brood->log);
     return family->asked;
@@ -245,6 +256,19 @@ static int descriptor_for_stops(void)
     return fd;
 }
 
+/* What keeps a script's time is not the watched process, and may end before it. */
+static void end_forsaken_families(go_on_function *go_on)
+{
+    for (const GList *link = family_list(), *next; link; link = next) {
+        struct family *family = link->data;
+        next = link->next;
+        if (family->terms.is_script && poll(&(struct pollfd){family->replies, 0, 0}, 1, 0) > 0) {
+            family_end(family);
+            pace_release_orphans(go_on);
+        }
+    }
+}
+
 /* Nothing tells of a thread that blocks, so a brood that has not settled is looked at again. */
 void pace_serve(go_on_function *go_on)
 {
@@ -256,9 +280,12 @@ void pace_serve(go_on_function *go_on)
         struct family *family = link->data;
         must_look_again |= serve(family, go_on);
         g_array_append_vals(awaited, &(struct pollfd){family->requests, POLLIN, 0}, 1);
+        if (family->terms.is_script)
+            g_array_append_vals(awaited, &(struct pollfd){family->replies, 0, 0}, 1);
     }
     ppoll(&g_array_index(awaited, struct pollfd, 0), awaited->len,
           must_look_again ? &(struct timespec){0, LOOK_AGAIN_NS} : NULL, NULL);
     G_GNUC_UNUSED ssize_t taken =
         read(stops.fd, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));
+    end_forsaken_families(go_on);
 }

@@ -36,15 +36,12 @@ static void make_process(struct tracee *tracee)
 {
     const struct tracee_process *parent = find_process(tracee_figure(tracee->id, "status", "PPid"));
     struct tracee_process *process = tracee->process = g_new(struct tracee_process, 1);
-    *process = (struct tracee_process){tracee->id,
-                                       G_QUEUE_INIT,
-                                       -1,
-                                       parent ? parent->viewpoint : state_viewpoint(),
-                                       parent ? parent->node_address : 0,
-                                       parent ? parent->simulation : 0,
-                                       G_QUEUE_INIT,
-                                       NULL,
-                                       parent ? parent->sieve : SIEVE_NONE};
+    *process = (struct tracee_process){.id = tracee->id,
+                                       .memory = -1,
+                                       .viewpoint = parent ? parent->viewpoint : state_viewpoint(),
+                                       .node_address = parent ? parent->node_address : 0,
+                                       .simulation = parent ? parent->simulation : 0,
+                                       .sieve = parent ? parent->sieve : SIEVE_NONE};
     family_note_birth(process, parent);
     process->viewpoint = tracee_viewpoint(tracee);
     process->node_address = 0;

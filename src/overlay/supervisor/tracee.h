@@ -18,6 +18,7 @@ struct tracee_process {
     struct relative *relative; /* see family.h */
     /* A watched child stops at every call until it has a filter; see witness.h. */
     enum tracee_sieve { SIEVE_NONE, SIEVE_ALLOWED, SIEVE_SET, SIEVE_REFUSED } sieve;
+    bool is_let_go; /* it need not be traced, but for a view */
 };
 
 /* What witness.c has seen of a system call before it ran. */

@@ -69,13 +69,22 @@ static char *identity_of(const struct stat *status)
     return g_strdup_printf("%lx/%lx", status->st_dev, status->st_ino);
 }
 
+/* The loader looks into Farside's folder only because the launcher has told it to. */
+static bool is_our_own(const char *path)
+{
+    static char *own_folder;
+    if (!own_folder)
+        own_folder = prefix_path(FARSIDE_LIB_DIR);
+    return path_below(own_folder, path);
+}
+
 static const char *path_of_descriptor(struct tracee *tracee, int fd)
 {
     g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", tracee->id, fd);
     g_autofree char *original = walk_read_kernel_link(link);
     g_autofree char *path =
         original ? viewpoint_path(tracee_viewpoint(tracee), original, NULL) : NULL;
-    return g_intern_string(path);
+    return path && !is_our_own(path) ? g_intern_string(path) : NULL;
 }
 
 static struct opened find_opened(struct tracee *tracee, uint64_t fd)
@@ -90,16 +99,11 @@ static struct opened find_opened(struct tracee *tracee, uint64_t fd)
                            status.st_size};
 }
 
-/* The loader searches Farside's folder only because the launcher has told it to. */
 static const char *find_named(struct trap *trap, int argument, enum walk_mode mode,
                               struct stat *status)
 {
-    static char *own_folder;
-    if (!own_folder)
-        own_folder = prefix_path(FARSIDE_LIB_DIR);
     g_auto(spot) at = {0};
-    if (trap_walk(trap, argument, mode, &at) != 0 || at.ending == SPOT_WHOLE ||
-        path_below(own_folder, at.path))
+    if (trap_walk(trap, argument, mode, &at) != 0 || at.ending == SPOT_WHOLE || is_our_own(at.path))
         return NULL;
     *status = at.file.original ? at.file.status : (struct stat){.st_size = -1};
     return g_intern_string(at.path);

@@ -15,7 +15,7 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
 
 static long own_pid;
 
-__attribute__((constructor)) static void note_pid(void)
+__attribute__((constructor)) void visit_note_process(void)
 {
     own_pid = syscall(SYS_getpid);
 }

@@ -26,6 +26,9 @@ struct visit {
     struct _pthread_cleanup_buffer *cleanups;
 };
 
+/* Call this if the simulation runs in a fork of the process that was loaded. */
+void visit_note_process(void);
+
 /* A child of vfork shares this memory and looks like its rank, but has descriptors of its own. */
 bool visit_is_from_child(void);
 

@@ -15,6 +15,8 @@ enum {
     MEASURED_PATIENCE_SECONDS = 20,
     UNAWAITED_SLEEP_US = 3000000, /* that a run spends in real time */
     SLEEP_PIECE_US = 50000,
+    /* A script's command loads Farside's library too, which is no part of its own work. */
+    FREE_START_NS = 20000000,
     MOST_LIVING = 4096,
     MOST_STEPS_AHEAD = 1000,
 };
@@ -26,6 +28,9 @@ struct child {
     bool is_ranks_own, is_held, is_set_aside, has_ended, follows_cause;
     int64_t only_computed; /* in nanoseconds, since its last other step */
     int64_t wakes;         /* on the real clock, if it sleeps */
+    int64_t free_start;    /* how much more it may compute for nothing, in nanoseconds */
+    bool is_program;       /* an MPI program of a script */
+    uint64_t turn;         /* of its last release */
 };
 
 struct brood {
@@ -35,6 +40,7 @@ struct brood {
     GQueue unreaped;
     site_id site; /* of the last start */
     pid_t youngest;
+    bool is_script, is_dismissed;
 };
 
 /* The step that has set things going: that of a child which has been released, or a cue of the
@@ -101,10 +107,12 @@ static void note_birth(struct brood *brood, struct child *parent, pid_t id, stru
     if (parent)
         tie_to_cause(parent, cause);
     struct child *child = g_new(struct child, 1);
-    *child =
-        (struct child){id, offspring_new(brood->rank, parent ? parent->life->site : brood->site),
-                       .files.calls = g_array_new(FALSE, FALSE, sizeof(struct posix_call)),
-                       .is_ranks_own = !parent, .follows_cause = true};
+    *child = (struct child){id,
+                            offspring_new(brood->rank, parent ? parent->life->site : brood->site),
+                            .files.calls = g_array_new(FALSE, FALSE, sizeof(struct posix_call)),
+                            .is_ranks_own = !parent,
+                            .follows_cause = true,
+                            .free_start = brood->is_script ? FREE_START_NS : 0};
     offspring_add(child->life, (struct offspring_step){.call = parent ? follow_to_last_step(parent)
                                                                       : follow_cause(cause)});
     g_ptr_array_add(brood->living, child);
@@ -122,8 +130,11 @@ static void note_computing(struct child *child, struct deed deed, struct impulse
 {
     const struct settings *settings = ranks_settings();
     child->only_computed += deed.offset;
-    struct burst_event burst = rank_burst_of_flops(
-        child->life->rank, (double)deed.amount / NANOSECONDS * settings->compute_host_speed);
+    int64_t excused = MIN(deed.amount, child->free_start);
+    child->free_start -= excused;
+    struct burst_event burst =
+        rank_burst_of_flops(child->life->rank, (double)(deed.amount - excused) / NANOSECONDS *
+                                                   settings->compute_host_speed);
     if (settings->compute_mode == COMPUTE_MEASURED && burst.duration > 0)
         add_step(child, cause, (struct offspring_step){.burst = burst});
 }
@@ -134,6 +145,17 @@ static void note_sleep(struct child *child, int64_t nanoseconds, struct impulse 
     child->wakes = g_get_monotonic_time() + nanoseconds / 1000;
     add_step(child, cause,
              (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}});
+}
+
+/* To the script it is a sleep that takes no real time. */
+static void note_program(struct child *child, sim_time until, struct impulse *cause)
+{
+    sim_time duration = until - engine_now();
+    child->is_program = true;
+    child->wakes = g_get_monotonic_time();
+    if (duration > 0)
+        add_step(child, cause,
+                 (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}});
 }
 
 static void end_sleep_early(struct child *child, struct impulse *cause)
@@ -186,6 +208,9 @@ static void note_deed(struct brood *brood, struct child *child, const struct rep
     switch (deed.kind) {
     case DEED_SLEEP:
         note_sleep(child, deed.amount, cause);
+        break;
+    case DEED_PROGRAM:
+        note_program(child, deed.amount, cause);
         break;
     case DEED_WAKE:
         end_sleep_early(child, cause);
@@ -279,7 +304,9 @@ static void finish_real_sleep(struct brood *brood, struct child *child, struct i
 
 static void release(struct brood *brood, struct child *child, struct impulse *cause)
 {
+    static uint64_t turns;
     int64_t wakes = child->wakes;
+    child->turn = ++turns;
     finish_real_sleep(brood, child, cause);
     if (child->wakes != wakes)
         return;
@@ -307,17 +334,20 @@ static bool may_never_end(const struct child *child)
     return true;
 }
 
+/* A program may take long to get any further, so those come last, and take turns. */
 static struct child *next_to_release(const struct brood *brood, const struct impulse *cause)
 {
-    for (unsigned i = 0; i < brood->living->len; i++) {
+    struct child *program = NULL;
+    for (unsigned i = 0; !brood->is_dismissed && i < brood->living->len; i++) {
         struct child *child = brood->living->pdata[i];
         if (!child->is_held || child->is_set_aside || has_steps_left(child, cause))
             continue;
-        child->is_set_aside = may_never_end(child);
-        if (!child->is_set_aside)
+        if (child->is_program)
+            program = program && program->turn < child->turn ? program : child;
+        else if (!(child->is_set_aside = may_never_end(child)))
             return child;
     }
-    return NULL;
+    return program;
 }
 
 /* Goes on until all are blocked, or have steps to take. */
@@ -352,10 +382,8 @@ void children_set_parents(const struct children_parents *given)
     parents = given;
 }
 
-void children_expect(enum deed_request_kind how, site_id site)
+static struct brood *own_brood(site_id site)
 {
-    if (!supervision_begin())
-        return;
     if (!broods)
         broods = g_new0(struct brood *, (size_t)ranks_count());
     struct brood **brood = &broods[rank_current->place.rank];
@@ -365,7 +393,35 @@ void children_expect(enum deed_request_kind how, site_id site)
             sizeof **brood);
     (*brood)->site = site;
     offspring_set_driver(drive);
+    return *brood;
+}
+
+void children_expect(enum deed_request_kind how, site_id site)
+{
+    if (!supervision_begin())
+        return;
+    own_brood(site);
     g_array_unref(supervision_ask(how, rank_current->place.rank, 0));
+}
+
+void children_take_script(void)
+{
+    supervision_take_script();
+    own_brood(SITE_UNKNOWN)->is_script = true;
+}
+
+void children_dismiss(const struct rank *rank)
+{
+    brood_of(rank)->is_dismissed = true;
+}
+
+bool children_run_program(const struct rank *rank)
+{
+    const GPtrArray *all = brood_of(rank)->living;
+    for (unsigned i = 0; i < all->len; i++)
+        if (((struct child *)all->pdata[i])->is_program && has_steps_left(all->pdata[i], NULL))
+            return true;
+    return false;
 }
 
 static bool finish_for_rank(struct brood *brood, struct impulse *cause)

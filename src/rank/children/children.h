@@ -24,6 +24,15 @@ void children_set_parents(const struct children_parents *given);
 /* The rank is about to start one. Call children_catch_up when it has. */
 void children_expect(enum deed_request_kind how, site_id site);
 
+/* Its one child is a script that another process starts; see supervision.h. */
+void children_take_script(void);
+
+/* Whether simulated time is passing for an MPI program of that script. */
+bool children_run_program(const struct rank *rank);
+
+/* None of them is released any more. */
+void children_dismiss(const struct rank *rank);
+
 /* The id of the one that it has started last, or 0. */
 pid_t children_youngest(void);
 

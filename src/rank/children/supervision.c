@@ -12,46 +12,65 @@
 #include <unistd.h>
 
 static int requests[2], replies[2];
+static bool tried, watched;
 
-static GString *describe_terms(void)
+static GString *describe_terms(bool is_script)
 {
-    struct deed_terms terms = {requests[0], replies[1],
-                               ranks_settings()->compute_mode == COMPUTE_MEASURED};
+    struct deed_terms terms = {requests[0], replies[1], .is_script = is_script};
+    terms.times_computing = !is_script && ranks_settings()->compute_mode == COMPUTE_MEASURED;
     GString *text = g_string_new_len((const char *)&terms, sizeof terms);
-    g_autoptr(GArray) folders = storage_folders(rank_current->place.host);
-    for (unsigned i = 0; i < folders->len; i++) {
+    g_autoptr(GArray) folders = is_script ? NULL : storage_folders(rank_current->place.host);
+    for (unsigned i = 0; folders && i < folders->len; i++) {
         struct storage_folder folder = g_array_index(folders, struct storage_folder, i);
         g_string_append_printf(text, "%s%c%s%c", folder.path, '\0', folder.mount, '\0');
     }
     return text;
 }
 
-static bool connect_to_supervisor(GError **error)
+bool supervision_make_pipes(GError **error)
 {
-    if (pipe2(requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0)
-        return error_set(error, "pipe: %s", g_strerror(errno));
-    g_autoptr(GString) text = describe_terms();
+    return (pipe2(requests, O_CLOEXEC) == 0 && pipe2(replies, O_CLOEXEC) == 0) ||
+           error_set(error, "pipe: %s", g_strerror(errno));
+}
+
+static bool connect_to_supervisor(bool is_script, GError **error)
+{
+    g_autoptr(GString) text = describe_terms(is_script);
     int terms = memfd_create("farside-children", MFD_CLOEXEC);
     bool written = terms >= 0 && write(terms, text->str, text->len) == (ssize_t)text->len;
-    bool watched = overlay_watch_children(written ? terms : -1, error);
+    bool connected = overlay_watch_children(written ? terms : -1, error);
     close(terms);
     close(replies[1]);
-    return watched;
+    return connected;
 }
 
 bool supervision_begin(void)
 {
-    static bool tried, watched;
     if (tried || !ranks_settings()->rank_time_children)
         return watched;
     tried = true;
     g_autoptr(GError) error = NULL;
-    watched = connect_to_supervisor(&error);
+    watched = supervision_make_pipes(&error) && connect_to_supervisor(false, &error);
     if (!watched)
         message_warn_once("the ranks' child processes take no simulated time, as they cannot be "
                           "watched: %s",
                           error->message);
     return watched;
+}
+
+bool supervision_watch_script(GError **error)
+{
+    bool connected = connect_to_supervisor(true, error);
+    close(requests[0]);
+    close(requests[1]);
+    close(replies[0]);
+    return connected;
+}
+
+void supervision_take_script(void)
+{
+    close(replies[1]);
+    tried = watched = true;
 }
 
 static void receive(void *bytes, size_t size)
@@ -91,7 +110,7 @@ GArray *supervision_ask(enum deed_request_kind kind, int brood, int released)
     sigemptyset(&child_ends);
     sigaddset(&child_ends, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_ends, &before);
-    struct deed_request request = {kind, brood, released, engine_now() / TIME_NANOSECOND};
+    struct deed_request request = {kind, brood, released, engine_now()};
     G_GNUC_UNUSED ssize_t sent = write(requests[1], &request, sizeof request);
     GArray *deeds = receive_deeds();
     bool any_has_ended = false;

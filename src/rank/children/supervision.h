@@ -1,12 +1,17 @@
 /* The simulator's end of what overlay/deeds.h describes. */
 #pragma once
 
+#include "base/error.h"
 #include "overlay/deeds.h"
-
-#include <glib.h>
 
 /* Starts it the first time. Returns false, with a warning, if children cannot be watched. */
 bool supervision_begin(void);
+
+/* For a script, one process makes the pipes and forks. It then has its next child watched, and the
+ * fork takes that as the child of its one rank. */
+bool supervision_make_pipes(GError **error);
+bool supervision_watch_script(GError **error);
+void supervision_take_script(void);
 
 struct reported_deed {
     struct deed deed;
