@@ -127,6 +127,11 @@ int64_t overlay_advance_script(int64_t until)
     return advance.began;
 }
 
+void overlay_take_journal(int fd)
+{
+    ask(OVERLAY_RESTART, GINT_TO_POINTER(fd), NULL);
+}
+
 void overlay_leave_script(void)
 {
     ask(OVERLAY_LET_GO, NULL, NULL);

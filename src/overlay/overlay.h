@@ -72,6 +72,10 @@ bool overlay_watch_children(int terms, GError **error);
  * Times are in picoseconds. */
 int64_t overlay_advance_script(int64_t until);
 
+/* For a process of a watched script that is about to run its program again. The empty file `fd`
+ * gets what journal.h describes, and stays empty if nothing is known. */
+void overlay_take_journal(int fd);
+
 /* Takes this process out of a watched script, so that it may trace its children. */
 void overlay_leave_script(void);
 

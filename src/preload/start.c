@@ -11,6 +11,7 @@
 #include "preload/loader/launch.h"
 #include "preload/loader/private.h"
 #include "preload/posix/standard.h"
+#include "preload/restart.h"
 #include "preload/runtime.h"
 #include "preload/stand_in.h"
 #include "sim/overwrite.h"
@@ -22,16 +23,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Set for a program that has shown that it opens MPI with dlopen, as Python does. */
-#define LATE_MPI "FARSIDE_LATE_MPI"
-
 typedef int main_function(int argc, char **argv, char **environment);
 
 static enum { UNDECIDED, SIMULATING, INERT } state;
 static main_function *program_main;
-static char **first_argv, **first_environment;
-static char *first_folder;
-static off_t first_input; /* the position in standard input, or -1 */
 
 static _Noreturn void refuse(const char *problem, const char *advice)
 {
@@ -45,16 +40,8 @@ static void look_for_late_mpi(void)
     size_t first = objects_scan();
     if (private_needs(first, LIBRARY_OPEN_MPI))
         refuse("opens a library that is linked to Open MPI", LAUNCH_REBUILD_ADVICE);
-    if (!private_needs(first, LIBRARY_MPICH))
-        return;
-    message_print("%s loads MPI while it runs, so it is started again, as ranks",
-                  program_invocation_short_name);
-    if (first_input >= 0)
-        lseek(STDIN_FILENO, first_input, SEEK_SET);
-    if (chdir(first_folder) == 0)
-        execve("/proc/self/exe", first_argv,
-               g_environ_setenv(first_environment, LATE_MPI, "", TRUE));
-    refuse("cannot be started again", g_strerror(errno));
+    if (private_needs(first, LIBRARY_MPICH))
+        refuse("loads MPI while it runs, and cannot be started again", restart_as_ranks());
 }
 
 /* Every library's _init calls this profiling hook, just before its constructors. */
@@ -64,11 +51,11 @@ void before_constructors(void)
 {
     if (state == SIMULATING) {
         library_before_constructors();
-    } else if (state == INERT && first_argv) {
+    } else if (state == INERT && restart_is_prepared()) {
         look_for_late_mpi();
     } else if (state == UNDECIDED) {
         objects_scan();
-        bool uses_mpi = private_needs(0, LIBRARY_MPICH) || getenv(LATE_MPI);
+        bool uses_mpi = private_needs(0, LIBRARY_MPICH) || restart_has_happened();
         state = uses_mpi ? SIMULATING : INERT;
         if (uses_mpi) {
             private_claim(0);
@@ -108,7 +95,6 @@ static void hide_launcher(void)
     g_unsetenv(LAUNCH_COMMAND);
     g_unsetenv(LAUNCH_RECEIPT);
     g_unsetenv(LAUNCH_FOLDER);
-    g_unsetenv(LATE_MPI);
     g_autoptr(GString) preload = g_string_new(g_getenv("LD_PRELOAD"));
     if (g_string_replace(preload, LAUNCH_LIBRARY, "", 0) > 0)
         g_setenv("LD_PRELOAD", preload->str, TRUE);
@@ -123,6 +109,7 @@ static int simulate(int argc, char **argv, char **environment)
     if (copies && !g_str_equal(copies, "1"))
         refuse("was started by mpiexec or srun, so each copy would be a whole simulation",
                "leave that launcher out, and give the ranks to Farside: farside run -n N PROGRAM");
+    restart_finish();
     struct script_place place = stand_in_begin();
     receipt_sign(g_getenv(LAUNCH_RECEIPT), place.start);
     if (!read_options(&options, &error))
@@ -180,11 +167,8 @@ int start_main(main_function *main, int argc, char **argv, void (*old_init)(void
     program_main = main;
     if (state == SIMULATING)
         return real(simulate, argc, argv, NULL, fini, loader_fini, stack_end);
-    first_argv = g_strdupv(argv);
-    first_environment = g_get_environ();
-    first_folder = g_get_current_dir();
+    restart_prepare(argv);
     int error = errno;
-    first_input = lseek(STDIN_FILENO, 0, SEEK_CUR);
     if (may_be_debugger())
         overlay_leave_script();
     errno = error;

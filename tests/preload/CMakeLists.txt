@@ -20,15 +20,18 @@ target_include_directories(process_plugin PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 set_target_properties(process_plugin PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS}/plugins)
 add_executable(process_host process_host.c)
+add_executable(process_early process_early.c)
 add_executable(process_tracer process_tracer.c)
-set_target_properties(process_plugins process_host PROPERTIES BUILD_RPATH "$ORIGIN/plugins")
+set_target_properties(process_plugins process_host process_early
+                      PROPERTIES BUILD_RPATH "$ORIGIN/plugins")
 
 foreach(name process_fortran process_arrays)
   add_executable(${name} ${name}.f90)
   target_link_libraries(${name} PRIVATE mpichfort real_mpich)
   target_compile_options(${name} PRIVATE -g -O0)
 endforeach()
-set_target_properties(process_state_fixed process_host process_tracer process_fortran process_arrays
-                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
+set_target_properties(process_state_fixed process_host process_early process_tracer process_fortran
+                      process_arrays PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
 
-farside_script_tests(test_process.py test_launch.py test_scripts.py test_script_clock.py)
+farside_script_tests(test_process.py test_launch.py test_scripts.py test_script_clock.py
+                     test_restart.py)

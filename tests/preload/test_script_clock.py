@@ -93,7 +93,8 @@ class Clock(harness.Case):
         self.assertLess(whole["predicted_seconds"], 40)
 
     def test_a_script_may_stop_a_program(self):
-        whole = self.whole(f"{pause(1)}; {pause(0, 'forever')} & sleep 2; kill $!; wait $!; echo $?")
+        whole = self.whole(f"{pause(1)}; {pause(0, 'forever')} & sleep 2; kill $!; wait $!; "
+                           "echo $?")
         self.assertEqual((whole["outcome"], self.last.stdout), ("interrupted", "143\n"))
 
     def test_ctrl_c_ends_a_sleep(self):

@@ -1,6 +1,7 @@
 #include "overlay/supervisor/family.h"
 
 #include "base/path.h"
+#include "overlay/supervisor/chronicle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -112,6 +113,7 @@ void family_note_birth(struct tracee_process *process, const struct tracee_proce
     struct relative *relative = process->relative = relative_new(family, brood);
     relative->in_brood.data = process;
     relative->began = -1;
+    relative->chronicle = chronicle_ref(elder->chronicle);
     g_queue_push_tail_link(&brood->members, &relative->in_brood);
     struct deed birth = {DEED_BIRTH, .detail = process->id};
     if (elder->brood) {
@@ -129,8 +131,9 @@ void family_note_exec(const struct tracee_process *process)
 {
     if (process->relative)
         process->relative->blocks_rank = false;
-    if (family_scripts(process)) {
+    if (family_scripts(process) && !process->relative->restarts) {
         process->relative->began = -1;
+        process->relative->chronicle = chronicle_new(process->id, process->relative->chronicle);
         family_add_computing(process);
     }
 }
@@ -176,6 +179,7 @@ void family_note_end(struct tracee_process *process, const siginfo_t *how)
     } else {
         family_end(relative->family);
     }
+    chronicle_unref(relative->chronicle);
     g_array_unref(relative->unreaped);
     g_clear_pointer(&process->relative, g_free);
 }

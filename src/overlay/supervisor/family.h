@@ -41,6 +41,8 @@ struct relative {
 
     /* In a script: */
     int64_t began; /* when it ran its program, or -1 until it is next released */
+    bool restarts; /* that program, so it has begun already */
+    struct chronicle *chronicle;
     struct stand_in {
         bool is_one;
         pid_t simulation;

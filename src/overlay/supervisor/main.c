@@ -94,6 +94,8 @@ static void on_syscall_stop(struct tracee *tracee)
             witness_call_begins(tracee);
     } else if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
         long result = tracee->awaited ? trap_finish(tracee, info.exit.rval) : info.exit.rval;
+        if (is_watched && family_scripts(tracee->process))
+            script_call_ends(tracee, result);
         if (is_watched)
             witness_call_ends(tracee, result);
         tracee->intent.under_way = false;

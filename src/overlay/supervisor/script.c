@@ -1,7 +1,8 @@
 #include "overlay/supervisor/script.h"
 
 #include "overlay/request.h"
-#include "overlay/supervisor/trap.h"
+#include "overlay/supervisor/calls.h"
+#include "overlay/supervisor/chronicle.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -10,6 +11,7 @@ enum { LONGEST_OWN_WAIT_US = 3000000 };
 
 static void leave_family(struct tracee_process *process)
 {
+    chronicle_spoil(process->relative->chronicle, "what a debugger or a privileged program did");
     family_note_end(process, &(siginfo_t){.si_code = CLD_EXITED});
     process->is_let_go = true;
 }
@@ -71,6 +73,8 @@ static void advance(struct tracee *tracee, uint64_t address)
         return;
     report.began = relative->began;
     tracee_write(tracee, address, &report, sizeof report);
+    if (!stand_in->is_one)
+        chronicle_spoil(relative->chronicle, "what an MPI program did");
     stand_in->is_one = true;
     stand_in->is_blocked = report.until == stand_in->until && simulation_is_blocked(stand_in);
     stand_in->until = report.until;
@@ -81,6 +85,31 @@ static void advance(struct tracee *tracee, uint64_t address)
     tracee->intent.deed.kind = DEED_SLEEP;
 }
 
+static void note_open_files(struct chronicle *chronicle, pid_t id)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/fd", id);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        struct stat file;
+        if (tracee_stat_descriptor(id, (int)strtol(name, NULL, 10), &file) == 0)
+            chronicle_note_use(chronicle, &file);
+    }
+}
+
+static void restart(const struct tracee_process *process, int fd)
+{
+    struct relative *relative = process->relative;
+    for (const GList *member = relative->brood->members.head; member; member = member->next) {
+        const struct tracee_process *other = member->data;
+        pid_t simulation = other->relative->stand_in.simulation;
+        if (other != process)
+            note_open_files(relative->chronicle, simulation ? simulation : other->id);
+    }
+    chronicle_hand_over(relative->chronicle, process->id, fd);
+    chronicle_spoil(relative->chronicle, "what an MPI program did");
+    relative->restarts = true;
+}
+
 static void serve(struct trap *trap)
 {
     uint64_t request = trap_argument(trap, 1);
@@ -88,6 +117,8 @@ static void serve(struct trap *trap)
         advance(trap->tracee, trap_argument(trap, 2));
     else if (request == OVERLAY_LET_GO)
         leave_family(trap->tracee->process);
+    else if (request == OVERLAY_RESTART)
+        restart(trap->tracee->process, (int)trap_argument(trap, 2));
 }
 
 bool script_call_begins(struct tracee *tracee)
@@ -104,7 +135,17 @@ bool script_call_begins(struct tracee *tracee)
         leave_family(tracee->process);
         return false;
     }
-    return !tracee->process->relative->stand_in.is_one;
+    const struct relative *relative = tracee->process->relative;
+    trap.row = calls_find(tracee->given.orig_rax);
+    if (!relative->stand_in.is_one)
+        chronicle_call_begins(relative->chronicle, &trap);
+    return !relative->stand_in.is_one;
+}
+
+void script_call_ends(struct tracee *tracee, long result)
+{
+    if (tracee->intent.under_way)
+        chronicle_call_ends(tracee->process->relative->chronicle, tracee, result);
 }
 
 bool script_awaits_report(const struct brood *brood)

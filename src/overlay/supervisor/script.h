@@ -6,6 +6,7 @@
 
 /* Call this as a thread of a script enters a call. Returns whether that is to be witnessed. */
 bool script_call_begins(struct tracee *tracee);
+void script_call_ends(struct tracee *tracee, long result);
 
 /* Whether a stand-in is yet to report, so that the brood cannot be at rest. */
 bool script_awaits_report(const struct brood *brood);

@@ -25,6 +25,7 @@ struct streams {
 
 static struct per_rank all_streams = PER_RANK(struct streams);
 static const struct streams *unfinished[STANDARD_COUNT]; /* whose line the real output ends in */
+static GString *said[STANDARD_COUNT];
 static GMutex lock;
 
 static bool is_standard(int fd)
@@ -92,6 +93,27 @@ static ssize_t write_pieces(int fd, const struct iovec *pieces, int count)
     return size;
 }
 
+void streams_note_said(int fd, const char *bytes, size_t size)
+{
+    said[fd] = g_string_new_len(bytes, (gssize)size);
+}
+
+/* It goes by lines, up to the first that differs. Returns whether what is left may be one more. */
+static bool drop_repeat(GString *earlier, GString *held)
+{
+    size_t same = 0;
+    while (same < MIN(earlier->len, held->len) && earlier->str[same] == held->str[same])
+        same++;
+    bool may_go_on = same == held->len;
+    const char *line_end = memrchr(held->str, '\n', same);
+    size_t dropped = same == earlier->len ? same
+                     : line_end           ? (size_t)(line_end + 1 - held->str)
+                                          : 0;
+    g_string_erase(held, 0, (gssize)dropped);
+    g_string_erase(earlier, 0, may_go_on ? (gssize)dropped : -1);
+    return may_go_on;
+}
+
 ssize_t streams_write(int fd, const struct iovec *pieces, int count)
 {
     int target = target_of(fd);
@@ -109,7 +131,12 @@ ssize_t streams_write(int fd, const struct iovec *pieces, int count)
     for (int i = 0; i < count; i++)
         g_string_append_len(held, pieces[i].iov_base, (gssize)pieces[i].iov_len);
     size_t added = held->len - before;
-    const char *line_end = memrchr(held->str + before, '\n', added);
+    if (said[fd] && said[fd]->len > 0 && rank_current->place.rank == 0) {
+        if (drop_repeat(said[fd], held))
+            return (ssize_t)added;
+        before = 0;
+    }
+    const char *line_end = memrchr(held->str + before, '\n', held->len - before);
     size_t whole = line_end ? (size_t)(line_end + 1 - held->str) : 0;
     bool hold_rest = ranks_count() > 1 && held->len - whole < LONGEST_HELD_LINE;
     return release(own, fd, hold_rest ? whole : held->len) ? (ssize_t)added : -1;

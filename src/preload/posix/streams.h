@@ -17,6 +17,9 @@ ssize_t streams_read(int fd, void *bytes, size_t size);
 int streams_close(int fd);
 int streams_replace(int old_fd, int fd);
 
+/* The program has written this before it was started again, so rank 0's repeat of it is dropped. */
+void streams_note_said(int fd, const char *bytes, size_t size);
+
 /* The real descriptor behind any `fd`, for every other use: dup, fcntl, fstat, lseek. */
 int streams_descriptor(int fd);
 
