@@ -1,5 +1,7 @@
 #include "sim/script_layouts.h"
 
+#include "base/message.h"
+#include "models/storage/folder_layouts.h"
 #include "models/storage/setstripe.h"
 
 /* The platform's own value is about to count as the user's, whose stripes replace its default. */
@@ -24,4 +26,16 @@ bool script_layouts_apply(const char *layouts, struct settings *settings, GError
             setstripe_append(all, earlier->pdata[i]);
     g_string_append(all, layouts);
     return settings_set(settings, "fs.layouts", all->str, SETTING_FROM_USER, error);
+}
+
+void script_layouts_catch_up(const char *path)
+{
+    static size_t followed;
+    g_autofree char *layouts = NULL;
+    g_autoptr(GError) error = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &layouts, &size, &error) ||
+        (size > followed && !folder_layouts_read(layouts + followed, NULL, &error)))
+        message_fatal("%s", error->message);
+    followed = size;
 }

@@ -5,6 +5,7 @@ The one target takes 1 s for each 10^6 bytes, and has no cache.
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -53,6 +54,11 @@ class Clock(harness.Case):
                            "fs.type=lustre")
         self.assertLess(whole["predicted_seconds"], 2.1)
         self.assert_close(whole["durable_seconds"], 5, 0.02)
+
+    def test_commands_follow_the_scripts_layouts(self):
+        whole = self.whole(f"lfs setstripe -c 4 -S 64k .; {pause(0)}; {write(4)} conv=fsync; "
+                           + pause(0), "--set", "fs.type=lustre")
+        self.assert_close(whole["predicted_seconds"], 1, 0.1)
 
     def test_computing_counts(self):
         busy = "awk 'BEGIN { for (i = 0; i < 12000000; i++) n += i }'"
@@ -118,6 +124,12 @@ class Clock(harness.Case):
         whole = self.whole(f"{pause(1)}; sleep 0.1; {pause(2)}", "--set", "rank.time_children=off")
         self.assertAlmostEqual(whole["predicted_seconds"], 3, delta=0.001)
         self.assertIn("its own commands take no time", self.last.stderr)
+
+    def test_a_privileged_program_is_not_traced(self):
+        shutil.copy(shutil.which("grep"), self.folder / "grep")
+        (self.folder / "grep").chmod(0o4755)
+        self.whole(f"./grep TracerPid /proc/self/status; {pause(1)}")
+        self.assertEqual(self.last.stdout.split(), ["TracerPid:", "0"])
 
     def test_a_debugger_may_run_in_it(self):
         self.whole(f"{harness.program('process_tracer')} && {pause(1)}")

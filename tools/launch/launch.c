@@ -132,7 +132,9 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     if (ahead.local_files != LOCAL_NOWHERE && overlay_kind() == OVERLAY_NONE)
         sim_files_enter_nodes(ahead.local_files, NULL);
     struct timekeeper keeper =
-        ahead.times_children ? timekeeper_start(options) : (struct timekeeper){0};
+        ahead.times_children
+            ? timekeeper_start(options, g_environ_getenv(environment, LAUNCH_LAYOUTS))
+            : (struct timekeeper){0};
     int status;
     if (!child_run(&child, &status, &error))
         return fail(error);

@@ -5,6 +5,7 @@
 #include "rank/children/supervision.h"
 #include "rank/offspring.h"
 #include "sim/receipt.h"
+#include "sim/script_layouts.h"
 #include "sim/sim.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@
 
 static struct wait_list blocked;
 static bool script_has_ended;
+static const char *layouts;
 
 static bool never(G_GNUC_UNUSED const struct rank *rank)
 {
@@ -31,6 +33,8 @@ static bool always(void)
 static void tell(G_GNUC_UNUSED struct rank *rank, G_GNUC_UNUSED struct posix_call cause,
                  G_GNUC_UNUSED bool more_will_come)
 {
+    if (layouts)
+        script_layouts_catch_up(layouts);
     wait_list_signal(&blocked);
 }
 
@@ -89,8 +93,9 @@ static int simulate_script(const struct sim_options *given, const char *receipt)
                                          .only_keeps_time = true});
 }
 
-struct timekeeper timekeeper_start(const struct sim_options *options)
+struct timekeeper timekeeper_start(const struct sim_options *options, const char *script_layouts)
 {
+    layouts = script_layouts;
     struct timekeeper keeper = {.receipt = child_shared_file("farside-script")};
     if (!supervision_make_pipes(NULL))
         return keeper;

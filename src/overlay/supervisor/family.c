@@ -88,6 +88,12 @@ void family_add_computing(const struct tracee_process *process)
     relative->has_news = true;
 }
 
+void family_forget_computing(const struct tracee_process *process)
+{
+    if (process->relative)
+        process->relative->unlogged = (struct processor_time){0};
+}
+
 void family_add(const struct tracee_process *process, struct deed deed, const char *path,
                 const char *new_path)
 {

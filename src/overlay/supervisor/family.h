@@ -91,6 +91,7 @@ bool family_shares_stream(const struct tracee_process *process, const struct sta
 void family_add(const struct tracee_process *process, struct deed deed, const char *path,
                 const char *new_path);
 void family_add_computing(const struct tracee_process *process);
+void family_forget_computing(const struct tracee_process *process);
 
 /* Logs what is no reason to hold the process. */
 void family_remark(const struct tracee_process *process, struct deed deed);

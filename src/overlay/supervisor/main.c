@@ -3,6 +3,7 @@
  * only watches the thread's children; their filters need it to the last. overlay.c starts it. */
 #include "overlay/supervisor/calls.h"
 #include "overlay/supervisor/family.h"
+#include "overlay/supervisor/loading.h"
 #include "overlay/supervisor/pace.h"
 #include "overlay/supervisor/readers.h"
 #include "overlay/supervisor/script.h"
@@ -28,7 +29,8 @@ static bool has_view;
 
 static bool stops_at_every_call(const struct tracee *tracee)
 {
-    return family_includes(tracee->process) && tracee->process->sieve != SIEVE_SET;
+    return family_includes(tracee->process) && tracee->process->sieve != SIEVE_SET &&
+           !tracee->process->loading.address;
 }
 
 static void resume(struct tracee *tracee, int signal_number)
@@ -49,7 +51,7 @@ static void resume(struct tracee *tracee, int signal_number)
 static void handle_call(struct tracee *tracee)
 {
     struct trap trap;
-    bool is_witnessed = family_includes(tracee->process) && !stops_at_every_call(tracee);
+    bool is_witnessed = family_includes(tracee->process) && tracee->process->sieve == SIEVE_SET;
     if (is_witnessed && pace_holds_before_call(tracee))
         return;
     if ((!is_witnessed || witness_call_begins(tracee)) && has_view && trap_begin(&trap, tracee) &&
@@ -116,6 +118,13 @@ static void on_birth(pid_t child)
         tracee_adopt(child);
 }
 
+static void on_exec(struct tracee *tracee)
+{
+    tracee_after_exec(tracee, event_message(tracee));
+    if (family_scripts(tracee->process))
+        loading_begin(tracee);
+}
+
 static void on_stop(struct tracee *tracee, int status)
 {
     int event = status >> 16, signal_number = WSTOPSIG(status);
@@ -129,10 +138,15 @@ static void on_stop(struct tracee *tracee, int status)
         ptrace(PTRACE_LISTEN, tracee->id, NULL, NULL);
         return;
     }
+    if (!event && signal_number == SIGTRAP && loading_end(tracee)) {
+        family_forget_computing(tracee->process);
+        resume(tracee, 0);
+        return;
+    }
     if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE)
         on_birth(event_message(tracee));
     else if (event == PTRACE_EVENT_EXEC)
-        tracee_after_exec(tracee, event_message(tracee));
+        on_exec(tracee);
     else if (signal_number == SYSCALL_STOP)
         on_syscall_stop(tracee);
     resume(tracee, event || signal_number == SYSCALL_STOP ? 0 : signal_number);

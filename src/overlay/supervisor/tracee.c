@@ -42,6 +42,8 @@ static void make_process(struct tracee *tracee)
                                        .node_address = parent ? parent->node_address : 0,
                                        .simulation = parent ? parent->simulation : 0,
                                        .sieve = parent ? parent->sieve : SIEVE_NONE};
+    if (parent)
+        process->loading = parent->loading;
     family_note_birth(process, parent);
     process->viewpoint = tracee_viewpoint(tracee);
     process->node_address = 0;
@@ -104,6 +106,7 @@ void tracee_after_exec(struct tracee *tracee, pid_t former_id)
     tracee_forget_sequel(tracee);
     close_memory(tracee->process);
     family_note_exec(tracee->process);
+    tracee->process->loading = (struct breakpoint){0};
     tracee->hold = HOLD_NONE;
     tracee->process->node_address = 0;
 }

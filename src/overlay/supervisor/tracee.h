@@ -19,6 +19,10 @@ struct tracee_process {
     /* A watched child stops at every call until it has a filter; see witness.h. */
     enum tracee_sieve { SIEVE_NONE, SIEVE_ALLOWED, SIEVE_SET, SIEVE_REFUSED } sieve;
     bool is_let_go; /* it need not be traced, but for a view */
+    struct breakpoint {
+        uint64_t address; /* 0 if there is none */
+        uint8_t covered;
+    } loading; /* see loading.h */
 };
 
 /* What witness.c has seen of a system call before it ran. */

@@ -15,7 +15,7 @@ enum {
     MEASURED_PATIENCE_SECONDS = 20,
     UNAWAITED_SLEEP_US = 3000000, /* that a run spends in real time */
     SLEEP_PIECE_US = 50000,
-    /* A script's command loads Farside's library too, which is no part of its own work. */
+    /* For a script's command, as being traced costs a short one more than its own work does. */
     FREE_START_NS = 20000000,
     MOST_LIVING = 4096,
     MOST_STEPS_AHEAD = 1000,
