@@ -20,7 +20,8 @@ struct offspring {
     site_id site;  /* of the call that started it, or its ancestor */
     GArray *steps; /* all that it has been given */
     int64_t done;
-    void *owner; /* for the driver */
+    sim_time idle_since; /* if it has no step left */
+    void *owner;         /* for the driver */
 
     /* The rest is private. */
     enum offspring_state {
@@ -29,7 +30,6 @@ struct offspring {
         OFFSPRING_SLEEPS,
         OFFSPRING_FOLLOWS
     } state;
-    sim_time idle_since;
     struct wait_list followers;
 };
 

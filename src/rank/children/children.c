@@ -28,7 +28,7 @@ struct child {
     bool is_ranks_own, is_held, is_set_aside, has_ended, follows_cause;
     int64_t only_computed; /* in nanoseconds, since its last other step */
     int64_t wakes;         /* on the real clock, if it sleeps */
-    int64_t free_start;    /* how much more it may compute for nothing, in nanoseconds */
+    int64_t free_work;     /* how much more it may compute for nothing, in nanoseconds */
     bool is_program;       /* an MPI program of a script */
     uint64_t turn;         /* of its last release */
 };
@@ -88,8 +88,10 @@ static void tie_to_cause(struct child *child, struct impulse *cause)
 static void add_step(struct child *child, struct impulse *cause, struct offspring_step step)
 {
     tie_to_cause(child, cause);
-    if (step.burst.flops == 0)
+    if (step.burst.flops == 0) {
+        child->free_work = MIN(child->free_work, FREE_START_NS);
         child->only_computed = 0;
+    }
     offspring_add(child->life, step);
 }
 
@@ -112,7 +114,7 @@ static void note_birth(struct brood *brood, struct child *parent, pid_t id, stru
                             .files.calls = g_array_new(FALSE, FALSE, sizeof(struct posix_call)),
                             .is_ranks_own = !parent,
                             .follows_cause = true,
-                            .free_start = brood->is_script ? FREE_START_NS : 0};
+                            .free_work = brood->is_script ? FREE_START_NS : 0};
     offspring_add(child->life, (struct offspring_step){.call = parent ? follow_to_last_step(parent)
                                                                       : follow_cause(cause)});
     g_ptr_array_add(brood->living, child);
@@ -130,8 +132,8 @@ static void note_computing(struct child *child, struct deed deed, struct impulse
 {
     const struct settings *settings = ranks_settings();
     child->only_computed += deed.offset;
-    int64_t excused = MIN(deed.amount, child->free_start);
-    child->free_start -= excused;
+    int64_t excused = MIN(deed.amount, child->free_work);
+    child->free_work -= excused;
     struct burst_event burst =
         rank_burst_of_flops(child->life->rank, (double)(deed.amount - excused) / NANOSECONDS *
                                                    settings->compute_host_speed);
@@ -302,6 +304,16 @@ static void finish_real_sleep(struct brood *brood, struct child *child, struct i
     }
 }
 
+/* It would have computed while it was set aside. */
+static void make_up_for_pause(struct child *child)
+{
+    struct burst_event second =
+        rank_burst_of_flops(child->life->rank, ranks_settings()->compute_host_speed);
+    sim_time paused = engine_now() - child->life->idle_since;
+    if (child->is_set_aside && second.duration > 0)
+        child->free_work += (int64_t)((double)paused / (double)second.duration * NANOSECONDS);
+}
+
 static void release(struct brood *brood, struct child *child, struct impulse *cause)
 {
     static uint64_t turns;
@@ -310,6 +322,7 @@ static void release(struct brood *brood, struct child *child, struct impulse *ca
     finish_real_sleep(brood, child, cause);
     if (child->wakes != wakes)
         return;
+    make_up_for_pause(child);
     child->wakes = 0;
     child->is_held = child->is_set_aside = false;
     release_and_listen(brood, child->id, cause);
@@ -325,7 +338,8 @@ static bool may_never_end(const struct child *child)
     bool measured = ranks_settings()->compute_mode == COMPUTE_MEASURED;
     int seconds = measured ? MEASURED_PATIENCE_SECONDS : PATIENCE_SECONDS;
     if (child->only_computed < (int64_t)seconds * NANOSECONDS ||
-        (measured && parents->is_waiting(child->life->rank)))
+        (measured &&
+         (brood_of(child->life->rank)->is_script || parents->is_waiting(child->life->rank))))
         return false;
     if (!parents->is_waiting(child->life->rank))
         message_warn_once("%s: a child process has only computed for %d s, so it is stopped until "
