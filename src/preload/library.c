@@ -4,7 +4,9 @@
 #include "preload/life.h"
 #include "preload/loader/interpose.h"
 #include "preload/loader/private.h"
+#include "preload/restart.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,10 +90,22 @@ static void *open_privately(const void *return_address, const char *name, int fl
     return handle;
 }
 
+/* This library is loaded already, so no constructor shows that a program has asked for it. */
+static void *restart_if_mpi(void *handle)
+{
+    static const char marker;
+    struct link_map *opened, *own;
+    if (handle && restart_is_prepared() && dlinfo(handle, RTLD_DI_LINKMAP, &opened) == 0 &&
+        dladdr1(&marker, &(Dl_info){0}, (void **)&own, RTLD_DL_LINKMAP) && opened == own)
+        message_fatal("%s cannot be started again: %s", program_invocation_name,
+                      restart_as_ranks());
+    return handle;
+}
+
 INTERPOSE void *dlopen(const char *name, int flags)
 {
     if (!called_by_program())
-        return open_for(__builtin_return_address(0), name, flags);
+        return restart_if_mpi(open_for(__builtin_return_address(0), name, flags));
     void *handle = open_privately(__builtin_return_address(0), name, flags);
     struct link_map *map;
     if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)

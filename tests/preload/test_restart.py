@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import sys
 
 import harness
 
@@ -24,6 +25,12 @@ class Restart(harness.Case):
             self.assertNotIn("warning", self.early("append", "echo child >>log").stderr)
             self.assertEqual(sorted(log.read_text().split()),
                              ["child"] * 3 + ["line"] * 3 + (old or "").split())
+
+    def test_an_interpreter_that_opens_the_library_itself(self):
+        code = ("import ctypes; print(input(), file=open('log', 'a'), flush=True); "
+                "mpi = ctypes.CDLL('libmpich.so.12'); mpi.MPI_Init(None, None); mpi.MPI_Finalize()")
+        self.execute(*RUN, sys.executable, "-B", "-c", code, stdin="word\n")
+        self.assertEqual((self.folder / "log").read_text(), "word\n")
 
     def test_in_a_view(self):
         self.write("log", "old\n")
