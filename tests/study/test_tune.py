@@ -3,6 +3,8 @@
 import csv
 import json
 import re
+import subprocess
+import time
 
 import harness
 
@@ -31,6 +33,21 @@ TWO_FILE_SYSTEMS = """<?xml version="1.0"?>
 
 
 class Tune(harness.Case):
+    def test_an_input_that_changes_meanwhile_gives_the_advice_for_the_new_one(self):
+        self.write("edge", "32")
+        script = f"exec {harness.program('measured')} checkpoint $(cat edge) 2 2 2 out.dat"
+        words = ["tune", "--budget", "12", "-j", "1", "-o", "hints", "--", "run", "-n", "8",
+                 "--ranks-per-node", "1", *harness.set_options(LUSTRE), "sh", "-c", script]
+        with subprocess.Popen([harness.command("farside"), *words], cwd=self.folder, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as tuning:
+            while tuning.poll() is None and len(list(self.folder.glob("hints.*/*/result"))) < 2:
+                time.sleep(0.005)
+            self.write("edge", "64")
+            advice, told = tuning.communicate()
+        self.assertEqual(tuning.returncode, 0, told)
+        self.assertIn("edge has changed", told)
+        self.assertEqual(advice, self.farside(*words).stdout)
+
     def test_it_matches_an_exhaustive_sweep_in_a_fifth_of_the_runs(self):
         words = [word for axis in AXES for word in ("--vary", axis)]
         self.farside("sweep", *words, "-o", "all.csv", "--", *COMMAND)

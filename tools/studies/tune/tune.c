@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_BUDGET = 40 };
+enum { DEFAULT_BUDGET = 40, MOST_ATTEMPTS = 3 };
 
 static const struct point *run_baseline(struct study *study, GPtrArray *points, GError **error)
 {
@@ -94,15 +94,12 @@ static bool give_advice(const struct search *search, const struct point *baselin
     return true;
 }
 
-static bool tune(struct search *search, const char *path, GError **error)
+static bool search_from(struct search *search, JsonObject *baseline, GError **error)
 {
     static struct space space;
-    const struct point *baseline = run_baseline(search->study, search->points, error);
-    if (!baseline)
-        return false;
-    if (!space_from_summary(&space, baseline->summary))
+    if (!space_from_summary(&space, baseline))
         return error_set(error, "the command moves no data with MPI-IO, so no hint can help it");
-    const char *forced = space_forced_hint(baseline->summary);
+    const char *forced = space_forced_hint(baseline);
     if (forced)
         return error_set(
             error,
@@ -110,7 +107,29 @@ static bool tune(struct search *search, const char *path, GError **error)
             "out, or if a trace has recorded it, replay that with --fresh",
             forced);
     search->space = &space;
-    return search_run(search, error) && give_advice(search, baseline, path, error);
+    return search_run(search, error);
+}
+
+/* If an input changes, the runs so far are made again, and what the search concluded from them no
+ * longer holds. */
+static bool tune(struct search *search, const char *path, GError **error)
+{
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        g_ptr_array_set_size(search->points, 0);
+        search->best_point = NULL;
+        const struct point *baseline = run_baseline(search->study, search->points, error);
+        if (!baseline)
+            return false;
+        g_autoptr(JsonObject) summary = json_object_ref(baseline->summary);
+        if (!search_from(search, summary, error))
+            return false;
+        if (baseline->summary == summary)
+            return give_advice(search, baseline, path, error);
+    }
+    return error_set(error,
+                     "the command's inputs changed during each of %d searches; tune when "
+                     "they are at rest",
+                     MOST_ATTEMPTS);
 }
 
 int command_tune(int argc, char **argv)
