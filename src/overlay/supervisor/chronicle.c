@@ -299,7 +299,7 @@ static void put(FILE *out, struct journal_record record, const char *path, const
 {
     fwrite(&record, sizeof record, 1, out);
     fwrite(path, strlen(path) + 1, 1, out);
-    if (record.size > 0)
+    if (bytes)
         fwrite(bytes, record.size, 1, out);
 }
 
