@@ -27,6 +27,7 @@ enum {
 const struct coll_algorithm coll_algorithms[] = {
     ROW("dissemination", BARRIER, STEPS(step_dissemination)),
     ROW("recursive_doubling", BARRIER, STEPS(step_doubling_barrier)),
+    ROW("shared", BARRIER, STEPS(step_shared_barrier), .needs = NEEDS_ONE_NODE),
     ROW("gather_then_bcast", BARRIER | ALLGATHER,
         COMPOSED(compose_gather_then_bcast, GATHER, 0, BCAST)),
     ROW("two_level", BARRIER, COMPOSED(compose_two_level_barrier, BARRIER, BARRIER, BCAST),

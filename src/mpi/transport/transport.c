@@ -59,6 +59,12 @@ static bool is_fetched(const struct parcel *parcel)
     return !parcel->within_node && parcel->bytes > mpi.settings->p2p_inline_limit;
 }
 
+/* Its reader spins on one cache line, and the library has no message to handle. */
+static bool is_flag(const struct parcel *parcel)
+{
+    return parcel->published && parcel->bytes <= 1;
+}
+
 /* Each end copies an eager message through a buffer that the other end, or the card, can reach. */
 static sim_time buffering_time(const struct parcel *parcel)
 {
@@ -73,8 +79,8 @@ void parcel_classify(struct parcel *parcel)
 {
     parcel->within_node =
         transport.ends[parcel->from].place.host == transport.ends[parcel->to].place.host;
-    parcel->eager =
-        !parcel->published && parcel->bytes < transport_eager_limit(parcel->within_node);
+    parcel->eager = parcel->published ? is_flag(parcel)
+                                      : parcel->bytes < transport_eager_limit(parcel->within_node);
     parcel->buffering = parcel->eager ? buffering_time(parcel) : 0;
 }
 
@@ -102,6 +108,8 @@ sim_time parcel_send_time(const struct parcel *parcel, bool blocking)
 
 sim_time parcel_receive_time(const struct parcel *parcel)
 {
+    if (is_flag(parcel))
+        return 0;
     return parcel->buffering + (has_node_overhead(parcel)
                                     ? mpi.settings->p2p_node_overhead
                                     : network_receive_overhead(parcel->bytes));

@@ -32,8 +32,15 @@ class Collectives(harness.Case):
         self.assert_close(self.microseconds("barrier", 0, 8, **overheads), 3 * 1.5)
 
     def test_two_levels(self):
-        took = self.microseconds("barrier", 0, 16, per_node=4)
+        took = self.microseconds("barrier", 0, 16, per_node=4, **{"mpi.library": "mpich"})
         self.assert_close(took, 2 * 0.1 + 2 + 2 * 0.1, 1e-4)  # and the release has one byte
+
+    def test_flags_in_a_node_take_a_latency_for_each_level_and_one_for_the_release(self):
+        for ranks, levels in (2, 1), (5, 1), (6, 2), (21, 2), (22, 3):
+            took = self.microseconds("barrier", 0, ranks, ranks, **{"p2p.node_overhead": "1us"})
+            self.assert_close(took, (levels + 1) * 0.1, 0.01)
+        # The leaders meet as soon as their flags are up, and then release the others.
+        self.assert_close(self.microseconds("barrier", 0, 16, per_node=4), 0.1 + 2 + 0.1, 1e-3)
 
     def test_recursive_doubling(self):
         self.assert_close(self.microseconds("allreduce", 8, 8), 3 * (1 + 0.008 + 0.016))

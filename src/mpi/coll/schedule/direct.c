@@ -127,6 +127,35 @@ bool step_shared_bcast(const struct team_view *team, struct coll_round *round)
     return true;
 }
 
+enum { FLAG_RADIX = 4 };
+
+static int depth_in_flag_tree(int member)
+{
+    int depth = 0;
+    for (; member > 0; member = (member - 1) / FLAG_RADIX)
+        depth++;
+    return depth;
+}
+
+/* Flags in shared memory are raised up a tree, the deepest first. Then all read the root's. */
+bool step_shared_barrier(const struct team_view *team, struct coll_round *round)
+{
+    int raising = depth_in_flag_tree(team->size - 1) - round->number;
+    int own = depth_in_flag_tree(team->me);
+    if (team->size == 1 || raising < 0)
+        return false;
+    if (raising == 0 && team->me == 0)
+        for (int member = 1; member < team->size; member++)
+            round->send(round, member, 0, SEND_PUBLISHED);
+    else if (raising == 0)
+        round->receives++;
+    else if (raising == own)
+        round->send(round, (team->me - 1) / FLAG_RADIX, 0, SEND_PUBLISHED);
+    else if (raising == own + 1)
+        round->receives += CLAMP(team->size - 1 - FLAG_RADIX * team->me, 0, FLAG_RADIX);
+    return true;
+}
+
 /* The root asks each rank in turn for its block, with an empty message. */
 bool step_gather_on_request(const struct team_view *team, struct coll_round *round)
 {

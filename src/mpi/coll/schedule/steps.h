@@ -9,8 +9,8 @@ coll_step step_copy_input, step_copy_buffer, step_copy_own_block, step_copy_root
 
 /* direct.c: each message goes straight from its owner to the rank that needs it. */
 coll_step step_root_to_first, step_first_to_root, step_last_to_first, step_last_to_root,
-    step_to_next, step_shared_bcast, step_linear_spread, step_linear_gather, step_linear_reduce,
-    step_gather_on_request, step_chain_scan;
+    step_to_next, step_shared_bcast, step_shared_barrier, step_linear_spread, step_linear_gather,
+    step_linear_reduce, step_gather_on_request, step_chain_scan;
 
 /* pairs.c: every rank has a message for every other. */
 coll_step step_linear_allgather, step_scattered_allgather, step_linear_alltoall,
