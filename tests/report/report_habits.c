@@ -81,7 +81,7 @@ static void many_files(void)
     }
 }
 
-/* Each rank accumulates 64 times, and then computes for a millisecond in `steps`, calling MPI
+/* Each rank accumulates 64 times, and then computes for 10 ms in `steps`, calling MPI
  * between. */
 static void accumulate(int target, int flush_each, int steps)
 {
@@ -97,7 +97,7 @@ static void accumulate(int target, int flush_each, int steps)
     }
     MPI_Win_flush_all(window);
     for (int step = 0; step < steps; step++) {
-        usleep(1000 / steps);
+        usleep(10000 / steps);
         MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     }
     MPI_Win_unlock_all(window);
