@@ -14,6 +14,7 @@
     <prop id="node.cache_bandwidth" value="10GBps"/>
     <prop id="node.copy_bandwidth" value="6GBps"/>
     <prop id="node.memory_bandwidth" value="29GBps"/>
+    <prop id="node.stream_bandwidth" value="46GBps"/>
     <prop id="node.cross_socket_bandwidth" value="18GBps"/>
     <prop id="node.memory" value="64GiB"/>
     <!-- Aries: 13 groups of 6 chassis, each with 16 routers of 4 nodes. The machine filled 4,920 of

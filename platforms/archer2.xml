@@ -17,6 +17,7 @@
     <prop id="node.shared_cache_bandwidth" value="46GBps"/>
     <prop id="node.copy_bandwidth" value="12GBps"/>
     <prop id="node.memory_bandwidth" value="100GBps"/>
+    <prop id="node.stream_bandwidth" value="160GBps"/>
     <prop id="node.cross_socket_bandwidth" value="23GBps"/>
     <prop id="coll.reduce_bandwidth" value="3GBps"/>
     <!-- Slingshot 10: two cards of 100 Gbit/s, less their headers. -->

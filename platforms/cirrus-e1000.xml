@@ -13,6 +13,7 @@
     <prop id="node.copy_bandwidth" value="6.2GBps"/>
     <!-- As reads from the cache show it. -->
     <prop id="node.memory_bandwidth" value="29GBps"/>
+    <prop id="node.stream_bandwidth" value="58GBps"/>
     <prop id="node.cross_socket_bandwidth" value="20GBps"/>
     <!-- FDR InfiniBand in a hypercube. Ping-pongs give the nodes of a switch, and random rings the
          cables of the first two dimensions. The others are assumed. -->

@@ -15,6 +15,7 @@
     <prop id="node.cache_bandwidth" value="10GBps"/>
     <prop id="node.copy_bandwidth" value="7GBps"/>
     <prop id="node.memory_bandwidth" value="20GBps"/>
+    <prop id="node.stream_bandwidth" value="58GBps"/>
     <prop id="node.cross_socket_bandwidth" value="20GBps"/>
     <!-- FDR InfiniBand in a hypercube. Ping-pongs give the nodes of a switch, and random rings the
          cables of the first two dimensions. The others are assumed. -->

@@ -13,6 +13,7 @@
     <prop id="node.cache_bandwidth" value="14GBps"/>
     <prop id="node.copy_bandwidth" value="8GBps"/>
     <prop id="node.memory_bandwidth" value="100GBps"/>
+    <prop id="node.stream_bandwidth" value="160GBps"/>
     <prop id="node.memory" value="512GiB"/>
     <prop id="coll.reduce_bandwidth" value="5GBps"/>
     <!-- Four InfiniBand ports of 100 Gbit/s, less their headers. UCX stripes over two by default. -->

@@ -16,6 +16,7 @@
     <prop id="node.shared_cache_bandwidth" value="92GBps"/>
     <prop id="node.copy_bandwidth" value="12GBps"/>
     <prop id="node.memory_bandwidth" value="100GBps"/>
+    <prop id="node.stream_bandwidth" value="160GBps"/>
     <prop id="node.memory" value="512GiB"/>
     <prop id="coll.reduce_bandwidth" value="5.3GBps"/>
     <!-- Slingshot 11: four cards of 200 Gbit/s. They hang on the GPUs, and bw is what one reached

@@ -7,6 +7,7 @@
     <prop id="node.sockets" value="1"/>
     <prop id="node.copy_bandwidth" value="12GBps"/>
     <prop id="node.memory_bandwidth" value="40GBps"/>
+    <prop id="node.stream_bandwidth" value="80GBps"/>
     <host id="workstation" speed="50Gf" core="32">
       <disk id="nvme" read_bw="5GBps" write_bw="3GBps">
         <prop id="size" value="2TB"/>

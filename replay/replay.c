@@ -77,7 +77,7 @@ int replay_run(const struct replay_request *request)
         message_print("%s", error->message);
         return EXIT_FAILURE;
     }
-    huge_pages_for_heap();
+    huge_pages_for_heap(true);
     if (request->job_count > 1 && !slowdown_prepare(&sim))
         return EXIT_FAILURE;
     return sim_run(&sim);

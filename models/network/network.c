@@ -285,7 +285,7 @@ void passage_arrive(void *arg)
 {
     struct passage *passage = arg;
     passage->details->report.end = engine.now;
-    if (!passage->details->is_stripe)
+    if (!passage->details->is_stripe && passage->traffic != TRAFFIC_COMPUTING)
         transfer_event_emit(&passage->details->report);
     network.arrivals_besides_rma += passage->traffic != TRAFFIC_RMA;
     struct callback arrived = passage->arrived;

@@ -75,6 +75,8 @@ static inline enum cause passage_cause(const struct passage *passage, enum cause
         return CAUSE_FILE_LOCK;
     case TRAFFIC_METADATA:
         return CAUSE_METADATA;
+    case TRAFFIC_COMPUTING:
+        return CAUSE_COMPUTE;
     default:
         return plain;
     }

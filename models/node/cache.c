@@ -1,8 +1,5 @@
 #include "models/node/cache.h"
 
-/* Pages fall on a cache's sets at random, so it misses well before it is full. */
-static const double USABLE_SHARE = 2.0 / 3;
-
 void cache_add_user(struct cache *cache, struct cache_user *user)
 {
     if (!cache->users)
@@ -29,7 +26,7 @@ double cache_use(struct cache *cache, struct cache_user *user, int64_t bytes, in
         return 0;
     cache->passed += (double)bytes;
     *user = (struct cache_user){footprint, cache->passed};
-    double room = cache->size * USABLE_SHARE;
+    double room = cache->size * CACHE_USABLE_SHARE;
     if ((double)footprint * cache->users->len <= room)
         return 1;
     return MIN(room / demand_on(cache, footprint), 1);

@@ -4,6 +4,9 @@
 
 #include "models/pipe.h"
 
+/* Pages fall on a cache's sets at random, so it misses well before it is full. */
+#define CACHE_USABLE_SHARE (2.0 / 3)
+
 struct cache_user {
     int64_t footprint;
     double seen; /* the cache's `passed` after this core's latest copy */

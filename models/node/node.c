@@ -16,6 +16,7 @@ struct core {
 struct node {
     const struct settings *settings;
     sim_time latency;
+    double socket_bandwidth;
     double uncached_time, cached_time, buffered_time;
     GPtrArray *cores; /* each is made at its first use */
     struct cache *caches;
@@ -85,6 +86,9 @@ static struct node *node_new(int index)
     double region = settings->node_memory_bandwidth * kind->sockets / kind->regions;
     if (!SETTING_IS_GIVEN(settings, node_memory_bandwidth))
         region = MAX(region, core);
+    /* Computing takes a share of this pipe, so it needs some limit. */
+    if (isinf(region) && SETTING_IS_CHOSEN(settings, node_stream_bandwidth))
+        region = 1e6 * settings->node_stream_bandwidth;
     double cached = rate_or(SETTING_IS_CHOSEN(settings, node_cache_bandwidth),
                             settings->node_cache_bandwidth, host, settings, core);
     double buffered = rate_or(SETTING_IS_CHOSEN(settings, p2p_node_buffer_bandwidth),
@@ -92,6 +96,7 @@ static struct node *node_new(int index)
     struct node *node = g_new(struct node, 1);
     *node = (struct node){.settings = settings,
                           .latency = copy_latency(host, settings),
+                          .socket_bandwidth = region * kind->regions / kind->sockets,
                           .uncached_time = (double)TIME_SECOND / core,
                           .cached_time = (double)TIME_SECOND / cached,
                           .buffered_time = (double)TIME_SECOND / buffered,
@@ -138,7 +143,7 @@ struct side {
     struct core *core; /* NULL if it does none of the work */
 };
 
-/* As in computing, each rank has a core of its own, also on a host that declares fewer. A core's
+/* Each rank copies with a core of its own, also on a host that declares fewer. A core's
  * pipe takes one tick for a byte, so its share of a route is its time for a byte. */
 static struct core *core_of(struct node *node, int number, struct cache *cache)
 {
@@ -210,8 +215,26 @@ static void pass(struct route *route, struct pipe *pipe)
         route->time_per_byte = MAX(route->time_per_byte, time_per_byte);
 }
 
+/* The memory's pipe is rated for copies. */
+static void route_computing(struct place place, struct route *route)
+{
+    struct node *node = node_of(place.host);
+    const struct settings *settings = node->settings;
+    double share = SETTING_IS_GIVEN(settings, node_memory_bandwidth) ? 1 : 0.5;
+    if (SETTING_IS_CHOSEN(settings, node_stream_bandwidth))
+        share = isinf(settings->node_stream_bandwidth)
+                    ? 0
+                    : node->socket_bandwidth / settings->node_stream_bandwidth;
+    *route = (struct route){.shares[PIPE_MEMORY] = (float)share};
+    pass(route, &node->regions[node_home_of(place).region]);
+}
+
 void node_route(const struct transfer *transfer, struct route *route)
 {
+    if (transfer->traffic == TRAFFIC_COMPUTING) {
+        route_computing(transfer->from, route);
+        return;
+    }
     struct place from = transfer->from, to = transfer->to;
     struct node *node = node_of(from.host);
     bool works = takes_cores(from, to, transfer->bytes), oneself = from.core == to.core;

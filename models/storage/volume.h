@@ -3,9 +3,9 @@
 #pragma once
 
 #include "models/network/network.h"
+#include "models/slots.h"
 #include "models/storage/config.h"
 #include "models/storage/device.h"
-#include "models/storage/slots.h"
 
 struct metadata_server {
     struct place place;

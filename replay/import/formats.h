@@ -11,7 +11,7 @@
 /* What it may say about its run. */
 #define TEXT_TRACE_PROPERTIES \
     "name", "outcome", "compute", "platform", "platform_xml", "set", "hint", "ranks_per_node", \
-        "place", "warning"
+        "place", "warning", "host_speed"
 
 typedef bool importer(struct import *import, const char *path, GError **error);
 

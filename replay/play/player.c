@@ -63,13 +63,27 @@ void player_refuse_negative(const struct player *player, const struct trace_reco
                         op->fields[i].name, *at);
 }
 
-/* The flops that a record of computing stands for, apart from any time that does not scale. */
-static double flops_of(const int64_t *values)
+/* A time with no speed is the same on any core, unless the record says what memory it uses. */
+static sim_time fixed_time_of(const int64_t *values)
 {
-    int64_t speed = values[1];
+    bool is_plain = values[COMPUTE_TRAFFIC] == 0 && values[COMPUTE_PAGES] == 0;
+    return values[COMPUTE_SPEED] == 0 && is_plain ? values[COMPUTE_TIME] : 0;
+}
+
+/* The rest of a record of computing, on the running rank's core. */
+static struct work work_of(const struct player *player, const int64_t *values)
+{
     double own_speed = rank_host(rank_current)->speed;
-    return (double)values[2] +
-           time_to_seconds(values[0]) * (speed == llround(own_speed) ? own_speed : (double)speed);
+    int64_t speed = values[COMPUTE_SPEED];
+    double scale = speed == 0 || speed == llround(own_speed) ? 1 : (double)speed / own_speed;
+    if (speed != 0 && !platform_is_built_in(mpi.platform))
+        scale *= player->job->speed_factor;
+    double seconds = time_to_seconds(values[COMPUTE_TIME] - fixed_time_of(values)) * scale +
+                     (double)values[COMPUTE_FLOPS] / own_speed;
+    return (struct work){time_from_seconds(seconds),
+                         time_from_seconds(time_to_seconds(values[COMPUTE_MEMORY_TIME]) * scale),
+                         values[COMPUTE_TRAFFIC], values[COMPUTE_WORKING_SET],
+                         values[COMPUTE_PAGES]};
 }
 
 static bool computing_is_free(const struct player *player)
@@ -81,17 +95,16 @@ static void play_compute(const struct player *player, const int64_t *values)
 {
     if (computing_is_free(player))
         return;
-    if (!values[1])
-        rank_compute_time(values[0]);
-    rank_compute_flops(flops_of(values));
+    rank_compute_time(fixed_time_of(values));
+    rank_compute_work(work_of(player, values));
 }
 
 struct burst_event player_computing(const struct player *player, const int64_t *values)
 {
     if (computing_is_free(player))
         return (struct burst_event){0};
-    struct burst_event burst = rank_burst_of_flops(rank_current, flops_of(values));
-    burst.duration += values[1] ? 0 : values[0];
+    struct burst_event burst = rank_burst_of_work(rank_current, work_of(player, values));
+    burst.work.time = burst.duration += fixed_time_of(values);
     return burst;
 }
 
@@ -276,11 +289,20 @@ static int play_rank(void *arg)
     return status;
 }
 
+/* What was measured for the built-in platform was counted at its nominal speed. */
+static double speed_factor_of(const struct source *source)
+{
+    const char *text = trace_reader_value(source->reader, "host_speed");
+    double speed = text ? g_ascii_strtod(text, NULL) : 0;
+    return speed > 0 ? speed / PLATFORM_BUILT_IN_SPEED : 1;
+}
+
 struct rank_program player_program(const struct source *source)
 {
     struct player_job *job = g_new(struct player_job, 1);
     *job = (struct player_job){
         .source = source,
+        .speed_factor = speed_factor_of(source),
         .sites = g_new0(site_id, trace_reader_site_count(source->reader) + 1),
         .players = g_new0(struct player *, (size_t)trace_reader_ranks(source->reader)),
         .measured = g_strcmp0(trace_reader_value(source->reader, "compute"), "measured") == 0};

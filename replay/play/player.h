@@ -13,6 +13,7 @@ struct player_job {
     const struct source *source;
     site_id *sites;          /* by their number in the trace; filled as they are met */
     struct player **players; /* by rank; NULL before its start and after its end */
+    double speed_factor;     /* on its speeds, away from the built-in platform */
     bool measured;           /* its computing was measured */
 };
 

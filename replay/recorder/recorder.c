@@ -75,9 +75,11 @@ static void note_computing(int64_t nanoseconds)
     computing += nanoseconds;
     if (computing * TIME_NANOSECOND < POLL_PAUSE)
         return;
-    int64_t values[] = {computing * TIME_NANOSECOND, 0, 0};
-    polls_add(&loop, &(struct trace_record){.op = TRACE_COMPUTE, .values = values, .count = 3},
-              sink);
+    int64_t values[COMPUTE_VALUES] = {[COMPUTE_TIME] = computing * TIME_NANOSECOND};
+    polls_add(
+        &loop,
+        &(struct trace_record){.op = TRACE_COMPUTE, .values = values, .count = COMPUTE_VALUES},
+        sink);
     computing = 0;
 }
 

@@ -16,7 +16,7 @@ static bool addresses_are_limited(void)
     return all.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY;
 }
 
-void huge_pages_for_heap(void)
+void huge_pages_for_heap(bool wanted)
 {
     /* The addresses that are set aside here would be missed by the ranks' stacks. */
     if (addresses_are_limited())
@@ -30,6 +30,6 @@ void huge_pages_for_heap(void)
     char *block = malloc(size);
     mallopt(M_MMAP_MAX, USUAL_MAPPED_BLOCKS);
     if (block)
-        madvise(block - (uintptr_t)block % page, size, MADV_HUGEPAGE);
+        madvise(block - (uintptr_t)block % page, size, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     free(block);
 }

@@ -14,6 +14,7 @@ enum traffic {
     TRAFFIC_STORAGE,   /* between a client and a data server: CAUSE_STORAGE */
     TRAFFIC_FILE_LOCK, /* CAUSE_FILE_LOCK */
     TRAFFIC_METADATA,  /* CAUSE_METADATA */
+    TRAFFIC_COMPUTING, /* between a core and its memory: CAUSE_COMPUTE, and no transfer_event */
     TRAFFIC_COUNT
 };
 

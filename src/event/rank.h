@@ -4,13 +4,24 @@
 #include "base/simtime.h"
 #include "event/channel.h"
 
-/* The rank is about to spend `duration` on its own. Every such delay is emitted, so that a replay
- * can repeat it exactly. */
+/* Computing, as a core of the rank's speed would do it with the memory of the machine that measured
+ * it. All but `time` may be 0. */
+struct work {
+    sim_time time;
+    sim_time memory_time; /* the part of that for `traffic` and `pages` */
+    int64_t traffic;      /* the bytes read from memory and written to it, if no cache holds them */
+    int64_t working_set;  /* what the rank goes through before it comes to them again */
+    int64_t pages;        /* that it touches for the first time */
+};
+
+/* The rank spends `duration` on its own: it is about to, or has just, if that depends on other
+ * ranks. Every such delay is emitted, so that a replay can repeat it exactly. */
 struct burst_event {
     int rank;
     enum { BURST_COMPUTE, BURST_SLEEP } kind;
     sim_time start, duration;
     double flops; /* of a computation, which scales to another host; 0 if it does not scale */
+    struct work work;
 };
 EVENT_CHANNEL(burst);
 

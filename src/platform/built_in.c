@@ -30,8 +30,8 @@ char *built_in_xml(int ranks, int ranks_per_node, GError **error)
     }
     return g_strdup_printf(
         "<platform version='4.1'><zone id='world' routing='Full'>"
-        "<cluster id='cluster' prefix='node-' suffix='' radical='0-%" PRId64 "' speed='50Gf' "
-        "core='%" PRId64 "' bw='12.5GBps' lat='0.3us' topology='FAT_TREE' "
+        "<cluster id='cluster' prefix='node-' suffix='' radical='0-%" PRId64 "' speed='%.0fGf' "
+        "core='%d' bw='12.5GBps' lat='0.3us' topology='FAT_TREE' "
         "topo_parameters='%d;%s;%s;%s'/></zone></platform>",
-        nodes - 1, MAX(per_node, CORES), levels, down->str, up->str, cables->str);
+        nodes - 1, PLATFORM_BUILT_IN_SPEED / 1e9, CORES, levels, down->str, up->str, cables->str);
 }

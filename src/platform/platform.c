@@ -178,3 +178,8 @@ const struct platform_scope *platform_scope(const struct platform *platform, int
 {
     return platform->scopes->pdata[scope];
 }
+
+bool platform_is_built_in(const struct platform *platform)
+{
+    return !platform->xml;
+}

@@ -218,3 +218,6 @@ char **platform_shipped_names(void);
 char *platform_find_file(const char *name, GError **error);
 
 #define PLATFORM_BUILT_IN "default"
+#define PLATFORM_BUILT_IN_SPEED 50e9
+
+bool platform_is_built_in(const struct platform *platform);

@@ -12,6 +12,7 @@
 #include "preload/waits/notices.h"
 #include "preload/waits/spin.h"
 #include "rank/footprint.h"
+#include "rank/measure/holdings.h"
 #include "rank/stack.h"
 
 #include <errno.h>
@@ -95,6 +96,8 @@ static void report(int number, siginfo_t *info, void *context)
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+    if ((number == SIGSEGV || number == SIGBUS) && holdings_take_fault(context))
+        return;
     int error = errno;
     bool is_protected = number == SIGSEGV && info->si_code == SEGV_ACCERR;
     if (number == SIGTRAP && info->si_code == TRAP_TRACE)

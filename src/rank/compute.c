@@ -1,18 +1,17 @@
 /* The time that a rank spends in its own program. */
 #include "base/message.h"
 #include "event/rank.h"
+#include "models/work/work.h"
 #include "rank/footprint.h"
 #include "rank/internal.h"
 #include "rank/loop.h"
-
-#include <time.h>
-
-/* The wall clock is cheap to read, and the thread's own clock is not. So a stretch is timed by the
- * wall, and only a long one is corrected for the time that the host gave to other processes. */
-enum { LONG_STRETCH_NS = 50000, STALE_REFERENCE_NS = 500000 };
+#include "rank/stretch.h"
 
 /* Reads of a standing clock that are free, and how many may pass before other ranks get a turn. */
 enum { FREE_READS = 100, READS_PER_TURN = 4096 };
+
+/* Less computing is carried over to the next call, to save an event. */
+#define LEAST_SPENT (100 * TIME_NANOSECOND)
 
 /* About what they take on Linux. */
 #define CLOCK_READ_TIME (20 * TIME_NANOSECOND)
@@ -28,10 +27,6 @@ static GMutex simulator_lock;
 
 static const struct settings *settings;
 static bool measuring;
-static int64_t stretch_began;
-static struct reference {
-    int64_t wall, own;
-} reference;
 
 bool compute_init(const struct settings *chosen, GError **error)
 {
@@ -53,25 +48,14 @@ void ranks_expect_threads(void)
     threads_expected = true;
 }
 
+bool compute_is_measured(void)
+{
+    return measuring && ranks_run_programs();
+}
+
 bool compute_has_threads(void)
 {
     return threads_expected;
-}
-
-static int64_t read_nanoseconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
-static void begin_stretch(void)
-{
-    stretch_began = read_nanoseconds(CLOCK_MONOTONIC);
-    if (stretch_began - reference.wall > STALE_REFERENCE_NS) {
-        reference.own = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-        reference.wall = stretch_began = read_nanoseconds(CLOCK_MONOTONIC);
-    }
 }
 
 void compute_restart_stretch(void)
@@ -79,21 +63,8 @@ void compute_restart_stretch(void)
     bool in_program = rank_in_program;
     rank_in_program = false; /* which would give the simulated clock */
     if (measuring)
-        begin_stretch();
+        stretch_resume();
     rank_in_program = in_program;
-}
-
-static void end_stretch(void)
-{
-    int64_t now = read_nanoseconds(CLOCK_MONOTONIC);
-    int64_t length = now - stretch_began;
-    if (length > LONG_STRETCH_NS) {
-        struct reference last = reference;
-        reference = (struct reference){now, read_nanoseconds(CLOCK_THREAD_CPUTIME_ID)};
-        length -= MAX((now - last.wall) - (reference.own - last.own), 0);
-    }
-    if (length > 0 && length * TIME_NANOSECOND >= settings->compute_threshold)
-        rank_add_computing((double)length * 1e-9);
 }
 
 static bool other_thread_enters(void)
@@ -114,7 +85,7 @@ bool rank_enter_simulator(void)
     if (G_UNLIKELY(footprint_followed))
         footprint_stop();
     else if (measuring)
-        end_stretch();
+        stretch_pause();
     if (G_UNLIKELY(threads_expected))
         g_mutex_lock(&simulator_lock);
     return true;
@@ -129,7 +100,7 @@ void rank_enter_program(void)
             return;
     }
     if (measuring)
-        begin_stretch();
+        stretch_resume();
     rank_in_program = true;
     if (G_UNLIKELY(rank_current->debt.notices))
         rank_give_notices();
@@ -137,31 +108,53 @@ void rank_enter_program(void)
         loop_enter_program();
 }
 
-static void spend(struct burst_event burst)
+static void emit_and_count(const struct burst_event *burst)
 {
-    if (burst.duration <= 0)
-        return;
-    burst.rank = rank_current->place.rank;
-    burst.start = engine_now();
-    burst_event_emit(&burst);
-    if (!rank_current->polls_window || burst.duration >= TIME_MILLISECOND) {
+    burst_event_emit(burst);
+    if (!rank_current->polls_window || burst->duration >= TIME_MILLISECOND) {
         loop_bursts.count++;
-        loop_bursts.last_end = MAX(loop_bursts.last_end, burst.start + burst.duration);
+        loop_bursts.last_end = MAX(loop_bursts.last_end, burst->start + burst->duration);
     }
-    sim_time before_call = rank_current->before_call + burst.duration;
-    rank_delay(burst.duration, CAUSE_COMPUTE);
-    rank_current->before_call = before_call;
 }
 
-static sim_time time_for_flops(const struct rank *rank, double flops)
+static void spend(struct burst_event burst)
 {
-    return flops > 0 ? time_from_seconds(flops / rank_host(rank)->speed) : 0;
+    struct place place = rank_current->place;
+    bool computes = burst.kind == BURST_COMPUTE;
+    if (burst.duration <= 0 && burst.work.traffic == 0 && burst.work.pages == 0)
+        return;
+    burst.rank = place.rank;
+    burst.start = engine_now();
+    if (computes)
+        burst.duration = work_with_noise(place, work_lone_time(place, &burst.work));
+    sim_time before_call = rank_current->before_call;
+    if (computes && work_is_shared(place, &burst.work)) {
+        loop_bursts.last_end = MAX(loop_bursts.last_end, burst.start + burst.duration);
+        RANK_AWAIT(work_start, place, &burst.work, burst.duration);
+        burst.duration = engine_now() - burst.start;
+        emit_and_count(&burst);
+    } else {
+        emit_and_count(&burst);
+        rank_delay(burst.duration, CAUSE_COMPUTE);
+    }
+    rank_current->before_call = before_call + burst.duration;
+}
+
+static struct burst_event burst_of(struct work work, double flops)
+{
+    return (struct burst_event){
+        .kind = BURST_COMPUTE, .duration = work.time, .flops = flops, .work = work};
+}
+
+struct burst_event rank_burst_of_work(const struct rank *rank, struct work work)
+{
+    return burst_of(work, time_to_seconds(work.time) * rank_host(rank)->speed);
 }
 
 struct burst_event rank_burst_of_flops(const struct rank *rank, double flops)
 {
-    return (struct burst_event){
-        .kind = BURST_COMPUTE, .duration = time_for_flops(rank, flops), .flops = flops};
+    sim_time time = flops > 0 ? time_from_seconds(flops / rank_host(rank)->speed) : 0;
+    return burst_of((struct work){.time = time}, flops);
 }
 
 void rank_compute_flops(double flops)
@@ -169,9 +162,14 @@ void rank_compute_flops(double flops)
     loop_work(rank_burst_of_flops(rank_current, flops), spend);
 }
 
+void rank_compute_work(struct work work)
+{
+    loop_work(rank_burst_of_work(rank_current, work), spend);
+}
+
 void rank_compute_time(sim_time duration)
 {
-    loop_work((struct burst_event){.kind = BURST_COMPUTE, .duration = duration}, spend);
+    loop_work(burst_of((struct work){.time = duration}, 0), spend);
 }
 
 void rank_sleep(sim_time duration)
@@ -196,12 +194,13 @@ void rank_pause_for_threads(void)
 void rank_add_computing(double seconds)
 {
     if (measuring)
-        rank_current->debt.flops += seconds * settings->compute_host_speed;
+        stretch_add(seconds);
 }
 
 void rank_forget_computing(void)
 {
-    rank_current->debt.flops = 0;
+    stretch_close(SITE_UNKNOWN);
+    rank_current->debt.work = (struct work){0};
 }
 
 void compute_check_thread(void)
@@ -216,13 +215,17 @@ void rank_settle(void)
 {
     compute_check_thread();
     struct rank_debt *debt = &rank_current->debt;
-    if (debt->flops == 0 && debt->reading == 0 && !debt->files)
-        return;
-    struct rank_debt owed = *debt;
-    debt->flops = 0;
-    debt->reading = 0;
-    rank_compute_flops(owed.flops);
-    spend((struct burst_event){.kind = BURST_COMPUTE, .duration = owed.reading});
+    stretch_close(SITE_UNKNOWN);
+    if (debt->work.time >= LEAST_SPENT) {
+        struct work owed = debt->work;
+        debt->work = (struct work){0};
+        rank_compute_work(owed);
+    }
+    if (debt->reading > 0) {
+        struct work owed = {.time = debt->reading};
+        debt->reading = 0;
+        spend(burst_of(owed, 0));
+    }
     if (debt->files)
         rank_spend_on_files();
 }
@@ -230,9 +233,14 @@ void rank_settle(void)
 sim_time rank_read_clock(void)
 {
     struct rank_debt *debt = &rank_current->debt;
-    if (G_UNLIKELY(debt->files) && main_thread)
+    struct place place = rank_current->place;
+    if (main_thread)
+        stretch_close(SITE_UNKNOWN);
+    bool is_open_ended = debt->work.time >= TIME_MICROSECOND && !threads_expected &&
+                         (work_is_shared(place, &debt->work) || work_has_noise(place));
+    if (G_UNLIKELY(debt->files || is_open_ended) && main_thread)
         rank_settle();
-    sim_time now = engine_now() + time_for_flops(rank_current, debt->flops) + debt->reading;
+    sim_time now = engine_now() + work_lone_time(place, &debt->work) + debt->reading;
     debt->idle_reads = now == debt->last_read ? debt->idle_reads + 1 : 1;
     sim_time step = settings->compute_clock_time;
     if (step == 0 && debt->idle_reads > FREE_READS)

@@ -19,6 +19,9 @@ struct range image_part(size_t index);
 /* False in a replay. */
 bool ranks_run_programs(void);
 
+/* Whether there are programs, and their computing is measured. */
+bool compute_is_measured(void);
+
 bool compute_has_threads(void);
 
 /* Leaves out the real time since the running rank entered its program. For a signal's handler. */

@@ -374,6 +374,11 @@ void loop_take_news(void)
         loop_end();
 }
 
+bool loop_only_waits(void)
+{
+    return rank_current->loop && rank_current->loop->stage >= LEARNING;
+}
+
 bool loop_is_endless(void)
 {
     const struct loop *loop = rank_current->loop;

@@ -44,6 +44,9 @@ static inline void loop_end(void)
         loop_forget(rank_current);
 }
 
+/* Whether the running rank's loop has been seen to do nothing but wait. */
+bool loop_only_waits(void);
+
 /* Whether only another rank can end the running rank's loop. */
 bool loop_is_endless(void);
 

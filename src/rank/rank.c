@@ -1,9 +1,11 @@
 #include "event/rank.h"
 #include "base/message.h"
+#include "models/work/work.h"
 #include "rank/image.h"
 #include "rank/internal.h"
 #include "rank/loop.h"
 #include "rank/stack.h"
+#include "rank/stretch.h"
 
 #include <errno.h>
 
@@ -37,6 +39,7 @@ bool ranks_init(int count, const struct platform *platform, const struct setting
     machine = platform;
     chosen = settings;
     first_folder = g_get_current_dir();
+    work_init(platform, count);
     return compute_init(settings, error) && stacks_init(count, settings, error) &&
            (!runtime || runtime->init(error));
 }
@@ -152,6 +155,7 @@ static void suspend(void)
     site_id site = engine.site;
     rank->before_call = 0;
     compute_check_thread();
+    stretch_close(SITE_UNKNOWN);
     if (G_UNLIKELY(stack_has_overflowed(rank->place.rank, __builtin_frame_address(0))))
         stack_fail(rank_describe(rank), site_describe(site), "at or before this call");
     if (runtime)
@@ -175,6 +179,7 @@ void rank_reach_call(site_id site)
 {
     move_own_time_to(site);
     engine_set_site(site);
+    stretch_close(site);
     rank_settle();
     rank_current->before_call = 0;
 }
@@ -216,6 +221,7 @@ void rank_start(struct place place, sim_time when, struct rank_program program)
 {
     struct rank *rank = rank_at(place.rank);
     *rank = (struct rank){.place = place, .program = program};
+    work_add_rank(place);
     engine_at(when, CAUSE_COMPUTE, CALLBACK(begin, rank));
 }
 

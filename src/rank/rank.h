@@ -39,14 +39,17 @@ struct rank {
     const void *next_input; /* see rank_expect_input */
     sim_time before_call;   /* its own time since its last wait: see rank_reach_call */
     struct rank_debt {
-        double flops;     /* measured, and not yet spent */
+        struct work work; /* measured, and not yet spent */
         sim_time reading; /* the same for reads of the clock, and for rank_owe_time */
         sim_time last_read;
         bool files;         /* it has used files where it could not block */
         bool notices;       /* see rank_runtime */
         int64_t idle_reads; /* in a row, with nothing else moving the clock */
     } debt;
-    struct loop *loop; /* see loop.h; made after some loop_steps in a row */
+    struct loop *loop;                      /* see loop.h; made after some loop_steps in a row */
+    struct holdings *holdings;              /* see data_use.h */
+    uint32_t origin;                        /* of its next stretch: see habit.h */
+    uint8_t calm_fillings, fillings_passed; /* see first_touch.h */
     uint32_t loop_steps;
     uint32_t hidden_changes; /* to state that libc keeps for it, such as that of rand */
 };
@@ -133,11 +136,23 @@ static inline void rank_owe_time(sim_time duration)
 
 /* Spends time as the program's own, and emits a burst_event. They block. */
 void rank_compute_flops(double flops);
+void rank_compute_work(struct work work);
 void rank_compute_time(sim_time duration);
 void rank_sleep(sim_time duration);
 
 /* What so many flops take on the rank's host. */
 struct burst_event rank_burst_of_flops(const struct rank *rank, double flops);
+struct burst_event rank_burst_of_work(const struct rank *rank, struct work work);
+/* The flops that a second of this host's processor time counts as. */
+double ranks_host_speed(void);
+
+/* On the built-in platform measured computing takes as long as it did, whatever speed the cores
+ * are said to have. This is then their true speed, and otherwise 0. */
+double ranks_borrowed_speed(void);
+
+/* The running rank's program has got memory to work on, or has given it back. */
+void rank_gain_memory(const void *bytes, size_t size);
+void rank_lose_memory(const void *bytes, size_t size);
 
 /* Lets the other ranks run for a moment, as sched_yield does. Blocks. */
 void rank_yield(void);

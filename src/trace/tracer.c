@@ -183,10 +183,16 @@ static void put_burst(int rank, const struct burst_event *burst, struct record_s
     bool computing = burst->kind == BURST_COMPUTE;
     const struct run_description *run = tracer.run;
     double speed = platform_host(run->platform, run->places[rank].host)->speed;
-    int64_t values[] = {burst->duration, burst->flops > 0 ? llround(speed) : 0, 0};
+    const struct work *work = &burst->work;
+    int64_t values[COMPUTE_VALUES] = {[COMPUTE_TIME] = computing ? work->time : burst->duration,
+                                      [COMPUTE_SPEED] = burst->flops > 0 ? llround(speed) : 0,
+                                      [COMPUTE_MEMORY_TIME] = work->memory_time,
+                                      [COMPUTE_TRAFFIC] = work->traffic,
+                                      [COMPUTE_WORKING_SET] = work->working_set,
+                                      [COMPUTE_PAGES] = work->pages};
     sink.put(&(struct trace_record){.op = computing ? TRACE_COMPUTE : TRACE_SLEEP,
                                     .values = values,
-                                    .count = computing ? 3 : 1},
+                                    .count = computing ? COMPUTE_VALUES : 1},
              sink.context);
 }
 
@@ -220,9 +226,9 @@ static void on_rank_end(const struct rank_end_event *event, void *context)
         &(struct trace_record){.op = TRACE_EXIT, .values = &(int64_t){event->status}, .count = 1});
 }
 
-static void set_number(const char *key, int value)
+static void set_number(const char *key, int64_t value)
 {
-    g_autofree char *text = g_strdup_printf("%d", value);
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, value);
     trace_writer_set(tracer.writer, key, text);
 }
 
@@ -246,6 +252,8 @@ static void describe_run(const struct run_description *run)
     const char *xml = platform_xml(run->platform);
     trace_writer_set(writer, "name", run->jobs[0].name);
     trace_writer_set(writer, "compute", SETTING_WORD(run->settings, compute_mode));
+    if (ranks_borrowed_speed() > 0)
+        set_number("host_speed", llround(ranks_borrowed_speed()));
     if (run->platform_option)
         trace_writer_set(writer, "platform", run->platform_option);
     if (xml)

@@ -10,7 +10,7 @@ import harness
 PROBE = harness.BUILD / "lib" / "farside" / "farside-probe"
 PLATFORM = ["--platform", "fat-tree-lustre"]
 STEERING = ["--set", "compute.mode=off", "--set", "io.data=discard"]
-UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "MBps": 1e6, "GBps": 1e9}
+UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "MBps": 1e6, "GBps": 1e9, "Gf": 1e9}
 
 IOR = """IOR-4.0.0: MPI Coordinated Test of Parallel I/O
 Command line        : ior -e -F -t 1m -b 256m -w
@@ -82,6 +82,21 @@ class Calibrate(harness.Case):
                           "alltoall,apart,0,2,0,262144,5,0", "fetch_op,allocate,3,3,0,8,1,0")
         self.calibrate(data, "--set=node.cache_size=0", *(f"--fit={key}" for key in truth))
         for key, value in truth.items():
+            self.assert_found(key, value)
+
+    def test_recovers_cores_and_memory(self):
+        """By hand: 10 million rounds of 64 flops at 32 Gf, 8,192 pages of 2 us, 1 GiB through one
+        core at 8 GB/s, and 2.5 GiB through one socket at 20 GB/s."""
+        rows = {"compute,plain,0,1,0,0,10000000,0": 0.02,
+                "touch,plain,0,1,0,33554432,1,0": 0.016384,
+                "sweep,plain,0,1,0,536870912,1,0": 2**30 / 8e9,
+                "sweep,plain,0,8,0,167772160,1,0": 2.5 * 2**30 / 20e9}
+        data = self.write("probe.csv", "ranks,ranks_per_node,test,variant,peer,writers,stripes,"
+                          "bytes,count,segments,seconds\n"
+                          + "".join(f"8,8,{row},{seconds}\n" for row, seconds in rows.items()))
+        self.calibrate(data, "--set=node.cache_size=0", "--set=node.core_cache_size=0")
+        for key, value in (("speed", 32e9), ("node.page_time", 2e-6),
+                           ("node.stream_bandwidth", 20e9), ("node.core_stream_bandwidth", 8e9)):
             self.assert_found(key, value)
 
     def test_contending_ranks_take_turns(self):
@@ -178,7 +193,8 @@ class Calibrate(harness.Case):
         (self.folder / "scratch").mkdir()
         cases = [f"{phase},{folder}+read_back+take9+along,0,2,0,9,3,0" for folder in
                  ("own", "shared") for phase in ("create", "stat", "reopen", "remove")]
-        cases.append("read,shared+posix+sync,0,2,0,47008,1,2")
+        cases += ["read,shared+posix+sync,0,2,0,47008,1,2", "compute,plain,0,1,0,0,1000,0",
+                  "sweep,plain,0,2,0,65536,1,0", "touch,plain,0,1,0,65536,1,0"]
         result = self.mpich(self.folder / "probe", "--dir", "scratch", *cases)
         self.assertEqual(re.findall(r"(?m)^2,2,(.*),[1-9]\S+$", result.stdout), cases)
         self.assertEqual(list((self.folder / "scratch").iterdir()), [])

@@ -121,7 +121,9 @@ static void test_values_of_every_width(void)
         for (struct byte_cursor in = {bytes.data, bytes.data + bytes.size, false};
              in.at < in.end;) {
             g_assert_true(trace_record_decode(&in, &dictionary, &(int64_t){0}, &got));
-            g_assert_cmpmem(got.values, got.count * sizeof *values, values, sizeof values);
+            /* The fields that this dictionary's records lack are 0. */
+            int64_t whole[COMPUTE_VALUES] = {values[0], values[1], values[2]};
+            g_assert_cmpmem(got.values, got.count * sizeof *values, whole, sizeof whole);
         }
         bytes_clear(&bytes);
     }

@@ -1,6 +1,7 @@
 #include "mpi/datatype/buffer.h"
 
 #include "mpi/datatype/predefined.h"
+#include "rank/first_touch.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -136,6 +137,7 @@ void buffer_unpack(const struct buffer *to, struct range data, const void *packe
 {
     if (!mpi.payload || range_is_empty(data))
         return;
+    FILLS_MEMORY(to->owner, range_length(data));
     if (buffer_is_one_run(to))
         memmove(run_at(to, data.begin), packed, (size_t)(data.end - data.begin));
     else
@@ -150,6 +152,7 @@ void buffer_copy(const struct buffer *to, const struct buffer *from, int64_t byt
     if (buffer_is_one_run(from)) {
         buffer_unpack(to, (struct range){0, bytes}, run_at(from, 0));
     } else if (buffer_is_one_run(to)) {
+        FILLS_MEMORY(to->owner, bytes);
         buffer_pack(from, (struct range){0, bytes}, run_at(to, 0));
     } else {
         for (int64_t done = 0; done < bytes; done += (int64_t)sizeof staging) {

@@ -1,4 +1,5 @@
 #include "mpi/io/payload.h"
+#include "rank/first_touch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -81,6 +82,7 @@ static void move_part(struct mover *mover, struct payload_part *part, int64_t en
         } else if (mover->write) {
             buffer_pack(buffer, in_buffer, scratch->packed);
         }
+        FILLS_MEMORY(dense && !mover->write ? buffer->owner : NULL, range_length(data));
         if (footprint_walk(part->footprint, data, move_runs, mover) && !dense && !mover->write)
             buffer_unpack(buffer, in_buffer, scratch->packed);
         part->data.begin = data.end;

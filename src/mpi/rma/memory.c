@@ -65,6 +65,7 @@ void memory_release(void *base, int64_t size)
 {
     if (!mpi.payload || !base)
         return;
+    rank_lose_memory(base, (size_t)size);
     if (size >= LEAST_MAPPED)
         munmap(base, (size_t)size);
     else
@@ -109,6 +110,7 @@ static struct region *add_region(enum region_kind kind, void *base, int64_t size
         region->registered = size;
     range_tree_add(&rma_process()->regions, &region->node);
     rma_process()->device_regions += device;
+    rank_gain_memory(base, (size_t)size);
     spend(registration_add(region->registered));
     return region;
 }

@@ -38,12 +38,16 @@ void *heap_spare_block(size_t alignment, size_t size)
     return block;
 }
 
+size_t heap_block_size(const void *pointer)
+{
+    size_t header = ((const size_t *)pointer)[-1];
+    return (header & ~(size_t)FLAGS) - (header & IS_MAPPED ? 2 : 1) * sizeof header;
+}
+
 void *heap_spare_copy(const void *pointer, size_t size)
 {
     void *copy = heap_spare_block(1, size);
     if (!copy || !pointer)
         return copy;
-    size_t header = ((const size_t *)pointer)[-1];
-    size_t old_size = (header & ~(size_t)FLAGS) - (header & IS_MAPPED ? 2 : 1) * sizeof header;
-    return memcpy(copy, pointer, MIN(size, old_size));
+    return memcpy(copy, pointer, MIN(size, heap_block_size(pointer)));
 }

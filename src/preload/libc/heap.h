@@ -16,6 +16,10 @@ extern bool heap_is_abandoned;
 /* From now on blocks come from fresh pages, and none is freed. */
 void heap_abandon(void);
 void *heap_spare_block(size_t alignment, size_t size);
+
+/* The usable bytes of a block of either heap. */
+size_t heap_block_size(const void *pointer);
+
 void *heap_spare_copy(const void *pointer, size_t size);
 
 static inline void *heap_malloc(size_t size)

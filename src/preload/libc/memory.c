@@ -10,7 +10,7 @@
 #include <malloc.h>
 #include <string.h>
 
-enum { FOLDED_ALIGNMENT = 4096 };
+enum { FOLDED_ALIGNMENT = 4096, MOST_RANKS_ON_SMALL_PAGES = 8192 };
 
 static size_t fold_threshold = SIZE_MAX;
 static size_t last_refusal;
@@ -18,7 +18,10 @@ static bool notes_owners;
 
 void memory_init(void)
 {
-    huge_pages_for_heap();
+    /* Computing is measured by the page. In a large run each rank has little memory, and the
+     * simulator's own speed counts for more. */
+    huge_pages_for_heap(ranks_settings()->compute_mode == COMPUTE_OFF ||
+                        ranks_count() > MOST_RANKS_ON_SMALL_PAGES);
     last_refusal = 0; /* that was no request of the program's */
     if (ranks_settings()->memory_fold_threshold > 0)
         fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
@@ -36,7 +39,19 @@ static void *noted(void *pointer, size_t size)
         last_refusal = size;
     if (G_UNLIKELY(notes_owners) && called_by_program())
         owner_note_block(pointer, size);
+    if (pointer && called_by_program())
+        rank_gain_memory(pointer, size);
     return pointer;
+}
+
+static void forget(void *pointer)
+{
+    if (G_UNLIKELY(notes_owners))
+        owner_forget_block(pointer);
+    if (pointer && called_by_program()) {
+        size_t folded = fold_size(pointer);
+        rank_lose_memory(pointer, folded ? folded : heap_block_size(pointer));
+    }
 }
 
 /* The buffers of C's and Fortran's files must keep their contents. */
@@ -66,8 +81,7 @@ INTERPOSE void *calloc(size_t count, size_t size)
 
 INTERPOSE void free(void *pointer)
 {
-    if (G_UNLIKELY(notes_owners))
-        owner_forget_block(pointer);
+    forget(pointer);
     if (!fold_free(pointer))
         heap_free(pointer);
 }
@@ -81,8 +95,7 @@ INTERPOSE size_t malloc_usable_size(void *pointer)
 INTERPOSE void *realloc(void *pointer, size_t size)
 {
     bool fold = FOLDS(size);
-    if (G_UNLIKELY(notes_owners))
-        owner_forget_block(pointer);
+    forget(pointer);
     if (!fold && !fold_size(pointer))
         return noted(heap_realloc(pointer, size), size);
     void *moved = noted(fold ? fold_allocate(size) : heap_malloc(size), size);

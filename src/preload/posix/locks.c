@@ -211,7 +211,7 @@ static int await_lock(struct lock_call *call, const struct visit *visit)
         waiter_cancel(waiter);
     if (engine_now() > began)
         burst_event_emit(&(struct burst_event){call->rank->place.rank, BURST_SLEEP, began,
-                                               engine_now() - began, 0});
+                                               .duration = engine_now() - began});
     return call->granted ? 0 : error;
 }
 

@@ -258,6 +258,9 @@ INTERPOSE void *mmap(void *address, size_t size, int protection, int flags, int 
                              descriptor ? descriptor_on_host(fd) : fd, offset);
     if (made != MAP_FAILED && flags & MAP_FIXED)
         change_if_mapped(addresses_of(made, size), -1);
+    if (made != MAP_FAILED && flags & MAP_ANONYMOUS && protection != PROT_NONE &&
+        called_by_program())
+        rank_gain_memory(made, size);
     if (made == MAP_FAILED || !descriptor || !called_by_program() || protection & PROT_EXEC ||
         descriptor->opening->rank != rank_current)
         return made;
@@ -277,6 +280,8 @@ INTERPOSE int munmap(void *address, size_t size)
     int result = (int)syscall(SYS_munmap, address, size);
     if (result == 0)
         change_if_mapped(addresses_of(address, size), -1);
+    if (result == 0 && called_by_program())
+        rank_lose_memory(address, size);
     return result;
 }
 

@@ -6,6 +6,7 @@
 #include "preload/posix/streams.h"
 #include "preload/waits/pipes.h"
 #include "rank/files.h"
+#include "rank/first_touch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,6 +91,7 @@ static ssize_t move_data(int fd, struct opening *opening, const struct transfer 
         errno = ENOSPC;
         return -1;
     }
+    FILLS_MEMORY(write ? NULL : opening->rank, call->bytes);
     ssize_t moved = storage_discards_data() && call->bytes > 0 && transfer->count <= IOV_MAX
                         ? move_kept(host, opening, transfer, call)
                         : on_host(host, transfer);

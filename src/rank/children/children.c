@@ -134,9 +134,8 @@ static void note_computing(struct child *child, struct deed deed, struct impulse
     child->only_computed += deed.offset;
     int64_t excused = MIN(deed.amount, child->free_work);
     child->free_work -= excused;
-    struct burst_event burst =
-        rank_burst_of_flops(child->life->rank, (double)(deed.amount - excused) / NANOSECONDS *
-                                                   settings->compute_host_speed);
+    struct burst_event burst = rank_burst_of_flops(
+        child->life->rank, (double)(deed.amount - excused) / NANOSECONDS * ranks_host_speed());
     if (settings->compute_mode == COMPUTE_MEASURED && burst.duration > 0)
         add_step(child, cause, (struct offspring_step){.burst = burst});
 }
@@ -307,8 +306,7 @@ static void finish_real_sleep(struct brood *brood, struct child *child, struct i
 /* It would have computed while it was set aside. */
 static void make_up_for_pause(struct child *child)
 {
-    struct burst_event second =
-        rank_burst_of_flops(child->life->rank, ranks_settings()->compute_host_speed);
+    struct burst_event second = rank_burst_of_flops(child->life->rank, ranks_host_speed());
     sim_time paused = engine_now() - child->life->idle_since;
     if (child->is_set_aside && second.duration > 0)
         child->free_work += (int64_t)((double)paused / (double)second.duration * NANOSECONDS);

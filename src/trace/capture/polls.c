@@ -15,7 +15,7 @@ struct poll_loop {
 static bool may_be_in_loop(const struct trace_record *record)
 {
     if (record->op == TRACE_COMPUTE)
-        return record->values[0] < POLL_PAUSE && record->values[2] == 0;
+        return record->values[COMPUTE_TIME] < POLL_PAUSE && record->values[COMPUTE_FLOPS] == 0;
     return record->op == TRACE_SLEEP || trace_record_is_miss(record);
 }
 

@@ -19,7 +19,9 @@
 /* clang-format on */
 
 static struct trace_op ops[TRACE_OP_COUNT] = {
-    [TRACE_COMPUTE] = OTHER("compute", FIELD, (time, TIME), (speed, NUMBER), (flops, NUMBER)),
+    [TRACE_COMPUTE] =
+        OTHER("compute", FIELD, (time, TIME), (speed, NUMBER), (flops, NUMBER), (memory_time, TIME),
+              (traffic, NUMBER), (working_set, NUMBER), (pages, NUMBER)),
     [TRACE_SLEEP] = OTHER("sleep", FIELD, (time, TIME)),
     [TRACE_LOOP] = OTHER("loop", FIELD, (records, NUMBER), (times, NUMBER)),
     [TRACE_EXIT] = OTHER("exit", FIELD, (status, NUMBER)),

@@ -18,6 +18,18 @@ enum {
     TRACE_OP_COUNT = TRACE_POSIX + POSIX_OP_COUNT
 };
 
+/* The values of a TRACE_COMPUTE. */
+enum {
+    COMPUTE_TIME,
+    COMPUTE_SPEED,
+    COMPUTE_FLOPS,
+    COMPUTE_MEMORY_TIME,
+    COMPUTE_TRAFFIC,
+    COMPUTE_WORKING_SET,
+    COMPUTE_PAGES,
+    COMPUTE_VALUES
+};
+
 /* The members of struct posix_call, which stand for a POSIX operation's parameters. */
 enum {
     TRACE_POSIX_FILE,

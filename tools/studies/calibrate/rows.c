@@ -54,7 +54,10 @@ static const struct {
              {"create", TRAIT_CREATE},
              {"stat", TRAIT_STAT},
              {"reopen", TRAIT_REOPEN},
-             {"remove", TRAIT_REMOVE}};
+             {"remove", TRAIT_REMOVE},
+             {"compute", TRAIT_CORE},
+             {"sweep", TRAIT_MEMORY | TRAIT_BULK},
+             {"touch", TRAIT_MEMORY | TRAIT_SMALL_CALLS}};
 
 #define VARIANT_WORD \
     "(plain|allocate|create|dynamic|busy|char|int|float|shared|own|posix|direct|collective|" \
@@ -186,6 +189,8 @@ static unsigned traits_of(const struct probe_case *probe)
             traits = tests[i].traits;
     if (traits & FILES)
         return traits | traits_of_files(probe, traits & TRAITS_METADATA);
+    if (traits & TRAIT_MEMORY && probe->writers > 1)
+        return traits | TRAIT_CONTENDED;
     if (!(traits & (TRAIT_MESSAGE | TRAIT_RMA)))
         return traits;
     return traits | (strstr(probe->variant, "busy") ? TRAIT_BUSY : 0) |
@@ -217,7 +222,8 @@ static char *name_of(const struct probe_case *probe, unsigned traits, double sca
         g_string_append_printf(name, " (%s)", probe->variant);
     if (probe->count > 1 && !members)
         g_string_append_printf(name, " %d x", probe->count);
-    g_string_append_printf(name, " %s", units_format(probe->bytes, UNIT_SIZE).text);
+    g_string_append_printf(
+        name, " %s", traits & TRAIT_CORE ? "a round" : units_format(probe->bytes, UNIT_SIZE).text);
     if (traits & FILES)
         append_count(name, "by", probe->writers, "writer");
     if (probe->stripes)

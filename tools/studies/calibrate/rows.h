@@ -37,6 +37,8 @@ enum trait {
     TRAIT_SMALL_FILES = 1 << 26, /* opening them takes most of the time */
     TRAIT_BULK = 1 << 27,
     TRAIT_HANDED_OVER = 1 << 28, /* the data of small files is read on another node */
+    TRAIT_CORE = 1 << 29,        /* it computes */
+    TRAIT_MEMORY = 1 << 30, /* with TRAIT_BULK it sweeps; with TRAIT_SMALL_CALLS it touches pages */
 };
 
 struct run {

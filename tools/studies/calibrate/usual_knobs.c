@@ -67,7 +67,7 @@ static bool shows_threads(const struct machine *machine)
     return fewest < most && machine->filesystem->type->folders != FOLDERS_UNDER_TOKENS;
 }
 
-/* A key that starts with ':' is an attribute of the first cluster. */
+/* A key that starts with ':' is an attribute of the first cluster, or a speed of the first host. */
 static const struct {
     const char *key;
     unsigned traits;                                /* all of which one row must have */
@@ -76,6 +76,10 @@ static const struct {
     {"rma.progress", TRAIT_BUSY, NULL},
     {"rma.shared_memory", TRAIT_BUSY | TRAIT_WITHIN_NODE, NULL},
     {"rma.atomic_lock", TRAIT_ATOMIC | TRAIT_CONTENDED, NULL},
+    {":speed", TRAIT_CORE, NULL},
+    {"node.page_time", TRAIT_MEMORY | TRAIT_SMALL_CALLS, NULL},
+    {"node.core_stream_bandwidth", TRAIT_MEMORY | TRAIT_BULK, NULL},
+    {"node.stream_bandwidth", TRAIT_MEMORY | TRAIT_BULK | TRAIT_CONTENDED, NULL},
     {":bw", TRAIT_BETWEEN_NODES, NULL},
     {":lat", TRAIT_BETWEEN_NODES, NULL},
     {"node.latency", TRAIT_WITHIN_NODE, NULL},
@@ -104,7 +108,7 @@ static const struct {
     {"rma.node_eager_overhead", NEAR_RMA | TRAIT_MEDIUM, NULL},
     {"rma.node_rendezvous_overhead", NEAR_RMA, NULL},
     {"rma.handler_time", TRAIT_BUSY, NULL},
-    {"rma.handler_time", TRAIT_CONTENDED, NULL},
+    {"rma.handler_time", TRAIT_RMA | TRAIT_CONTENDED, NULL},
     {"rma.atomic_time", TRAIT_ATOMIC, NULL},
     {"rma.mutex_wait_time", NEAR_RMA | TRAIT_ATOMIC | TRAIT_CONTENDED, NULL},
     {"rma.accumulate_bandwidth", TRAIT_ACCUMULATE, NULL},
@@ -152,10 +156,10 @@ static bool is_known(xmlDoc *platform, const char *target, char **sets)
     return false;
 }
 
-static const char *first_cluster(xmlDoc *platform)
+static const char *first_cluster(xmlDoc *platform, bool or_host)
 {
     FOR_EACH_ELEMENT(element, platform)
-    if (element_is(element, "cluster"))
+    if (element_is(element, "cluster") || (or_host && element_is(element, "host")))
         return element_get(element, "id");
     return NULL;
 }
@@ -170,7 +174,8 @@ bool usual_knobs_add(GArray *knobs, xmlDoc *platform, const struct rows *rows, c
         if (!is_exercised(rows, usual[i].traits) ||
             (usual[i].applies && !usual[i].applies(&machine)))
             continue;
-        const char *id = usual[i].key[0] == ':' ? first_cluster(platform) : "";
+        const char *id =
+            usual[i].key[0] == ':' ? first_cluster(platform, usual[i].traits == TRAIT_CORE) : "";
         if (!id)
             return error_set(error, "the platform has no <cluster>, so name the links to fit, as "
                                     "in --fit LINK:bandwidth");

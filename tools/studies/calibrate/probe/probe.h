@@ -1,4 +1,5 @@
-/* Farside's probe: measures a machine for `farside calibrate`. It needs C99, POSIX and MPI 3.
+/* Farside's probe: measures a machine for `farside calibrate`. It needs Linux, MPI 3, and C99 with
+ * GNU's extensions.
  *
  *   mpicc -O2 probe.c -o probe
  *   mpiexec -n RANKS ./probe [--dir FOLDER] [--no-files] [--quick] [CASE...] > probe.csv
@@ -68,7 +69,7 @@ struct family {
     double (*time)(const struct trial *trial, const struct test *test);
 };
 extern const struct family message_family, team_family, one_sided_family, file_family,
-    metadata_family;
+    metadata_family, core_family;
 
 /* What the trial in hand sends and receives. */
 struct data {

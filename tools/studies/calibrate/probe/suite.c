@@ -139,8 +139,20 @@ static void run_far_core_suite(void)
     }
 }
 
+/* The sweeps are far larger than any cache. */
+static void run_core_suite(void)
+{
+    int crowd = job.ranks_per_node;
+    trial_run(&(struct trial){"compute", "plain", 0, 1, 0, 0, 10000000, 0});
+    trial_run(&(struct trial){"touch", "plain", 0, 1, 0, 32 * MIB, 1, 0});
+    trial_run(&(struct trial){"sweep", "plain", 0, 1, 0, 512 * MIB, 1, 0});
+    if (crowd > 1)
+        trial_run(&(struct trial){"sweep", "plain", 0, crowd, 0, (32 + 512 / crowd) * MIB, 1, 0});
+}
+
 void suite_run(int files)
 {
+    run_core_suite();
     if (job.ranks_per_node > 1)
         run_pair_suite(1);
     run_far_core_suite();

@@ -74,8 +74,9 @@ static void print_row(const struct trial *trial, double seconds)
 
 void trial_run(const struct trial *trial)
 {
-    static const struct family *const families[] = {
-        &message_family, &team_family, &one_sided_family, &file_family, &metadata_family};
+    static const struct family *const families[] = {&message_family,   &team_family,
+                                                    &one_sided_family, &file_family,
+                                                    &metadata_family,  &core_family};
     for (int i = 0; i < LENGTH(families); i++)
         for (const struct test *test = families[i]->tests; test->name; test++)
             if (trial_is(trial, test->name)) {

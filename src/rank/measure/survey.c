@@ -1,0 +1,94 @@
+/* The processor marks each page that it touches. Linux clears the marks of chosen pages, and tells
+ * how many of all pages are marked. */
+#include "rank/measure/survey.h"
+
+#include "base/checksum.h"
+#include "base/fetch.h"
+#include "base/message.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PLACES = 256, PAGE = 4096 };
+
+static struct {
+    int64_t places[PLACES];
+    uint64_t sums[PLACES]; /* of the cache line at each */
+    int64_t bytes;         /* that the places stand for */
+    int64_t cleared, marked;
+} survey;
+
+/* Equal steps would meet the same column of an array each time. */
+static void choose_places(const struct holdings *holdings)
+{
+    const struct range *range = (const struct range *)holdings->ranges->data;
+    int64_t passed = 0, part = holdings->bytes / PLACES;
+    for (int i = 0; i < PLACES; i++) {
+        int64_t offset = i * part + (int64_t)(checksum_add_word(0, (uint64_t)i) % (uint64_t)part);
+        for (; offset - passed >= range_length(*range); range++)
+            passed += range_length(*range);
+        survey.places[i] = (range->begin + offset - passed) / CACHE_LINE * CACHE_LINE;
+    }
+    survey.bytes = holdings->bytes;
+}
+
+static void sum_lines(uint64_t *sums)
+{
+    int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    for (int i = 0; i < PLACES; i++) {
+        char line[CACHE_LINE];
+        bool is_there = pread(memory, line, sizeof line, survey.places[i]) == sizeof line;
+        sums[i] = is_there ? checksum_add(0, line, sizeof line) : 0;
+    }
+    close(memory);
+}
+
+static bool clear_marks(void)
+{
+    bool any = false;
+    survey.cleared = 0;
+    for (int i = 0; i < PLACES; i++) {
+        int64_t page = survey.places[i] / PAGE;
+        if (i > 0 && page == survey.places[i - 1] / PAGE)
+            continue;
+        any |= madvise((void *)(page * PAGE), PAGE, MADV_COLD) == 0;
+        survey.cleared++;
+    }
+    return any;
+}
+
+static int64_t marked_pages(void)
+{
+    static const char label[] = "Referenced:";
+    g_autofree char *text = NULL;
+    g_file_get_contents("/proc/self/smaps_rollup", &text, NULL, NULL);
+    const char *line = text ? strstr(text, label) : NULL;
+    return line ? g_ascii_strtoll(line + strlen(label), NULL, 10) * 1024 / PAGE : 0;
+}
+
+bool survey_begin(const struct holdings *holdings)
+{
+    if (holdings->bytes == 0)
+        return false;
+    choose_places(holdings);
+    sum_lines(survey.sums);
+    if (clear_marks() && (survey.marked = marked_pages()) > 0)
+        return true;
+    message_warn_once("this host does not tell which pages are touched, as Linux does from 5.4 on, "
+                      "so computing does not compete for caches or memory");
+    return false;
+}
+
+struct survey_result survey_end(int64_t fresh_pages)
+{
+    int64_t marked = marked_pages() - survey.marked - fresh_pages;
+    int64_t touched = survey.bytes / survey.cleared * CLAMP(marked, 0, survey.cleared);
+    uint64_t sums[PLACES];
+    sum_lines(sums);
+    int changed = 0;
+    for (int i = 0; i < PLACES; i++)
+        changed += sums[i] != survey.sums[i];
+    return (struct survey_result){MIN(touched + fresh_pages * PAGE, survey.bytes),
+                                  survey.bytes / PLACES * changed};
+}
