@@ -123,7 +123,7 @@ void restart_finish(void)
     if (input && input->record.size > 0)
         give_input_again(input);
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-        const struct undo_item *output = undo_find(items, JOURNAL_INPUT + fd);
+        const struct undo_item *output = undo_find(items, JOURNAL_INPUT + (unsigned)fd);
         if (output && output->record.size > 0)
             streams_note_said(fd, output->bytes, output->record.size);
     }

@@ -322,7 +322,8 @@ void chronicle_hand_over(struct chronicle *chronicle, pid_t process, int fd)
         return;
     for (int stream = 0; stream < STANDARD_COUNT; stream++)
         put(out,
-            (struct journal_record){JOURNAL_INPUT + stream, .size = chronicle->passed[stream]->len},
+            (struct journal_record){JOURNAL_INPUT + (unsigned)stream,
+                                    .size = chronicle->passed[stream]->len},
             "", chronicle->passed[stream]->data);
     if (chronicle->has_lost_input)
         put(out, (struct journal_record){.kind = JOURNAL_LOST_INPUT}, "", NULL);

@@ -379,7 +379,8 @@ function fillComponent(fill, { stripe_size: size, stripe_count: count }, view, f
 function fillByStripe(fill, call, view, from, to) {
   for (const component of componentsOf(call))
     if (from < component.end && to > component.begin)
-      fillComponent(fill, component, view, Math.max(from, component.begin), Math.min(to, component.end));
+      fillComponent(fill, component, view, Math.max(from, component.begin),
+        Math.min(to, component.end));
 }
 
 function fileMap(call) {
