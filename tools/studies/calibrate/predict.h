@@ -10,6 +10,7 @@ struct predictor {
     const struct rows *rows;
     char **options;    /* for every run */
     GHashTable *known; /* each trial's predictions, by its edits */
+    GHashTable *made;  /* the point of each run, by its number and the edits that matter to it */
 };
 
 /* A trial is a NULL-terminated list of platform edits. Trial t's prediction of row r goes to

@@ -95,7 +95,7 @@ static unsigned find_run(struct rows *rows, char **words, const char *group, con
     unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(rows->run_numbers, key));
     if (number)
         return number - 1;
-    struct run run = {g_ptr_array_new_null_terminated(0, g_free, TRUE), g_strdup(where)};
+    struct run run = {g_ptr_array_new_null_terminated(0, g_free, TRUE), g_strdup(where), 0};
     for (; *words; words++)
         g_ptr_array_add(run.words, g_strdup(*words));
     g_array_append_val(rows->runs, run);
@@ -280,6 +280,7 @@ bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
                         : added.traits & FILES         ? text
                                                        : "";
     added.run = find_run(rows, words, group, where);
+    g_array_index(rows->runs, struct run, added.run).traits |= added.traits;
     added.name =
         row->name ? g_strdup(row->name) : name_of(probe, added.traits, row->scale, options);
     added.marker = g_strconcat(",", text, ",", NULL);

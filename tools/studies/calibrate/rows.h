@@ -44,6 +44,7 @@ enum trait {
 struct run {
     GPtrArray *words; /* what follows "farside": the verb, options, program and arguments */
     char *where;      /* the file and line of its first row */
+    unsigned traits;  /* of all its rows; 0 if it is a command of the user's */
 };
 
 struct row {
