@@ -147,7 +147,6 @@ static bool calibrate(const struct request *request, char **paths, struct predic
     if (fit.knobs->len == 0 && fit.steps > 0)
         return error_set(error, "name the settings to fit, as in --fit fs.target_bandwidth");
     predictor->rows = &rows;
-    predictor->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     predictor->made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     predictor->options = g_strv_builder_end(options);
     static char *no_inputs[] = {NULL};

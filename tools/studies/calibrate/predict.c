@@ -60,8 +60,7 @@ static bool read_seconds(const struct point *point, const struct row *row, doubl
            error_set(error, "its run prints no time above 0 after \"%s\"", row->marker);
 }
 
-static bool simulate(struct predictor *predictor, const GPtrArray *trials, double *seconds,
-                     GError **error)
+bool predict(struct predictor *predictor, const GPtrArray *trials, double *seconds, GError **error)
 {
     const struct rows *rows = predictor->rows;
     const struct run *runs = (struct run *)rows->runs->data;
@@ -84,29 +83,5 @@ static bool simulate(struct predictor *predictor, const GPtrArray *trials, doubl
         }
     for (unsigned i = 0; i < batch->len; i++)
         g_clear_pointer(&((struct point *)batch->pdata[i])->summary, json_object_unref);
-    return true;
-}
-
-static const double *recall(const struct predictor *predictor, char **trial)
-{
-    g_autofree char *key = g_strjoinv("\n", trial);
-    return g_hash_table_lookup(predictor->known, key);
-}
-
-/* The search comes back to many of its trials. */
-bool predict(struct predictor *predictor, const GPtrArray *trials, double *seconds, GError **error)
-{
-    size_t rows = predictor->rows->rows->len, bytes = rows * sizeof *seconds;
-    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    for (unsigned i = 0; i < trials->len; i++)
-        if (!recall(predictor, trials->pdata[i]))
-            g_ptr_array_add(fresh, trials->pdata[i]);
-    if (fresh->len > 0 && !simulate(predictor, fresh, seconds, error))
-        return false;
-    for (unsigned i = 0; i < fresh->len; i++)
-        g_hash_table_insert(predictor->known, g_strjoinv("\n", fresh->pdata[i]),
-                            g_memdup2(seconds + i * rows, bytes));
-    for (unsigned i = 0; i < trials->len; i++)
-        memcpy(seconds + i * rows, recall(predictor, trials->pdata[i]), bytes);
     return true;
 }

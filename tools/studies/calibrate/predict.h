@@ -8,9 +8,8 @@ struct predictor {
     struct study *study;
     GPtrArray *points; /* every run so far, as study_close needs */
     const struct rows *rows;
-    char **options;    /* for every run */
-    GHashTable *known; /* each trial's predictions, by its edits */
-    GHashTable *made;  /* the point of each run, by its number and the edits that matter to it */
+    char **options;   /* for every run */
+    GHashTable *made; /* the point of each run, by its number and the edits that matter to it */
 };
 
 /* A trial is a NULL-terminated list of platform edits. Trial t's prediction of row r goes to
