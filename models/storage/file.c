@@ -95,6 +95,21 @@ struct storage_file *file_get(struct volume *volume, const char *path,
     return name->first;
 }
 
+void file_add_part(struct file_name *whole, struct storage_file *part)
+{
+    if (part->name->whole == whole || whole->whole || part->name->parts)
+        return;
+    part->name->whole = whole;
+    whole->parts = g_slist_prepend(whole->parts, part);
+}
+
+/* A node may have removed its part, and made another file of that name. */
+static struct storage_file *part_at(const struct file_name *whole, const GSList *link)
+{
+    struct storage_file *part = link->data;
+    return part->name->whole == whole ? part : NULL;
+}
+
 /* Which bytes are holes is not kept: an object takes what was written to it, up to its size. */
 static int64_t allocated_after(const struct storage_file *file, int object, struct range range)
 {
@@ -168,6 +183,11 @@ void file_set_size(struct file_name *name, int64_t size)
         for (struct file_view *view = file->view; view; view = view->next)
             cache_forget(view, ALL_OBJECTS, (struct range){size, INT64_MAX});
     }
+    for (const GSList *link = name->parts; link; link = link->next) {
+        const struct storage_file *part = part_at(name, link);
+        if (part && part->name->size > size)
+            file_set_size(part->name, size);
+    }
     if (name->exists && size > name->size)
         allocator_reach(name->first, size);
     name->size = size;
@@ -178,6 +198,13 @@ void file_remove(struct volume *volume, const char *path)
     struct file_name *name = find_name(volume, path);
     if (!name)
         return;
+    for (const GSList *link = name->parts; link; link = link->next) {
+        const struct storage_file *part = part_at(name, link);
+        if (part)
+            file_remove(part->volume, part->name->path);
+    }
+    g_clear_slist(&name->parts, NULL);
+    name->whole = NULL;
     name->exists = false;
     if (name->opens == 0)
         file_release(name);
@@ -215,6 +242,11 @@ static void rename_one(struct volume *volume, const char *path, const char *new_
     enter_name(volume, moved, new_path);
     if (replaced)
         enter_name(volume, replaced, path);
+    for (const GSList *link = moved->parts; link; link = link->next) {
+        const struct storage_file *part = part_at(moved, link);
+        if (part)
+            file_rename(part->volume, part->name->path, new_path);
+    }
 }
 
 void file_rename(struct volume *volume, const char *path, const char *new_path)

@@ -13,6 +13,8 @@ struct file_name {
     int opens;
     struct storage_file *first;    /* the present one, and the head of a list of all it has had */
     struct range_map record_locks; /* see record_lock.c */
+    GSList *parts;                 /* of struct storage_file, on other disks */
+    struct file_name *whole;       /* if it is such a part */
 };
 
 /* A file's part on one target. */
@@ -49,6 +51,8 @@ struct storage_file *file_get(struct volume *volume, const char *path,
 
 /* NULL unless the model has met it, and it still exists. */
 struct storage_file *file_find(const struct volume *volume, const char *path);
+
+void file_add_part(struct file_name *whole, struct storage_file *part);
 
 /* Takes room for a write, and grows the file. Returns false if it does not fit. */
 bool file_allocate(struct storage_file *file, struct range range);

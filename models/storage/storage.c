@@ -34,6 +34,8 @@ struct storage_file *storage_open(struct place client, const char *path,
     struct volume *volume = how->beside ? how->beside->volume : mount_resolve(client.host, path);
     struct storage_file *file = file_get(volume, path, how);
     file->name->opens++;
+    if (how->whole)
+        file_add_part(how->whole->name, file);
     layout_lock_open(file, client);
     if (volume->type->close_to_open)
         cache_revalidate(view_of(file, client));
@@ -92,6 +94,11 @@ struct storage_file *storage_find(struct place client, const char *path)
 bool storage_is_open(const struct storage_file *file)
 {
     return file->name->opens > 0;
+}
+
+bool storage_is_node_local(const struct storage_file *file)
+{
+    return file->volume->type->per_node;
 }
 
 void storage_set_size(struct storage_file *file, int64_t size)

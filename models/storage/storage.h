@@ -28,6 +28,9 @@ struct storage_open {
     bool overstripe; /* the count may pass that of the targets, as with lfs setstripe -C */
     bool append;     /* Lustre gives such a file one stripe */
     const struct storage_file *beside; /* if not NULL, the file is on the same disk as that */
+    /* If not NULL, the file is that one's part on another disk. It shrinks, moves and goes with it.
+     */
+    struct storage_file *whole;
 };
 
 enum storage_op { STORAGE_READ, STORAGE_WRITE };
@@ -88,6 +91,9 @@ int64_t storage_size(const struct storage_file *file);
 struct storage_file *storage_find(struct place client, const char *path);
 
 bool storage_is_open(const struct storage_file *file);
+
+/* Whether it is on a file system of type local, which a SimGrid <disk> is not. */
+bool storage_is_node_local(const struct storage_file *file);
 
 /* For a change that was made outside the model. It takes no time. */
 void storage_set_size(struct storage_file *file, int64_t size);

@@ -1,6 +1,6 @@
 /* posix_beside WAY COMMAND SECONDS: each rank has a child run the command, sleeps meanwhile, waits
  * for it in that way, and prints how long all of that took. The command finds the rank in $0. */
-#include "support/expect.h"
+#include "posix/ways.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -237,30 +237,23 @@ static void by_deadlock(void)
 
 int main(int argc, char **argv)
 {
-#define WAY(way) \
-    { \
-#way, by_##way \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } ways[] = {WAY(nobody),      WAY(wait),      WAY(three),   WAY(spinning_waits),
-                WAY(kill),        WAY(cut_sleep), WAY(file),    WAY(read),
-                WAY(stream),      WAY(poll),      WAY(select),  WAY(epoll),
-                WAY(socket),      WAY(fifo),      WAY(feeding), WAY(pclose),
-                WAY(redirection), WAY(semaphore), WAY(memory),  WAY(other_rank),
-                WAY(deadlock)};
+    const struct way ways[] = {WAY(nobody),      WAY(wait),
+                               WAY(three),       WAY(spinning_waits),
+                               WAY(kill),        WAY(cut_sleep),
+                               WAY(file),        WAY(read),
+                               WAY(stream),      WAY(poll),
+                               WAY(select),      WAY(epoll),
+                               WAY(socket),      WAY(fifo),
+                               WAY(feeding),     WAY(pclose),
+                               WAY(redirection), WAY(semaphore),
+                               WAY(memory),      WAY(other_rank),
+                               WAY(deadlock),    {0}};
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     snprintf(name, sizeof name, "%d", rank);
     command = argv[2];
     seconds = strtod(argv[3], NULL);
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
-        if (strcmp(argv[1], ways[i].name) == 0) {
-            double began = MPI_Wtime();
-            ways[i].run();
-            printf("%d %.9f\n", rank, MPI_Wtime() - began);
-        }
+    printf("%d %.9f\n", rank, time_way(argv[1], ways));
     return MPI_Finalize();
 }

@@ -1,6 +1,6 @@
 /* posix_notices WAY SECONDS: each rank starts to write 10^6 bytes, sleeps meanwhile, waits for the
  * notice in that way, and prints how long all of that took. */
-#include "support/expect.h"
+#include "posix/ways.h"
 
 #include <aio.h>
 #include <errno.h>
@@ -177,20 +177,13 @@ static void by_chain(void)
 
 int main(int argc, char **argv)
 {
-#define WAY(way) \
-    { \
-#way, by_##way \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } ways[] = {WAY(sigsuspend), WAY(sigwait),
-                WAY(signalfd),   WAY(pause),
-                WAY(sleep),      WAY(spin),
-                WAY(pipe),       WAY(list),
-                WAY(semaphore),  WAY(timed_semaphore),
-                WAY(condition),  WAY(timed_condition),
-                WAY(chain)};
+    const struct way ways[] = {WAY(sigsuspend), WAY(sigwait),
+                               WAY(signalfd),   WAY(pause),
+                               WAY(sleep),      WAY(spin),
+                               WAY(pipe),       WAY(list),
+                               WAY(semaphore),  WAY(timed_semaphore),
+                               WAY(condition),  WAY(timed_condition),
+                               WAY(chain),      {0}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     seconds = strtod(argv[2], NULL);
@@ -203,12 +196,7 @@ int main(int argc, char **argv)
                            .aio_nbytes = sizeof data,
                            .aio_offset = rank * (off_t)sizeof data,
                            .aio_sigevent = {.sigev_value.sival_int = rank, .sigev_signo = SIGUSR1}};
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
-        if (strcmp(argv[1], ways[i].name) == 0) {
-            double began = MPI_Wtime();
-            ways[i].run();
-            EXPECT(done);
-            printf("%.9f\n", MPI_Wtime() - began);
-        }
+    printf("%.9f\n", time_way(argv[1], ways));
+    EXPECT(done);
     return MPI_Finalize();
 }

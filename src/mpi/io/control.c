@@ -86,9 +86,6 @@ static int truncate_file(struct file *file, int64_t size)
     int error = host_resize(file->shared->host, size);
     if (error)
         return error;
-    for (int i = 0; i < file->shared->team.size; i++)
-        if (file_has_own_part(file->shared->members[i]))
-            storage_set_size(file->shared->members[i]->storage, size);
     RANK_AWAIT(storage_resize, file->shared->storage, file_place(file), size);
     return 0;
 }

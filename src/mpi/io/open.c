@@ -1,6 +1,5 @@
 /* Opening, closing and deleting. */
 #include "base/message.h"
-#include "models/storage/file.h"
 #include "mpi/comm/topology.h"
 #include "mpi/io/driver.h"
 #include "mpi/io/lock_mode.h"
@@ -164,12 +163,6 @@ static bool is_on_other_disk(const struct file *file)
     return own != first && storage_owner(own, shared->path) != storage_owner(first, shared->path);
 }
 
-/* SimGrid's <disk> is not: SMPI opens one file over several, and each rank uses its own. */
-static bool is_node_local(const struct file_shared *shared)
-{
-    return shared->storage->volume->type == &fs_type_local;
-}
-
 void file_open_late(struct file *file, struct callback done)
 {
     const struct file_shared *shared = file->shared;
@@ -178,6 +171,7 @@ void file_open_late(struct file *file, struct callback done)
         const struct storage_file *part = storage_find(file_place(file), shared->path);
         how.create = shared->is_new && !(part && storage_is_open(part));
         how.beside = NULL;
+        how.whole = storage_is_node_local(shared->storage) ? NULL : shared->storage;
     }
     file->is_open = true;
     file->storage = storage_open(file_place(file), shared->path, &how, done);
@@ -254,7 +248,8 @@ static int open_together(struct opening *opening)
     if (shared->team.aggregator_count == 0)
         return refuse_hosts(file);
     file->pointer = shared->pointer;
-    if (is_node_local(shared) && is_on_other_disk(file))
+    /* Over SimGrid's <disk>s, SMPI opens one file, and each rank uses its own disk. */
+    if (storage_is_node_local(shared->storage) && is_on_other_disk(file))
         look_on_own_disk(file, opening->name);
     if (file->comm->rank != 0 && file->is_open)
         RANK_AWAIT(file_open_late, file);
@@ -308,11 +303,8 @@ int file_close(struct file *file)
         RANK_AWAIT(storage_close, file->storage, file_place(file));
     int error =
         file->comm->rank == 0 ? let_go(file, file->shared->amode & MPI_MODE_DELETE_ON_CLOSE) : 0;
-    if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE) {
-        if (file_has_own_part(file) && storage_find(file_place(file), timer.path))
-            RANK_AWAIT(storage_unlink, file_place(file), timer.path);
+    if (file->shared->amode & MPI_MODE_DELETE_ON_CLOSE)
         file_synchronise(file, COLL_BARRIER);
-    }
     file->process->error_handle = HANDLE_FILE_NULL;
     object_free_handle(file->handle);
     file_free(file);

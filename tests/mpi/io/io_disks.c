@@ -55,6 +55,10 @@ int main(int argc, char **argv)
         if (strcmp(argv[1], "truncate") == 0)
             MPI_File_set_size(file, 0);
         MPI_File_close(&file);
+        if (rank == 0 && strcmp(argv[1], "remove") == 0)
+            EXPECT(MPI_File_delete(name, MPI_INFO_NULL) == MPI_SUCCESS);
+        if (rank == 0 && strcmp(argv[1], "replace") == 0)
+            EXPECT(rename(name, "latest") == 0);
     }
     if (rank == 0)
         printf("%.9f %.9f\n", seconds[0], seconds[1]);

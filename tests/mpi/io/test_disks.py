@@ -38,7 +38,7 @@ class Disks(harness.Case):
         self.assert_close(self.on_disks("independent", speeds=(10, 10, 2))[0], SHARE / 2e6, 0.01)
 
     def test_room_is_freed_on_every_disk(self):
-        for way in "delete", "truncate":
+        for way in "delete", "truncate", "remove", "replace":
             with self.subTest(way):
                 self.assert_close(self.on_disks(way, rounds=4)[0], SHARE / 10e6, 0.01)
 
