@@ -9,12 +9,14 @@
 static int take_turn(struct volume *volume, int count)
 {
     int targets = volume->target_count;
-    if (volume->next_target >= targets) {
-        volume->next_target %= targets;
-        volume->round_shift = (volume->round_shift + (count > 1 && targets % count != 1)) % targets;
+    struct placing *placing = volume_placing(volume);
+    if (placing->next_target >= targets) {
+        placing->next_target %= targets;
+        placing->round_shift =
+            (placing->round_shift + (count > 1 && targets % count != 1)) % targets;
     }
-    int first = volume->next_target + volume->round_shift;
-    volume->next_target += count;
+    int first = placing->next_target + placing->round_shift;
+    placing->next_target += count;
     return first;
 }
 
@@ -25,7 +27,8 @@ static void deal(struct storage_file *file, int first_object, int count, struct 
     struct volume *volume = file->volume;
     int first = wanted.first;
     if (first < 0 && !wanted.list)
-        first = takes_turn ? take_turn(volume, count) : volume->next_target + first_object;
+        first = takes_turn ? take_turn(volume, count)
+                           : volume_placing(volume)->next_target + first_object;
     for (int i = 0; i < count; i++) {
         int target =
             wanted.list ? g_array_index(wanted.list, int, i) : (first + i) % volume->target_count;

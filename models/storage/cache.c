@@ -1,7 +1,5 @@
 #include "models/storage/cache.h"
 
-#include "models/storage/rpc.h"
-
 enum { LEAST_WINDOW = 64 * 1024 };
 
 struct reader {
@@ -68,15 +66,25 @@ static bool join_request(struct stream *stream, struct range gap, int64_t offset
     return true;
 }
 
+static struct rpc *request_for(struct stream *stream, struct range gap)
+{
+    struct rpc *rpc = rpc_new(stream, STORAGE_READ, gap, fetched, NULL);
+    rpc->owner = page_cache_expect(&stream->view->client->cache, &stream->cached, gap, rpc);
+    return rpc;
+}
+
+void cache_adopt_request(struct stream *stream, struct range gap, struct booked_request booked)
+{
+    rpc_adopt(request_for(stream, gap), booked);
+}
+
 static void fetch_gap(struct stream *stream, struct range gap)
 {
     if (stream->view->file->volume->type->gathers_reads &&
         (join_request(stream, gap, gap.begin - 1) ||
          (gap.end < INT64_MAX && join_request(stream, gap, gap.end))))
         return;
-    struct rpc *rpc = rpc_new(stream, STORAGE_READ, gap, fetched, NULL);
-    rpc->owner = page_cache_expect(&stream->view->client->cache, &stream->cached, gap, rpc);
-    rpc_submit(rpc);
+    rpc_submit(request_for(stream, gap));
 }
 
 static void fetch(struct stream *stream, struct range range)

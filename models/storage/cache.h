@@ -1,7 +1,7 @@
 /* The data that a node keeps for reading, and reading ahead. */
 #pragma once
 
-#include "models/storage/client.h"
+#include "models/storage/rpc.h"
 
 /* Notes a rank's read, and returns the part of the file that is worth fetching after it. */
 struct range cache_read_ahead(struct file_view *view, int rank, struct range read);
@@ -9,6 +9,9 @@ void cache_end_reading(struct file_view *view, int rank);
 
 /* Asks the targets for whatever of the file's `range` is neither kept nor on its way. */
 void cache_fetch(struct file_view *view, struct range range);
+
+/* Awaits the object's `gap`, for which another simulation has asked. */
+void cache_adopt_request(struct stream *stream, struct range gap, struct booked_request booked);
 
 struct cached_piece {
     int64_t bytes;

@@ -24,6 +24,7 @@ struct filesystem {
     const char *zone_layouts; /* its own zone's or disk's fs.layouts, or NULL */
 
     /* What a run adds. */
+    int number;                                             /* see mount_filesystem_at */
     const struct layout_plan *default_plan, *settings_plan; /* each may be NULL */
     GTree *folder_layouts;                                  /* see folder_layouts.c */
     GHashTable *plain_plans;                                /* see layout_plan.c */

@@ -1,4 +1,5 @@
 #include "event/storage.h"
+#include "models/storage/sharing.h"
 #include "models/storage/volume.h"
 
 #include <math.h>
@@ -12,6 +13,12 @@ struct recent_clients {
     int clients[REMEMBERED_REQUESTS];
     uint64_t requests;
     GHashTable *counts; /* host to how often it is among `clients` */
+};
+
+/* A target's queue as the last simulation to use it has left it, on the clock of them all. */
+struct shared_queue {
+    int user;
+    sim_time free_at, next_stall;
 };
 
 static GPtrArray *devices;
@@ -104,11 +111,11 @@ static void take_stalls(struct device *device)
     const struct settings *settings = device->settings;
     if (settings->fs_stall_time == 0)
         return;
-    if (!device->stalls) {
+    if (!device->stalls)
         device->stalls = g_rand_new_with_seed_array(
             (guint32[]){(guint32)settings->fs_seed, (guint32)device->id}, 2);
+    if (device->next_stall == 0)
         device->next_stall = draw(device->stalls, settings->fs_stall_interval);
-    }
     while (device->next_stall <= MAX(engine_now(), device->free_at) &&
            device->free_at < TIME_LIMIT) {
         sim_time length = draw(device->stalls, settings->fs_stall_time);
@@ -117,8 +124,30 @@ static void take_stalls(struct device *device)
     }
 }
 
+static struct shared_queue *join_shared_queue(struct device *device)
+{
+    struct shared_queue *queue =
+        sharing_take_turn(&device->shared, device->volume, "target",
+                          (int)(device - device->volume->targets), sizeof *queue);
+    if (queue && queue->user && queue->user != storage_sharing.user) {
+        device->free_at = queue->free_at - storage_sharing.origin;
+        device->next_stall = queue->next_stall - storage_sharing.origin;
+        device->last_object = NULL;
+    }
+    return queue;
+}
+
+static void remember_write(struct device *device, struct booked_write write)
+{
+    for (const struct booked_write *oldest;
+         (oldest = g_queue_peek_head(&device->booked)) && oldest->end <= engine_now();)
+        g_free(g_queue_pop_head(&device->booked));
+    g_queue_push_tail(&device->booked, g_memdup2(&write, sizeof write));
+}
+
 sim_time device_book(struct device *device, const struct device_request *request)
 {
+    struct shared_queue *queue = join_shared_queue(device);
     const struct settings *settings = device->settings;
     bool write = request->op == STORAGE_WRITE;
     bool continues = request->object == device->last_object && request->begin == device->last_end;
@@ -137,6 +166,13 @@ sim_time device_book(struct device *device, const struct device_request *request
     device_use_event_emit(&(struct device_use_event){device->id, device->facts.name, write,
                                                      request->bytes, start, device->free_at,
                                                      engine_now(), seeks});
+    if (queue)
+        *queue =
+            (struct shared_queue){storage_sharing.user, device->free_at + storage_sharing.origin,
+                                  device->next_stall + storage_sharing.origin};
+    if (storage_sharing.user && write)
+        remember_write(device,
+                       (struct booked_write){request->bytes, start, device->free_at, seeks});
     return device->free_at + (seeks > 0 ? settings->fs_seek_latency : 0);
 }
 

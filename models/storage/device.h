@@ -7,6 +7,13 @@
 
 struct volume;
 
+/* A write that a target may not have finished. */
+struct booked_write {
+    int64_t bytes;
+    sim_time start, end;
+    int seeks;
+};
+
 struct device {
     struct storage_device facts;
     int id;
@@ -27,6 +34,9 @@ struct device {
     sim_time next_stall;
     struct drain *drain;       /* made when a burst buffer's target is first written, or fetches */
     struct holdings *holdings; /* of a burst buffer's target: see residence.c */
+    /* See sharing.h: */
+    void *shared;
+    GQueue booked; /* of struct booked_write */
 };
 
 struct device_request {

@@ -9,10 +9,12 @@ struct drain {
     struct storage_file *copy;     /* striped over all of the other file system, and appended to */
     struct storage_file *original; /* likewise, and read in order */
     int64_t fetched;
-    int64_t held;             /* reserved and not yet drained */
-    int64_t written, started; /* since the run began */
-    GQueue parcels;           /* what lies between the two, oldest first */
+    int64_t held;                  /* reserved and not yet drained */
+    int64_t written, started;      /* since the run began */
+    GQueue parcels;                /* what lies between the two, oldest first */
+    struct file_object of_no_file; /* for parcels that were handed over without theirs */
     int in_flight;
+    int64_t reading; /* the bytes of those that have not left the target */
     sim_time free_at;
     struct wait_list waiting; /* each for an amount of bytes */
 };
@@ -64,11 +66,17 @@ static void report_level(const struct drain *drain)
         wait_list_first(&drain->waiting) != NULL, engine_now()});
 }
 
-void drain_reserve(struct device *device, int64_t bytes, struct callback admitted)
+static struct drain *drain_for_writes(struct device *device)
 {
     struct drain *drain = drain_of(device);
     if (!drain->copy)
         drain->copy = file_behind(device, "drained from");
+    return drain;
+}
+
+void drain_reserve(struct device *device, int64_t bytes, struct callback admitted)
+{
+    struct drain *drain = drain_for_writes(device);
     if (!wait_list_first(&drain->waiting) && has_room(drain, bytes)) {
         drain->held += bytes;
         callback_run(admitted);
@@ -104,6 +112,7 @@ static void step_read(void *arg)
 {
     struct drain_step *step = arg;
     const struct device *device = step->drain->device;
+    step->drain->reading -= range_length(step->range);
     if (!storage_access(step->drain->copy, device->place, STORAGE_WRITE, step->range,
                         STORAGE_DIRECT | STORAGE_UNLISTED, CALLBACK(step_written, step)))
         message_fatal("%s cannot drain, since %s is full; raise its fs.target_capacity",
@@ -158,22 +167,50 @@ static void start_steps(struct drain *drain)
         drain->started += bytes;
         take_oldest(drain, bytes);
         drain->in_flight++;
+        drain->reading += bytes;
         book_turn(&drain->free_at, time_for_bytes(bytes, settings->fs_drain_bandwidth));
         engine_at(drain->free_at, CAUSE_STORAGE, CALLBACK(step_due, step));
     }
 }
 
-void drain_add(struct file_object *object, const struct device_request *request)
+static void add_parcel(struct drain *drain, struct undrained part)
 {
-    struct drain *drain = object->device->drain;
     struct parcel *parcel = pool_take(&parcels);
     *parcel =
-        (struct parcel){object, request->begin, request->bytes, {.data = parcel}, {.data = parcel}};
+        (struct parcel){part.object, part.lowest, part.bytes, {.data = parcel}, {.data = parcel}};
     g_queue_push_tail_link(&drain->parcels, &parcel->in_drain);
-    g_queue_push_tail_link(&object->undrained, &parcel->in_object);
-    backlog_enter(BACKLOG_BUFFERED, request->bytes);
-    drain->written += request->bytes;
+    g_queue_push_tail_link(&part.object->undrained, &parcel->in_object);
+    backlog_enter(BACKLOG_BUFFERED, part.bytes);
+    drain->written += part.bytes;
     start_steps(drain);
+}
+
+void drain_add(struct file_object *object, const struct device_request *request)
+{
+    add_parcel(object->device->drain, (struct undrained){object, request->begin, request->bytes});
+}
+
+GArray *drain_undrained(const struct device *device)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(struct undrained));
+    const struct drain *drain = device->drain;
+    if (drain && drain->reading > 0)
+        g_array_append_vals(parts, &(struct undrained){.bytes = drain->reading}, 1);
+    for (const GList *link = drain ? drain->parcels.head : NULL; link; link = link->next) {
+        const struct parcel *parcel = link->data;
+        struct undrained part = {parcel->object, parcel->lowest, parcel->bytes};
+        g_array_append_val(parts, part);
+    }
+    return parts;
+}
+
+void drain_adopt(struct device *device, struct undrained part)
+{
+    struct drain *drain = drain_for_writes(device);
+    drain->held += part.bytes;
+    part.object = part.object ? part.object : &drain->of_no_file;
+    add_parcel(drain, part);
+    report_level(drain);
 }
 
 void drain_truncate(struct file_object *object, int64_t size)

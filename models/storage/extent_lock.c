@@ -236,13 +236,25 @@ static void make_usable(struct extent_lock *lock)
     g_queue_push_head_link(&client_of(lock)->locks, &lock->in_client);
 }
 
+static struct extent_lock *held_lock_new(struct lock_owner *owner, struct range range, bool write,
+                                         int64_t last_use)
+{
+    struct extent_lock *lock = lock_new(owner, range, write);
+    lock->arrived = true;
+    lock->last_use = CLAMP(last_use, range.begin, range.end - 1);
+    make_usable(lock);
+    return lock;
+}
+
+void extent_lock_adopt(struct stream *stream, struct range range, bool write, int64_t last_use)
+{
+    lock_manager_adopt(held_lock_new(owner_of(stream), range, write, last_use));
+}
+
 struct extent_lock *extent_lock_split(struct extent_lock *lock, struct range kept)
 {
     strike(lock);
-    struct extent_lock *rest = lock_new(lock->owner, kept, lock->write);
-    rest->arrived = true;
-    rest->last_use = CLAMP(lock->last_use, kept.begin, kept.end - 1);
-    make_usable(rest);
+    struct extent_lock *rest = held_lock_new(lock->owner, kept, lock->write, lock->last_use);
     if (kept.begin == lock->range.begin)
         lock->range.begin = kept.end;
     else

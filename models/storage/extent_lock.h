@@ -30,4 +30,7 @@ void extent_lock_put(struct extent_lock *lock);
 void extent_locks_clear(struct stream *stream, struct range range, bool write,
                         struct callback clear);
 
+/* The node holds that lock already, from another simulation. */
+void extent_lock_adopt(struct stream *stream, struct range range, bool write, int64_t last_use);
+
 void extent_locks_drop_idle(struct file_view *view);

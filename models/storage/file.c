@@ -41,13 +41,19 @@ static struct storage_file *lay_out(struct volume *volume, struct file_name *nam
     struct storage_file *file = g_new(struct storage_file, 1);
     *file = (struct storage_file){.name = name, .volume = volume, .layout = layout, .plan = plan};
     file->objects = g_new0(struct file_object, (size_t)layout_object_count(&layout));
-    allocator_begin(file);
     file->next = name->first;
     name->first = file;
-    file_layout_event_emit(&(struct file_layout_event){
-        name->path, volume->filesystem->mount, layout.type, layout.stripe_size, layout.stripe_count,
-        layout.components, plan->text, plan->source});
     return file;
+}
+
+static void announce(struct storage_file *file)
+{
+    const struct layout_plan *plan = file->plan;
+    struct storage_layout layout = plan->layout;
+    file->is_announced = true;
+    file_layout_event_emit(&(struct file_layout_event){
+        file->name->path, file->volume->filesystem->mount, layout.type, layout.stripe_size,
+        layout.stripe_count, layout.components, plan->text, plan->source});
 }
 
 /* A file that is made again with the same layout keeps its objects. */
@@ -59,7 +65,7 @@ static void begin_file(struct volume *volume, struct file_name *name,
     if (file && file->plan->text == plan->text)
         allocator_begin_again(file);
     else
-        file = lay_out(volume, name, plan);
+        allocator_begin(file = lay_out(volume, name, plan));
     allocator_reach(file, name->size);
     for (int i = 0; i < layout_object_count(&file->layout); i++) {
         int64_t size = layout_offset_in(&file->layout, i, name->size);
@@ -90,9 +96,47 @@ struct storage_file *file_get(struct volume *volume, const char *path,
         begin_file(volume, name, how);
     }
     name->exists = true;
+    name->is_as_borrowed = false;
+    if (!name->first->is_announced)
+        announce(name->first);
     if (name->first->layout.components && name->opens == 0)
         choose_reported_component(name->first);
     return name->first;
+}
+
+static void free_room_and_caches(struct storage_file *file)
+{
+    for (int i = 0; i < layout_object_count(&file->layout); i++) {
+        set_allocated(&file->objects[i], 0);
+        residence_truncate(&file->objects[i], 0);
+        server_truncate(&file->objects[i], 0);
+    }
+    for (struct file_view *view = file->view; view; view = view->next) {
+        writeback_flush(view, ALL_OBJECTS, NO_CALLBACK);
+        cache_forget(view, ALL_OBJECTS, WHOLE_FILE);
+        extent_locks_drop_idle(view);
+    }
+}
+
+struct storage_file *file_borrow(struct volume *volume, const char *path,
+                                 const struct layout_plan *plan)
+{
+    struct storage_file *known = file_find(volume, path);
+    struct file_name *name = g_new(struct file_name, 1);
+    *name = (struct file_name){.exists = true, .is_as_borrowed = true};
+    enter_name(volume, name, path);
+    if (known) {
+        free_room_and_caches(known);
+        name->parts = g_steal_pointer(&known->name->parts);
+        for (const GSList *link = name->parts; link; link = link->next) {
+            struct file_name *part = ((struct storage_file *)link->data)->name;
+            part->whole = part->whole == known->name ? name : part->whole;
+        }
+        known->name->whole = NULL;
+    } else {
+        volume->borrowed = g_slist_prepend(volume->borrowed, (char *)name->path);
+    }
+    return lay_out(volume, name, plan);
 }
 
 void file_add_part(struct file_name *whole, struct storage_file *part)
@@ -188,6 +232,7 @@ void file_set_size(struct file_name *name, int64_t size)
         if (part && part->name->size > size)
             file_set_size(part->name, size);
     }
+    name->is_as_borrowed = false;
     if (name->exists && size > name->size)
         allocator_reach(name->first, size);
     name->size = size;
@@ -240,6 +285,7 @@ static void rename_one(struct volume *volume, const char *path, const char *new_
     struct file_name *moved = find_name(volume, path), *replaced = find_name(volume, new_path);
     g_tree_remove(volume->names, path);
     enter_name(volume, moved, new_path);
+    moved->is_as_borrowed = false;
     if (replaced)
         enter_name(volume, replaced, path);
     for (const GSList *link = moved->parts; link; link = link->next) {

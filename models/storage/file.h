@@ -10,6 +10,7 @@ struct file_name {
     const char *path;
     int64_t size;
     bool exists;
+    bool is_as_borrowed; /* another simulation has handed it over, and this one has not used it */
     int opens;
     struct storage_file *first;    /* the present one, and the head of a list of all it has had */
     struct range_map record_locks; /* see record_lock.c */
@@ -40,6 +41,7 @@ struct storage_file {
     GHashTable *known_layouts; /* see layout_lock.c */
     GHashTable *views;         /* host to struct file_view, once there are several */
     struct file_view *view;    /* the head of a list of all of them */
+    bool is_announced;         /* by a file_layout_event */
     uint64_t writes_started;   /* tells a client whether others have written */
     int group_members;         /* the ranks that hold its group lock */
     struct wait_list outside_group;
@@ -48,6 +50,11 @@ struct storage_file {
 /* The file of `path` on `volume`, laid out if it is new. */
 struct storage_file *file_get(struct volume *volume, const char *path,
                               const struct storage_open *how);
+
+/* A new record of a file that another simulation hands over. The caller gives its objects their
+ * targets. What the last record has yet to write goes on its way. */
+struct storage_file *file_borrow(struct volume *volume, const char *path,
+                                 const struct layout_plan *plan);
 
 /* NULL unless the model has met it, and it still exists. */
 struct storage_file *file_find(const struct volume *volume, const char *path);

@@ -57,9 +57,9 @@ struct folder *folder_above(struct volume *volume, struct entry *entry)
 void folder_make(struct volume *volume, struct entry *entry)
 {
     entry->kind = ENTRY_FOLDER;
-    place(volume, entry, volume->next_metadata_server);
-    volume->next_metadata_server =
-        (volume->next_metadata_server + 1) % volume->metadata_server_count;
+    int *next = &volume_placing(volume)->next_metadata_server;
+    place(volume, entry, *next);
+    *next = (*next + 1) % volume->metadata_server_count;
 }
 
 void entry_rename(struct entry *from, struct entry *to)

@@ -184,3 +184,63 @@ const struct layout_plan *layout_plan_plain(struct filesystem *filesystem,
     }
     return plan;
 }
+
+/* A piece is its size and its bytes. */
+static void save(GByteArray *bytes, const void *piece, size_t size)
+{
+    g_byte_array_append(bytes, (const void *)&size, sizeof size);
+    g_byte_array_append(bytes, piece, (unsigned)size);
+}
+
+static size_t component_count(const struct layout_plan *plan)
+{
+    const struct layout_component *first = plan->layout.components;
+    return first ? (size_t)(component_at(first, INT64_MAX) - first) + 1 : 0;
+}
+
+void layout_plan_save(const struct layout_plan *plan, GByteArray *bytes)
+{
+    size_t count = component_count(plan);
+    save(bytes, plan, sizeof *plan);
+    save(bytes, plan->layout.type, strlen(plan->layout.type) + 1);
+    save(bytes, plan->text, strlen(plan->text) + 1);
+    save(bytes, plan->layout.components, count * sizeof *plan->layout.components);
+    save(bytes, plan->targets, MAX(count, 1) * sizeof *plan->targets);
+    for (size_t i = 0; i < MAX(count, 1); i++) {
+        const GArray *list = plan->targets[i].list;
+        if (list)
+            save(bytes, list->data, list->len * sizeof(int));
+    }
+}
+
+/* NULL for an empty piece. */
+static void *load(const uint8_t **at, size_t *size)
+{
+    memcpy(size, *at, sizeof *size);
+    *at += sizeof *size + *size;
+    return g_memdup2(*at - *size, *size);
+}
+
+static const char *load_text(const uint8_t **at)
+{
+    g_autofree char *text = load(at, &(size_t){0});
+    return g_intern_string(text);
+}
+
+struct layout_plan *layout_plan_load(const uint8_t **at)
+{
+    size_t size;
+    struct layout_plan *plan = load(at, &size);
+    plan->layout.type = load_text(at);
+    plan->text = load_text(at);
+    plan->layout.components = load(at, &size);
+    plan->targets = load(at, &size);
+    for (size_t i = 0; i < MAX(component_count(plan), 1); i++) {
+        if (!plan->targets[i].list)
+            continue;
+        g_autofree int *list = load(at, &size);
+        plan->targets[i].list = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(int)), list,
+                                                    (unsigned)(size / sizeof(int)));
+    }
+    return plan;
+}

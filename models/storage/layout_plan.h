@@ -29,3 +29,7 @@ const struct layout_plan *layout_plan_new(const struct filesystem *filesystem,
 /* That of the settings, or of hints. Equal calls give the same plan. */
 const struct layout_plan *layout_plan_plain(struct filesystem *filesystem,
                                             const struct storage_open *hints);
+
+/* Appends it for another process of this build, which loads it and moves `*at` past it. */
+void layout_plan_save(const struct layout_plan *plan, GByteArray *bytes);
+struct layout_plan *layout_plan_load(const uint8_t **at);

@@ -51,6 +51,12 @@ static void set_granted(struct extent_lock *lock, bool granted)
     lock->owner->domain->granted[lock->write] += granted ? 1 : -1;
 }
 
+void lock_manager_adopt(struct extent_lock *lock)
+{
+    set_granted(lock, true);
+    enter(lock);
+}
+
 void lock_manager_cancel(struct extent_lock *lock)
 {
     strike(lock);
@@ -70,9 +76,7 @@ static void split_off_kept_side(struct extent_lock *lock, struct range wanted)
                             : (struct range){lock->range.begin, wanted.begin};
     if (range_is_empty(kept))
         return;
-    struct extent_lock *rest = extent_lock_split(lock, kept);
-    set_granted(rest, true);
-    enter(rest);
+    lock_manager_adopt(extent_lock_split(lock, kept));
 }
 
 static void call_back(struct extent_lock *lock, const struct extent_lock *request)

@@ -68,7 +68,8 @@ struct extent_lock {
 void lock_manager_request(void *arg);
 void lock_manager_return(void *arg);
 
-/* Forgets a granted lock that is not leaving, without a message. */
+/* These enter a lock as granted, and forget a granted one that is not leaving, with no message. */
+void lock_manager_adopt(struct extent_lock *lock);
 void lock_manager_cancel(struct extent_lock *lock);
 
 /* What the server needs of the nodes' side. The last three are messages that have reached the node.

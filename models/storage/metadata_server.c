@@ -2,6 +2,7 @@
 
 #include "models/storage/file_objects.h"
 #include "models/storage/folder_token.h"
+#include "models/storage/sharing.h"
 
 static sim_time time_of(const struct settings *settings, enum metadata_op op)
 {
@@ -133,6 +134,20 @@ static void lock_name(const struct metadata_job *job, struct entry *entry, sim_t
         entry->locked_until = until;
 }
 
+/* Other simulations' jobs take threads too. Returns when the first is free, on the clock of them
+ * all, for the caller to change. NULL if there are no others. */
+static sim_time *first_shared_thread(const struct metadata_job *job)
+{
+    size_t count = (size_t)job->volume->settings->fs_metadata_threads;
+    sim_time *threads = sharing_take_turn(&job->server->shared, job->volume, "threads",
+                                          (int)(job->server - job->volume->metadata_servers),
+                                          count * sizeof *threads);
+    sim_time *first = threads;
+    for (size_t i = 1; threads && i<count && * first> engine_now() + storage_sharing.origin; i++)
+        first = threads[i] < *first ? &threads[i] : first;
+    return first;
+}
+
 /* A thread that waits for a lock serves nobody else. */
 static void work(void *arg)
 {
@@ -144,7 +159,12 @@ static void work(void *arg)
     sim_time service =
         MIN(volume_service_time(volume, seconds, 1 - settings->fs_background_load), TIME_LIMIT);
     sim_time named = MAX(free_at(job->entry), free_at(job->new_entry));
+    sim_time *thread = first_shared_thread(job);
+    if (thread)
+        named = MAX(named, *thread - storage_sharing.origin);
     sim_time start = book_folders(job, named, service), end = start + service;
+    if (thread)
+        *thread = end + storage_sharing.origin;
     job->folder_wait = start - named;
     lock_name(job, job->entry, end);
     lock_name(job, job->new_entry, end);

@@ -108,6 +108,15 @@ struct filesystem *mount_filesystem_of(int host, const char *path)
     return disks ? g_array_index(disks, struct disk_mount, 0).disk : config.fallback;
 }
 
+struct filesystem *mount_filesystem_at(int number)
+{
+    unsigned index = (unsigned)number, declared = config.declared->len;
+    if (index < declared + config.disks->len)
+        return index < declared ? config.declared->pdata[index]
+                                : config.disks->pdata[index - declared];
+    return index == declared + config.disks->len ? config.fallback : NULL;
+}
+
 struct volume *mount_resolve(int host, const char *path)
 {
     struct filesystem *filesystem = mount_filesystem_of(host, path);
@@ -331,6 +340,8 @@ bool storage_init(struct platform *platform, const struct settings *settings, GE
 {
     if (!mount_read(platform, settings, error))
         return false;
+    for (int number = 0; mount_filesystem_at(number); number++)
+        mount_filesystem_at(number)->number = number;
     for (unsigned i = 0; i < config.declared->len; i++)
         volume_add_servers(config.declared->pdata[i], platform);
     if (config.fallback)

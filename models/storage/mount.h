@@ -9,6 +9,10 @@ const struct storage_config *mount_read(const struct platform *platform,
 
 struct filesystem *mount_filesystem_of(int host, const char *path);
 
+/* They are numbered from 0: those that are declared, the disks, and the fallback. NULL past those.
+ */
+struct filesystem *mount_filesystem_at(int number);
+
 /* A path of the model, from the root. The caller frees it. */
 char *mount_absolute(const char *path);
 

@@ -25,6 +25,7 @@ struct holdings {
 };
 
 struct residence {
+    const struct file_object *object;
     struct device *device;
     GHashTable *blocks; /* a set, by index */
     int64_t behind_end; /* up to here, what has no block is on the file system behind */
@@ -138,7 +139,7 @@ static void stage_in(struct residence *residence)
     }
 }
 
-void residence_begin(struct file_object *object, int64_t size)
+void residence_adopt(struct file_object *object, int64_t behind_end)
 {
     struct device *device = object->device;
     if (!device->volume->filesystem->drain_to)
@@ -147,13 +148,19 @@ void residence_begin(struct file_object *object, int64_t size)
         device->holdings = g_new0(struct holdings, 1);
     if (!object->residence) {
         object->residence = g_new0(struct residence, 1);
+        object->residence->object = object;
         object->residence->device = device;
         object->residence->blocks =
             g_hash_table_new_full(g_int64_hash, g_int64_equal, release, NULL);
     }
     g_hash_table_remove_all(object->residence->blocks);
-    object->residence->behind_end = size;
-    if (device->volume->settings->fs_staged_in)
+    object->residence->behind_end = behind_end;
+}
+
+void residence_begin(struct file_object *object, int64_t size)
+{
+    residence_adopt(object, size);
+    if (object->residence && object->device->volume->settings->fs_staged_in)
         stage_in(object->residence);
 }
 
@@ -240,4 +247,46 @@ void residence_await(struct file_object *object, struct range range, struct call
         join_close(join);
     else
         callback_run(ready);
+}
+
+int64_t residence_behind_end(const struct file_object *object)
+{
+    return object->residence ? object->residence->behind_end : 0;
+}
+
+static void list_shelf(GArray *list, const struct shelf *shelf, bool is_written)
+{
+    for (const GList *link = shelf->blocks.head; link; link = link->next) {
+        const struct block *block = link->data;
+        struct resident_block entry = {block->residence->object, block->index, block->held,
+                                       block->missing,           is_written,   block->shelved};
+        g_array_append_val(list, entry);
+    }
+}
+
+static int older_first(const void *one, const void *other)
+{
+    const struct resident_block *first = one, *second = other;
+    return (first->shelved > second->shelved) - (first->shelved < second->shelved);
+}
+
+GArray *residence_blocks(const struct device *device)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct resident_block));
+    if (device->holdings) {
+        list_shelf(list, &device->holdings->written, true);
+        list_shelf(list, &device->holdings->fetched, false);
+    }
+    g_array_sort(list, older_first);
+    return list;
+}
+
+void residence_adopt_block(struct file_object *object, struct resident_block given)
+{
+    struct holdings *holdings = object->device->holdings;
+    struct block *block = get_block(object->residence, given.index);
+    block->held = given.held;
+    block->missing = given.missing;
+    shelve(block, given.is_written ? &holdings->written : &holdings->fetched);
+    make_room(object->device);
 }

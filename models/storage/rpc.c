@@ -44,6 +44,17 @@ void rpc_submit(struct rpc *rpc)
             wait_list_add(rpc->urgent ? &lane->urgent : &lane->queued, CALLBACK(leave_queue, rpc));
 }
 
+void rpc_adopt(struct rpc *rpc, struct booked_request booked)
+{
+    rpc->stage = RPC_ADOPTED;
+    rpc->request.io.bytes = booked.bytes;
+    rpc->request.written_at = booked.written_at;
+    rpc->request.confirmed_at = MAX(booked.confirmed_at, engine_now());
+    lane_of(rpc)->in_flight++;
+    backlog_enter(BACKLOG_ASKED, bytes_if(rpc, STORAGE_WRITE));
+    engine_at(rpc->request.confirmed_at, CAUSE_STORAGE, rpc->request.served);
+}
+
 void rpc_hurry(struct rpc *rpc)
 {
     if (!rpc->turn || rpc->urgent)
@@ -55,8 +66,19 @@ void rpc_hurry(struct rpc *rpc)
 
 void rpc_cancel(struct rpc *rpc)
 {
+    rpc->stage = RPC_CANCELLED;
+    if (!rpc->turn)
+        return;
     waiter_cancel(rpc->turn);
     pool_give(&rpcs, rpc);
+}
+
+/* Adopted ones may have overfilled it. */
+static void leave_lane(const struct rpc *rpc)
+{
+    struct lane *lane = lane_of(rpc);
+    if (--lane->in_flight < rpc->stream->view->file->volume->settings->fs_rpcs_in_flight)
+        wait_list_signal(wait_list_first(&lane->urgent) ? &lane->urgent : &lane->queued);
 }
 
 static void leave_queue(void *arg)
@@ -72,6 +94,12 @@ static void leave_queue(void *arg)
 static void arrived(void *arg)
 {
     struct rpc *rpc = arg;
+    if (rpc->stage == RPC_CANCELLED) {
+        leave_lane(rpc);
+        pool_give(&rpcs, rpc);
+        return;
+    }
+    rpc->stage = RPC_ARRIVED;
     if (rpc->admit)
         rpc->admit(rpc, CALLBACK(serve, rpc));
     else
@@ -94,9 +122,7 @@ static void served(void *arg)
 static void replied(void *arg)
 {
     struct rpc *rpc = arg;
-    struct lane *lane = lane_of(rpc);
-    lane->in_flight--;
-    wait_list_signal(wait_list_first(&lane->urgent) ? &lane->urgent : &lane->queued);
+    leave_lane(rpc);
     rpc->done(rpc);
     if (rpc->request.io.op == STORAGE_WRITE)
         backlog_leave(BACKLOG_ASKED, rpc->request.io.bytes);

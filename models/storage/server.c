@@ -66,7 +66,9 @@ static void read_in(void *arg)
     struct device_request rest = request->io;
     rest.begin = gap.begin;
     rest.bytes = rest.end - rest.begin;
-    device_serve(request->object->device, &rest, CALLBACK(was_read, request));
+    request->confirmed_at =
+        device_book(request->object->device, &rest) + settings_of(request)->fs_target_latency;
+    engine_at(request->confirmed_at, CAUSE_STORAGE, CALLBACK(was_read, request));
 }
 
 static void was_read(void *arg)
@@ -103,7 +105,7 @@ static void stop_holding(void *arg)
     backlog_leave(BACKLOG_ASKED, held.bytes);
 }
 
-static void hold_until(struct device *device, int64_t bytes, sim_time end)
+void server_hold_until(struct device *device, int64_t bytes, sim_time end)
 {
     struct held_write *held = pool_take(&held_writes);
     *held = (struct held_write){device, bytes};
@@ -125,21 +127,28 @@ static void write_in(void *arg)
         reply = MAX(engine_now(),
                     reply - time_for_bytes(settings->fs_target_dirty_limit,
                                            device->facts.write_bandwidth * device->speed));
-    engine_at(reply + settings->fs_target_latency, CAUSE_STORAGE, CALLBACK(written, request));
+    request->confirmed_at = reply + settings->fs_target_latency;
+    engine_at(request->confirmed_at, CAUSE_STORAGE, CALLBACK(written, request));
+}
+
+void server_note_written(const struct server_request *request)
+{
+    struct file_object *object = request->object;
+    object->stored = MAX(object->stored, request->io.end);
+    object->written_at = MAX(object->written_at, request->written_at);
 }
 
 static void written(void *arg)
 {
     struct server_request *request = arg;
     struct file_object *object = request->object;
-    object->stored = MAX(object->stored, request->io.end);
-    object->written_at = MAX(object->written_at, request->written_at);
+    server_note_written(request);
     if (!request->runs)
         keep(object, hull_of(request));
     for (const struct run *run = request->runs; run; run = run->next)
         keep(object, run->range);
     if (request->written_at > engine_now())
-        hold_until(object->device, request->io.bytes, request->written_at);
+        server_hold_until(object->device, request->io.bytes, request->written_at);
     if (drains(request))
         drain_add(object, &request->io);
     if (request->commits)

@@ -21,7 +21,7 @@ struct server_request {
     int partial_page_count;
     bool commits; /* of a write: the reply waits for the journal */
     struct callback served;
-    sim_time written_at; /* the server sets it */
+    sim_time written_at, confirmed_at; /* the server sets them when it books the target */
 };
 
 /* Notes the page in which `offset` lies, if it is a new one. */
@@ -32,5 +32,11 @@ void server_serve(struct server_request *request);
 
 /* Runs `done`, perhaps at once, when all that the object's server has taken in is committed. */
 void server_commit(struct file_object *object, enum cause cause, struct callback done);
+
+/* What its object knows of a write once that is confirmed. */
+void server_note_written(const struct server_request *request);
+
+/* Counts that many bytes as unwritten until `end`. */
+void server_hold_until(struct device *device, int64_t bytes, sim_time end);
 
 void server_truncate(struct file_object *object, int64_t size);

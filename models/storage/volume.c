@@ -2,8 +2,16 @@
 
 #include "models/storage/relay.h"
 #include "models/storage/servers.h"
+#include "models/storage/sharing.h"
 
 #include <math.h>
+
+static struct volume *first_volume, **last_link = &first_volume;
+
+struct volume *volumes_first(void)
+{
+    return first_volume;
+}
 
 static struct place server_at(int host)
 {
@@ -33,6 +41,7 @@ static struct volume *volume_new(struct filesystem *filesystem, int host)
     struct volume *volume = g_new(struct volume, 1);
     *volume = (struct volume){
         .filesystem = filesystem,
+        .host = host,
         .settings = settings,
         .type = filesystem->type,
         .target_count = (int)settings->fs_targets,
@@ -45,8 +54,10 @@ static struct volume *volume_new(struct filesystem *filesystem, int host)
             (guint32[]){(guint32)settings->fs_seed, (guint32)host, g_str_hash(filesystem->mount)},
             3);
 
-    volume->device_count =
-        volume->target_count + (filesystem->uses_mdt ? volume->metadata_server_count : 0);
+    *last_link = volume;
+    last_link = &volume->next;
+    bool may_use_mdt = filesystem->type->has_lfs_layouts;
+    volume->device_count = volume->target_count + (may_use_mdt ? volume->metadata_server_count : 0);
     volume->targets = g_new0(struct device, (size_t)volume->device_count);
     int servers = filesystem_server_count(filesystem);
     for (int i = 0; i < volume->target_count; i++)
@@ -86,6 +97,28 @@ struct volume *volume_of(struct filesystem *filesystem, int host)
         g_hash_table_insert(filesystem->node_volumes, GINT_TO_POINTER(host), volume);
     }
     return volume;
+}
+
+/* A script may set such a layout when its commands have begun to use the volume. */
+struct device *volume_device(struct volume *volume, int number)
+{
+    if (!volume->targets[number].volume)
+        add_mdts(volume);
+    return &volume->targets[number];
+}
+
+/* One that places apart begins on the far side, so that its files meet the others' late. */
+struct placing *volume_placing(struct volume *volume)
+{
+    struct placing *own = &volume->placing;
+    if (!storage_sharing.places_apart) {
+        struct placing *shared =
+            sharing_take_turn(&volume->shared, volume, "placing", 0, sizeof *own);
+        return shared ? shared : own;
+    }
+    if (own->next_target == 0)
+        own->round_shift = volume->target_count / 2;
+    return own;
 }
 
 sim_time volume_service_time(struct volume *volume, double seconds, double speed)

@@ -1,7 +1,6 @@
 #include "models/storage/writeback.h"
 
 #include "models/storage/backlog.h"
-#include "models/storage/rpc.h"
 #include "models/storage/runs.h"
 
 static bool gathering = true;
@@ -39,6 +38,14 @@ static void leave_pages_to_server(struct server_request *request)
         server_request_add_partial_page(request, request->io.end);
 }
 
+static void seal(struct rpc *rpc)
+{
+    struct stream *stream = rpc->stream;
+    stream->channel->dirty.sealed += rpc->request.io.bytes;
+    stream->view->client->dirty.sealed += rpc->request.io.bytes;
+    g_queue_push_tail_link(&stream->sent, &rpc->in_stream);
+}
+
 /* Sends one request of the first runs within the object's `range`, if there are any. */
 static bool send_one(struct stream *stream, struct range range)
 {
@@ -66,9 +73,7 @@ static bool send_one(struct stream *stream, struct range range)
         return false;
     if (stream->view->file->volume->type->partial_pages == PARTIAL_PAGES_AT_SERVER)
         leave_pages_to_server(&rpc->request);
-    stream->channel->dirty.sealed += rpc->request.io.bytes;
-    stream->view->client->dirty.sealed += rpc->request.io.bytes;
-    g_queue_push_tail_link(&stream->sent, &rpc->in_stream);
+    seal(rpc);
     rpc_submit(rpc);
     return true;
 }
@@ -175,6 +180,36 @@ void writeback_add(struct stream *stream, struct range range)
     backlog_leave(BACKLOG_ASKED, range_length(range) - added);
 }
 
+static void let_in(struct stream *stream, int64_t bytes)
+{
+    stream->channel->dirty.used += bytes;
+    stream->view->client->dirty.used += bytes;
+}
+
+/* The target counts its bytes. */
+static void adopted_was_written(struct rpc *rpc)
+{
+    server_note_written(&rpc->request);
+    give_back_both(rpc->stream, retire(rpc));
+}
+
+void writeback_adopt_request(struct stream *stream, struct range hull, struct booked_request booked)
+{
+    struct rpc *rpc = rpc_new(stream, STORAGE_WRITE, hull, adopted_was_written, NULL);
+    rpc_adopt(rpc, booked);
+    let_in(stream, booked.bytes);
+    seal(rpc);
+}
+
+void writeback_adopt(struct stream *stream, struct range range, bool send)
+{
+    let_in(stream, range_length(range));
+    backlog_enter(BACKLOG_ASKED, range_length(range));
+    writeback_add(stream, range);
+    if (send)
+        send_all(stream, range);
+}
+
 /* Without a join, nobody waits. */
 static int64_t flush_stream(struct stream *stream, struct range in_file, struct join *join)
 {
@@ -209,25 +244,37 @@ int64_t writeback_flush_range(struct file_view *view, int object, struct range r
     return bytes;
 }
 
+static void drop(struct stream *stream, int64_t offset, bool even_on_the_way)
+{
+    int64_t bytes = 0;
+    for (GList *link = stream->sent.head, *next; link; link = next) {
+        struct rpc *rpc = link->data;
+        next = link->next;
+        if ((rpc->turn || (even_on_the_way && rpc->stage == RPC_SET_OUT)) &&
+            rpc->request.io.begin >= offset) {
+            bytes += retire(rpc);
+            rpc_cancel(rpc);
+        }
+    }
+    for (struct run *run; (run = take_unsent(stream, (struct range){offset, INT64_MAX}));
+         runs_free(run))
+        bytes += run->bytes;
+    stop_holding(stream, bytes);
+    backlog_leave(BACKLOG_ASKED, bytes);
+}
+
 void writeback_truncate(struct stream *stream, int64_t size)
 {
     if (!stream)
         return;
     stream->known_size = MIN(stream->known_size, size);
-    int64_t bytes = 0;
-    for (GList *link = stream->sent.head, *next; link; link = next) {
-        struct rpc *rpc = link->data;
-        next = link->next;
-        if (rpc->turn && rpc->request.io.begin >= size) {
-            bytes += retire(rpc);
-            rpc_cancel(rpc);
-        }
-    }
-    for (struct run *run; (run = take_unsent(stream, (struct range){size, INT64_MAX}));
-         runs_free(run))
-        bytes += run->bytes;
-    stop_holding(stream, bytes);
-    backlog_leave(BACKLOG_ASKED, bytes);
+    drop(stream, size, false);
+}
+
+void writeback_give_up(struct stream *stream)
+{
+    if (stream)
+        drop(stream, 0, true);
 }
 
 void writeback_stop_gathering(void)

@@ -14,6 +14,7 @@ static struct event_queue queue;
 static struct queued_event *newest;
 static const struct engine_partner *partner;
 static void (*heartbeat)(void);
+static sim_time gate_time = TIME_NEVER, (*pass_gate)(void);
 static volatile sig_atomic_t stopping;
 
 /* Most events schedule one other. That one takes over the running event's path, to which its delays
@@ -103,6 +104,11 @@ bool engine_has_more_now(void)
     return event_queue_next_time(&queue) == engine.now;
 }
 
+sim_time engine_next_time(void)
+{
+    return event_queue_next_time(&queue);
+}
+
 struct engine_mark engine_mark(void)
 {
     return (struct engine_mark){share_path(), engine.now, engine.site};
@@ -140,6 +146,30 @@ void engine_set_heartbeat(void (*new_heartbeat)(void))
     heartbeat = new_heartbeat;
 }
 
+void engine_set_gate(sim_time time, sim_time (*pass)(void))
+{
+    gate_time = time;
+    pass_gate = pass;
+}
+
+static void move_clock(sim_time when, enum cause cause)
+{
+    struct engine_mark mark = engine_mark();
+    engine.now = time_after(engine.now, (struct delay){MAX(when - engine.now, 0), cause});
+    engine_mark_resume(mark, cause);
+}
+
+/* Returns false if the run is to stop at one. */
+static bool pass_gates(void)
+{
+    for (sim_time next = engine_next_time();
+         next != TIME_NEVER && next >= gate_time && !stopping;) {
+        move_clock(gate_time, CAUSE_COMPUTE);
+        gate_time = pass_gate();
+    }
+    return !stopping;
+}
+
 /* Returns true if the partner had something to report before the next event. */
 static bool advance_partner(void)
 {
@@ -149,10 +179,7 @@ static bool advance_partner(void)
     sim_time reached = partner->advance(next);
     if (reached >= next)
         return false;
-    struct delay passed = {MAX(reached - engine.now, 0), CAUSE_BANDWIDTH};
-    struct engine_mark mark = engine_mark();
-    engine.now = time_after(engine.now, passed);
-    engine_mark_resume(mark, passed.cause);
+    move_clock(reached, CAUSE_BANDWIDTH);
     partner->report();
     return true;
 }
@@ -162,6 +189,8 @@ void engine_run(void)
     while (!stopping) {
         if (partner && advance_partner())
             continue;
+        if (G_UNLIKELY(gate_time != TIME_NEVER) && !pass_gates())
+            break;
         const struct queued_event *event = event_queue_take(&queue);
         if (!event)
             break;
@@ -181,6 +210,11 @@ void engine_run(void)
 void engine_stop(void)
 {
     stopping = true;
+}
+
+bool engine_is_stopping(void)
+{
+    return stopping;
 }
 
 void engine_reset(void)

@@ -63,6 +63,9 @@ void engine_expect(const struct prefetch *prefetch);
 /* Whether another event is due at the present time. */
 bool engine_has_more_now(void);
 
+/* When the next event is due, or TIME_NEVER. */
+sim_time engine_next_time(void);
+
 /* Later events, and those that they schedule, work on behalf of this call. */
 static inline void engine_set_site(site_id site)
 {
@@ -96,6 +99,10 @@ struct engine_partner {
 };
 void engine_set_partner(const struct engine_partner *partner);
 
+/* Before any event at `time` or later, the clock moves there and `pass` runs. That may wait in real
+ * time, and returns the next such time, or TIME_NEVER. A gate does not keep a run going. */
+void engine_set_gate(sim_time time, sim_time (*pass)(void));
+
 /* Calls `heartbeat`, unless it is NULL, between events every so many of them. */
 void engine_set_heartbeat(void (*heartbeat)(void));
 
@@ -104,6 +111,7 @@ void engine_run(void);
 
 /* Makes engine_run return after the running event. Safe in a signal handler. */
 void engine_stop(void);
+bool engine_is_stopping(void);
 
 /* Drops all events and sets the clock to 0. */
 void engine_reset(void);

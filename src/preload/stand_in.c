@@ -3,6 +3,8 @@
 #include "base/message.h"
 #include "engine/engine.h"
 #include "overlay/overlay.h"
+#include "preload/loader/launch.h"
+#include "sim/seat.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -54,6 +56,13 @@ static _Noreturn void end_likewise(int status)
     _exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE);
 }
 
+/* The simulation may have more to do at the time that it has reached. */
+static void report(struct script_place place, sim_time progress)
+{
+    if (overlay_advance_script(place.start + progress - 1) < 0)
+        seat_abandon();
+}
+
 static _Noreturn void stand_in(struct script_place place, sigset_t mask)
 {
     sigset_t child_ends;
@@ -69,7 +78,7 @@ static _Noreturn void stand_in(struct script_place place, sigset_t mask)
         if (waitpid(simulation, &status, WNOHANG) != 0)
             break;
         progress = read_progress(place, progress);
-        overlay_advance_script(place.start + progress);
+        report(place, progress);
     }
     handle_signals((struct sigaction){.sa_handler = SIG_DFL});
     overlay_advance_script(place.start + (*place.end == TIME_NEVER ? progress : *place.end));
@@ -78,9 +87,13 @@ static _Noreturn void stand_in(struct script_place place, sigset_t mask)
 
 struct script_place stand_in_begin(void)
 {
+    g_autofree char *commons = g_strdup(g_getenv(LAUNCH_COMMONS));
+    g_unsetenv(LAUNCH_COMMONS);
     struct script_place place = {.start = overlay_advance_script(0)};
     if (place.start < 0)
         return place;
+    seat_take(commons, place.start);
+    report(place, 0);
     sigset_t all, mask;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &mask);

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "rank/offspring.h"
+#include "sim/seat.h"
 
 /* A child may never end, and each of its steps takes real time. */
 enum { MOST_LATE_STEPS = 50000 };
@@ -9,7 +10,7 @@ enum { MOST_LATE_STEPS = 50000 };
 static struct {
     struct run_durability *result;
     sim_time written; /* when the caches were last found empty */
-    bool is_writing;
+    bool is_writing, has_late_writes;
     int steps;
 } aftermath;
 
@@ -18,6 +19,8 @@ static void stop_if_over(void)
     if (aftermath.is_writing || offspring_are_working())
         return;
     aftermath.result->time = aftermath.written;
+    if (aftermath.has_late_writes)
+        seat_note_durable(aftermath.written);
     engine_stop();
 }
 
@@ -40,6 +43,7 @@ static void on_child_step(bool wrote)
         message_fatal("a child process is still at work %d calls after the last rank has ended, so "
                       "it is not known when the data is durable",
                       MOST_LATE_STEPS);
+    aftermath.has_late_writes |= wrote;
     if (wrote && !aftermath.is_writing)
         write_out();
     else

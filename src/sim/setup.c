@@ -33,7 +33,8 @@ static bool count_ranks(const struct sim_request *request, int *total, GError **
     if (sum > SIM_MOST_RANKS)
         return error_set(error, "%" G_GINT64_FORMAT " ranks are more than the limit of %d", sum,
                          SIM_MOST_RANKS);
-    *total = (int)sum;
+    /* A script's commands are on the machine of its programs. */
+    *total = request->only_keeps_time ? MAX(request->options->ranks, 1) : (int)sum;
     return true;
 }
 

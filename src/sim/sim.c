@@ -11,6 +11,7 @@
 #include "sim/closing.h"
 #include "sim/files.h"
 #include "sim/progress.h"
+#include "sim/seat.h"
 #include "sim/setup.h"
 #include "sim/stop_report.h"
 
@@ -44,6 +45,7 @@ static void note_failure(int status, char *text)
 
 static void publish_end(void)
 {
+    seat_end();
     if (state.request->end)
         *state.request->end = engine_now();
 }
@@ -207,6 +209,7 @@ int sim_run(const struct sim_request *request)
     state.quiet = request->options->quiet;
     start_ranks(request);
     message_on_fatal(end_on_fatal);
+    seat_begin();
     progress_start(!state.quiet);
     network_run_engine();
     int signal_number = progress_stop();

@@ -336,8 +336,9 @@ static bool finish(const struct run_description *run, struct run_result *result,
     (void)run, (void)error;
     close_ledgers();
     struct storage_backlog backlog = result->durability.backlog;
-    for (unsigned device = 0; device < backlog.cached_for->len; device++)
-        target_at((int)device)->unwritten = g_array_index(backlog.cached_for, int64_t, device);
+    for (int device = 0; device < (int)backlog.cached_for->len; device++)
+        if ((target_at(device)->unwritten = g_array_index(backlog.cached_for, int64_t, device)))
+            mount_at(storage_device(device)->mount);
     for (int device = 0; device < storage_device_count(); device++) {
         struct mount_use *use = find_mount(storage_device(device)->mount);
         if (use) {

@@ -34,4 +34,4 @@ set_target_properties(process_state_fixed process_host process_early process_tra
                       process_arrays PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
 
 farside_script_tests(test_process.py test_launch.py test_scripts.py test_script_clock.py
-                     test_restart.py)
+                     test_script_storage.py test_restart.py)

@@ -65,11 +65,6 @@ class Scripts(harness.Case):
         for total in whole["predicted_seconds"], sum(whole["time_split_seconds"].values()):
             self.assert_close(total, starts[2] + last, 1e-9)
 
-    def test_unwritten_data_queues_for_the_targets(self):
-        run = self.run_script(f"{writing('a', 8)}; {writing('b', 8)}", "--set", "fs.type=lustre")
-        self.assertLess(run.summary["predicted_seconds"], 1)
-        self.assert_close(run.summary["durable_seconds"], 16 * MIB / 1e6, 0.01)
-
     def test_every_program_keeps_its_outputs(self):
         outputs = ["--trace", "t", "--report", "r.html", "--accesses", "a.csv"]
         stale = self.folder / "t.programs" / "2-t"

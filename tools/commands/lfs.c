@@ -36,7 +36,7 @@ static bool resolve_paths(GPtrArray *paths, GError **error)
 }
 
 /* A name that is no folder's becomes an empty file. */
-static bool claim_path(const char *path, bool may_create, GError **error)
+static bool check_path(const char *path, bool may_create, GError **error)
 {
     if (!layout_at(path, error))
         return false;
@@ -44,10 +44,16 @@ static bool claim_path(const char *path, bool may_create, GError **error)
         return true;
     if (!may_create)
         return error_set(error, "%s is not a folder", path);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) ||
+           error_set(error, "%s: the file has a layout already", path);
+}
+
+static bool create_unless_folder(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return true;
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    return (file >= 0 && close(file) == 0) ||
-           error_set(error, "%s: %s", path,
-                     errno == EEXIST ? "the file has a layout already" : g_strerror(errno));
+    return (file >= 0 && close(file) == 0) || error_set(error, "%s: %s", path, g_strerror(errno));
 }
 
 static bool set_stripe(char **words, GError **error)
@@ -63,9 +69,13 @@ static bool set_stripe(char **words, GError **error)
     if (!lfs_set_up_storage(entry->str, error))
         return false;
     for (unsigned i = 0; i < request->paths->len; i++)
-        if (!claim_path(request->paths->pdata[i], request->parts->len > 0, error))
+        if (!check_path(request->paths->pdata[i], request->parts->len > 0, error))
             return false;
-    return lfs_note(entry->str, error);
+    /* The model lays a file out as it is created, so the layout comes first. */
+    bool done = lfs_note(entry->str, error);
+    for (unsigned i = 0; done && i < request->paths->len; i++)
+        done = create_unless_folder(request->paths->pdata[i], error);
+    return done;
 }
 
 static void put_stripes(GString *text, int count, int64_t size, bool on_mdt)

@@ -50,6 +50,7 @@ static char **make_environment(const struct sim_options *options, const char *re
     environment = g_environ_setenv(environment, LAUNCH_FOLDER, folder, TRUE);
     environment = g_environ_setenv(environment, LAUNCH_RECEIPT, receipt, TRUE);
     environment = g_environ_unsetenv(environment, LAUNCH_LAYOUTS);
+    environment = g_environ_unsetenv(environment, LAUNCH_COMMONS);
     environment = g_environ_unsetenv(environment, LAUNCH_OTHER_LAUNCHER);
     /* A rank stands for one core, and idle threads must not spin while other ranks run. */
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "1", FALSE);
@@ -123,8 +124,6 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
         wrapper ? (struct foresight){.local_files = LOCAL_NOWHERE} : foresee(options, program);
     if (ahead.has_lustre)
         lfs_offer(&environment);
-    struct child child = {words, wrapper ? NULL : program->path, environment,
-                          .same_addresses = true};
     /* The view begins here, so that it holds for a script around the program too. */
     if (sim_will_discard(options) && !sim_files_discard(&error))
         return fail(error);
@@ -132,9 +131,9 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     if (ahead.local_files != LOCAL_NOWHERE && overlay_kind() == OVERLAY_NONE)
         sim_files_enter_nodes(ahead.local_files, NULL);
     struct timekeeper keeper =
-        ahead.times_children
-            ? timekeeper_start(options, g_environ_getenv(environment, LAUNCH_LAYOUTS))
-            : (struct timekeeper){0};
+        ahead.times_children ? timekeeper_start(options, &environment) : (struct timekeeper){0};
+    struct child child = {words, wrapper ? NULL : program->path, environment,
+                          .same_addresses = true};
     int status;
     if (!child_run(&child, &status, &error))
         return fail(error);

@@ -102,7 +102,7 @@ static void delay_job(G_GNUC_UNUSED JsonArray *jobs, G_GNUC_UNUSED unsigned inde
 }
 
 /* What ran beside the longest chain of programs is no part of the time. */
-static void add_program(JsonObject *whole, struct program *program)
+static void add_program(JsonObject *whole, struct program *program, bool has_handed_over)
 {
     g_autofree char *text = json_text_of(program->summary);
     g_autoptr(JsonObject) part = json_text_parse(text);
@@ -112,6 +112,8 @@ static void add_program(JsonObject *whole, struct program *program)
                                           "critical_path"};
     for (size_t i = 0; !program->is_critical && i < G_N_ELEMENTS(of_time); i++)
         json_object_remove_member(part, of_time[i]);
+    if (has_handed_over)
+        totals_clear_backlog(part);
     totals_add(whole, part);
 }
 
@@ -146,6 +148,8 @@ static void add_commands(JsonObject *whole, const struct script *script)
     JsonObject *split = json_object_new(), *line = json_object_new();
     JsonArray *lines = json_array_new();
     take_member(part, script->commands, "file_systems");
+    take_member(part, script->commands, "unwritten_bytes");
+    take_member(part, script->commands, "undrained_bytes");
     take_member(part, script->commands, "critical_path");
     JsonObject *path = json_object_get_object_member(part, "critical_path");
     double on_files =
@@ -184,12 +188,11 @@ static void set_outcome(JsonObject *whole, const struct script *script)
                                   "one of the MPI programs was refused, killed or left running");
 }
 
-/* What a program leaves unwritten goes to the targets after what the earlier ones left. */
+/* The timekeeper has taken over what the programs left. Without one, what each leaves unwritten
+ * goes to the targets after what the earlier ones left. */
 static void set_durable_time(JsonObject *whole, const struct script *script)
 {
-    double durable = script->end, drained = 0;
-    if (script->commands && json_object_has_member(script->commands, "durable_seconds"))
-        durable = fmax(durable, json_object_get_double_member(script->commands, "durable_seconds"));
+    double drained = 0;
     for (unsigned i = 0; i < script->programs->len; i++) {
         const struct program *program = script->programs->pdata[i];
         if (!json_object_has_member(program->summary, "durable_seconds")) {
@@ -197,11 +200,18 @@ static void set_durable_time(JsonObject *whole, const struct script *script)
             return;
         }
         double lag = json_object_get_double_member(program->summary, "durable_seconds") -
-                     json_object_get_double_member(program->summary, "predicted_seconds");
+                     seconds_of(program->summary);
         if (lag > 0)
             drained = fmax(drained, program->end) + lag;
     }
-    json_object_set_double_member(whole, "durable_seconds", fmax(durable, drained));
+    if (script->commands && !json_object_has_member(script->commands, "durable_seconds")) {
+        take_member(whole, script->commands, "durable_seconds");
+        take_member(whole, script->commands, "durable_error");
+        return;
+    }
+    if (script->commands)
+        drained = json_object_get_double_member(script->commands, "durable_seconds");
+    json_object_set_double_member(whole, "durable_seconds", fmax(script->end, drained));
 }
 
 static JsonObject *summarise(const struct script *script)
@@ -211,7 +221,7 @@ static JsonObject *summarise(const struct script *script)
     const struct program *longest = script->programs->pdata[script->programs->len - 1];
     for (unsigned i = 0; i < script->programs->len; i++) {
         struct program *program = script->programs->pdata[i];
-        add_program(whole, program);
+        add_program(whole, program, script->commands != NULL);
         json_array_add_object_element(each, json_object_ref(program->summary));
         if (program->is_critical && program->end - program->start > longest->end - longest->start)
             longest = program;

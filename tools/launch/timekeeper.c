@@ -1,6 +1,9 @@
 #include "launch/timekeeper.h"
 
 #include "base/child.h"
+#include "base/shell.h"
+#include "launch/seating.h"
+#include "preload/loader/launch.h"
 #include "rank/children/children.h"
 #include "rank/children/supervision.h"
 #include "rank/offspring.h"
@@ -16,9 +19,10 @@
 
 #define STRIDE (10 * TIME_MILLISECOND)
 
-static struct wait_list blocked;
-static bool script_has_ended;
+static bool has_news, script_has_ended;
+static struct engine_mark script_end;
 static const char *layouts;
+static struct commons *commons;
 
 static bool never(G_GNUC_UNUSED const struct rank *rank)
 {
@@ -35,7 +39,7 @@ static void tell(G_GNUC_UNUSED struct rank *rank, G_GNUC_UNUSED struct posix_cal
 {
     if (layouts)
         script_layouts_catch_up(layouts);
-    wait_list_signal(&blocked);
+    has_news = true;
 }
 
 static void note_birth(void)
@@ -45,7 +49,18 @@ static void note_birth(void)
 static void note_end(struct rank *rank, G_GNUC_UNUSED siginfo_t info)
 {
     script_has_ended = true;
+    script_end = engine_mark();
     children_dismiss(rank);
+}
+
+/* Ends early when a command has done something. It goes from event to event, so that it leaves none
+ * of its own at which the programs would have to stop. */
+static void run_until(sim_time deadline)
+{
+    has_news = false;
+    do
+        rank_delay(MIN(deadline, engine_next_time()) - engine_now(), CAUSE_COMPUTE);
+    while (!has_news && engine_now() < deadline && MIN(deadline, engine_next_time()) != TIME_NEVER);
 }
 
 /* Commands that are blocked may wait for a terminal or the network. Sleeps must not overtake them,
@@ -55,23 +70,35 @@ static void let_real_time_pass(void)
     if (!children_resume_set_aside())
         g_usleep(STRIDE / TIME_MICROSECOND);
     if (!children_catch_up() && children_are_busy(rank_current))
-        rank_wait(&blocked, engine_now() + STRIDE, CAUSE_COMPUTE);
+        run_until(engine_now() + STRIDE);
+}
+
+static void take_step(void)
+{
+    sim_time due = children_next_program();
+    if (engine_next_time() == engine_now()) {
+        run_until(engine_now());
+    } else if (due <= engine_now()) {
+        seating_update();
+        children_release_program();
+    } else if (due != TIME_NEVER || offspring_are_working()) {
+        run_until(due);
+    } else {
+        let_real_time_pass();
+    }
 }
 
 static int keep_time(G_GNUC_UNUSED void *unused)
 {
     static const struct children_parents parents = {never, always, tell, note_birth, note_end};
+    seating_begin(commons);
     children_set_parents(&parents);
     children_take_script();
     children_catch_up();
-    while (!script_has_ended) {
-        if (children_run_program(rank_current))
-            rank_wait(&blocked, TIME_NEVER, CAUSE_COMPUTE);
-        else if (offspring_are_working())
-            rank_wait(&blocked, engine_now() + STRIDE, CAUSE_COMPUTE);
-        else
-            let_real_time_pass();
-    }
+    while (!script_has_ended)
+        take_step();
+    engine_mark_resume(script_end, CAUSE_COMPUTE);
+    commons_close();
     return EXIT_SUCCESS;
 }
 
@@ -82,10 +109,13 @@ static int simulate_script(const struct sim_options *given, const char *receipt)
     setsid();
     if (!freopen("/dev/null", "w", stdout) || !freopen("/dev/null", "w", stderr))
         return EXIT_FAILURE;
-    struct sim_options options = {.ranks = 1,
+    /* Only that model's next event is known ahead. */
+    g_auto(GStrv) sets = WORDS_JOIN(given->sets, WORDS("network.model=queue"));
+    struct sim_options options = {.ranks = given->ranks,
+                                  .ranks_per_node = given->ranks_per_node,
                                   .hostfile = given->hostfile,
                                   .platform = given->platform,
-                                  .sets = given->sets,
+                                  .sets = sets,
                                   .smpi_placement = given->smpi_placement};
     struct sim_job job = {"the script", 1, .first_host = -1, .program.main = keep_time};
     receipt_sign(receipt, 0);
@@ -93,11 +123,12 @@ static int simulate_script(const struct sim_options *given, const char *receipt)
                                          .only_keeps_time = true});
 }
 
-struct timekeeper timekeeper_start(const struct sim_options *options, const char *script_layouts)
+struct timekeeper timekeeper_start(const struct sim_options *options, char ***environment)
 {
-    layouts = script_layouts;
+    layouts = g_environ_getenv(*environment, LAUNCH_LAYOUTS);
+    g_autofree char *shared = commons_make();
     struct timekeeper keeper = {.receipt = child_shared_file("farside-script")};
-    if (!supervision_make_pipes(NULL))
+    if (!(commons = commons_open(shared)) || !supervision_make_pipes(NULL))
         return keeper;
     keeper.id = fork();
     if (keeper.id == 0)
@@ -105,6 +136,7 @@ struct timekeeper timekeeper_start(const struct sim_options *options, const char
     keeper.id = MAX(keeper.id, 0);
     if (keeper.id && !supervision_watch_script(NULL))
         kill(keeper.id, SIGKILL);
+    *environment = g_environ_setenv(*environment, LAUNCH_COMMONS, shared, TRUE);
     return keeper;
 }
 
@@ -115,7 +147,11 @@ JsonObject *timekeeper_finish(struct timekeeper keeper)
         return NULL;
     TEMP_FAILURE_RETRY(waitpid(keeper.id, NULL, 0));
     g_autoptr(GArray) entries = receipt_read(receipt);
-    return entries->len == 2 && g_array_index(entries, struct receipt_entry, 1).summary
-               ? json_object_ref(g_array_index(entries, struct receipt_entry, 1).summary)
-               : NULL;
+    JsonObject *summary =
+        entries->len == 2 ? g_array_index(entries, struct receipt_entry, 1).summary : NULL;
+    if (summary && json_object_has_member(summary, "durable_seconds"))
+        json_object_set_double_member(summary, "durable_seconds",
+                                      MAX(json_object_get_double_member(summary, "durable_seconds"),
+                                          time_to_seconds(commons->durable)));
+    return summary ? json_object_ref(summary) : NULL;
 }

@@ -12,8 +12,8 @@ struct timekeeper {
 };
 
 /* The next child of this process is the script. There is none where that cannot be watched.
- * `script_layouts` is the path of the file that its lfs writes, or NULL. */
-struct timekeeper timekeeper_start(const struct sim_options *options, const char *script_layouts);
+ * The script's environment gains what its programs need. */
+struct timekeeper timekeeper_start(const struct sim_options *options, char ***environment);
 
 /* Call it when the script has ended. Returns the summary of its simulation, or NULL. */
 JsonObject *timekeeper_finish(struct timekeeper keeper);

@@ -86,6 +86,29 @@ void totals_add(JsonObject *whole, JsonObject *part)
     json_object_foreach_member(part, add_member, whole);
 }
 
+static void clear_backlog_in(JsonNode *node)
+{
+    if (JSON_NODE_HOLDS_OBJECT(node))
+        totals_clear_backlog(json_node_get_object(node));
+    JsonArray *list = JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+    for (unsigned i = 0; list && i < json_array_get_length(list); i++)
+        clear_backlog_in(json_array_get_element(list, i));
+}
+
+static void clear_member(G_GNUC_UNUSED JsonObject *part, const char *key, JsonNode *node,
+                         G_GNUC_UNUSED void *unused)
+{
+    if (g_str_equal(key, "unwritten_bytes") || g_str_equal(key, "undrained_bytes"))
+        json_node_set_int(node, 0);
+    else
+        clear_backlog_in(node);
+}
+
+void totals_clear_backlog(JsonObject *part)
+{
+    json_object_foreach_member(part, clear_member, NULL);
+}
+
 static void set_bound(JsonObject *whole, JsonObject *causes)
 {
     g_autoptr(GList) names = json_object_get_members(causes);

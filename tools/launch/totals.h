@@ -7,5 +7,8 @@
  * takes over parts of `part`. */
 void totals_add(JsonObject *whole, JsonObject *part);
 
+/* Sets what a part has left unwritten to 0, for one that has handed that over. */
+void totals_clear_backlog(JsonObject *part);
+
 /* Works out anew what follows from the sums. */
 void totals_finish(JsonObject *whole);

@@ -30,7 +30,10 @@ struct child {
     int64_t wakes;         /* on the real clock, if it sleeps */
     int64_t free_work;     /* how much more it may compute for nothing, in nanoseconds */
     bool is_program;       /* an MPI program of a script */
-    uint64_t turn;         /* of its last release */
+    sim_time until;        /* that it has reported */
+    struct engine_mark reported;
+    bool is_marked;
+    uint64_t turn; /* of its last release */
 };
 
 struct brood {
@@ -148,15 +151,14 @@ static void note_sleep(struct child *child, int64_t nanoseconds, struct impulse 
              (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}});
 }
 
-/* To the script it is a sleep that takes no real time. */
-static void note_program(struct child *child, sim_time until, struct impulse *cause)
+/* The critical path goes on from here when it is released. */
+static void note_program(struct child *child, sim_time until)
 {
-    sim_time duration = until - engine_now();
     child->is_program = true;
-    child->wakes = g_get_monotonic_time();
-    if (duration > 0)
-        add_step(child, cause,
-                 (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}});
+    child->until = until;
+    if (!child->is_marked)
+        child->reported = engine_mark();
+    child->is_marked = true;
 }
 
 static void end_sleep_early(struct child *child, struct impulse *cause)
@@ -211,7 +213,7 @@ static void note_deed(struct brood *brood, struct child *child, const struct rep
         note_sleep(child, deed.amount, cause);
         break;
     case DEED_PROGRAM:
-        note_program(child, deed.amount, cause);
+        note_program(child, deed.amount);
         break;
     case DEED_WAKE:
         end_sleep_early(child, cause);
@@ -346,20 +348,15 @@ static bool may_never_end(const struct child *child)
     return true;
 }
 
-/* A program may take long to get any further, so those come last, and take turns. */
 static struct child *next_to_release(const struct brood *brood, const struct impulse *cause)
 {
-    struct child *program = NULL;
     for (unsigned i = 0; !brood->is_dismissed && i < brood->living->len; i++) {
         struct child *child = brood->living->pdata[i];
-        if (!child->is_held || child->is_set_aside || has_steps_left(child, cause))
-            continue;
-        if (child->is_program)
-            program = program && program->turn < child->turn ? program : child;
-        else if (!(child->is_set_aside = may_never_end(child)))
+        if (child->is_held && !child->is_set_aside && !child->is_program &&
+            !has_steps_left(child, cause) && !(child->is_set_aside = may_never_end(child)))
             return child;
     }
-    return program;
+    return NULL;
 }
 
 /* Goes on until all are blocked, or have steps to take. */
@@ -427,15 +424,6 @@ void children_dismiss(const struct rank *rank)
     brood_of(rank)->is_dismissed = true;
 }
 
-bool children_run_program(const struct rank *rank)
-{
-    const GPtrArray *all = brood_of(rank)->living;
-    for (unsigned i = 0; i < all->len; i++)
-        if (((struct child *)all->pdata[i])->is_program && has_steps_left(all->pdata[i], NULL))
-            return true;
-    return false;
-}
-
 static bool finish_for_rank(struct brood *brood, struct impulse *cause)
 {
     settle(brood, cause);
@@ -452,6 +440,56 @@ bool children_catch_up(void)
     struct impulse cause = {.leader = offspring_find(rank_current, 0)};
     release_and_listen(brood, 0, &cause);
     return finish_for_rank(brood, &cause);
+}
+
+static sim_time time_due(const struct child *child)
+{
+    return child && child->is_program && child->is_held && !has_steps_left(child, NULL)
+               ? MAX(child->until, engine_now())
+               : TIME_NEVER;
+}
+
+GArray *children_programs(void)
+{
+    GArray *programs = g_array_new(FALSE, FALSE, sizeof(struct children_program));
+    const GPtrArray *all = brood_of(rank_current)->living;
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct child *child = all->pdata[i];
+        struct children_program program = {child->id, child->until, time_due(child) == engine_now(),
+                                           !child->is_held};
+        if (child->is_program)
+            g_array_append_val(programs, program);
+    }
+    return programs;
+}
+
+/* One may take long to get any further, so those that are due take turns. */
+static struct child *next_program(void)
+{
+    struct child *first = NULL;
+    const GPtrArray *all = brood_of(rank_current)->living;
+    for (unsigned i = 0; i < all->len; i++) {
+        struct child *child = all->pdata[i];
+        if (time_due(child) < time_due(first) ||
+            (first && time_due(child) == time_due(first) && child->turn < first->turn))
+            first = child;
+    }
+    return first;
+}
+
+sim_time children_next_program(void)
+{
+    return time_due(next_program());
+}
+
+void children_release_program(void)
+{
+    struct child *program = next_program();
+    struct impulse cause = {.leader = offspring_find(rank_current, 0)};
+    engine_mark_resume(program->reported, CAUSE_COMPUTE);
+    program->is_marked = false;
+    release(brood_of(rank_current), program, &cause);
+    finish_for_rank(brood_of(rank_current), &cause);
 }
 
 bool children_of_others_catch_up(void)

@@ -27,8 +27,21 @@ void children_expect(enum deed_request_kind how, site_id site);
 /* Its one child is a script that another process starts; see supervision.h. */
 void children_take_script(void);
 
-/* Whether simulated time is passing for an MPI program of that script. */
-bool children_run_program(const struct rank *rank);
+/* The MPI programs of that script. Each is held until the clock reaches what it has reported, and
+ * until the rank then releases it. */
+struct children_program {
+    pid_t id; /* of its stand-in */
+    sim_time until;
+    bool is_due;
+    bool is_blocked; /* by something outside it, so the clock goes on without it */
+};
+GArray *children_programs(void);
+
+/* When the first is due, or TIME_NEVER. */
+sim_time children_next_program(void);
+
+/* Releases that one, and waits in real time for its next report. */
+void children_release_program(void);
 
 /* None of them is released any more. */
 void children_dismiss(const struct rank *rank);
