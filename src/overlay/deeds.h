@@ -17,8 +17,7 @@ enum { DEED_COPIED_AT_ONCE = 1 << 20 };
  * two. */
 struct deed_terms {
     int requests, replies; /* the watched process's descriptors of two pipes */
-    bool times_computing;
-    bool is_script; /* its child is a script of MPI programs, which is brood 0 unannounced */
+    bool is_script;        /* its child is a script of MPI programs, which is brood 0 unannounced */
 };
 
 struct deed_request {
@@ -33,6 +32,8 @@ struct deed_request {
     int brood;
     int released; /* the process that may now go on, or 0 */
     int64_t now;  /* simulated, in picoseconds */
+    int64_t date; /* what the children's clocks show at time 0, in seconds */
+    bool times_computing;
 };
 
 enum deed_kind {
@@ -53,9 +54,12 @@ enum deed_kind {
     DEED_FAILURE, /* of the host; `detail` is the errno */
     /* On nothing: */
     DEED_SYNC_ALL,
-    DEED_SLEEP,   /* for `amount` nanoseconds. The release ends it */
+    DEED_SLEEP,   /* for the time `amount`. The release ends it */
     DEED_PROGRAM, /* likewise, a script's MPI program has run until the time `amount` */
     DEED_WAKE,    /* a signal has cut either short */
+    DEED_PAUSE,   /* its reads of the clock have taken the time `amount` */
+    DEED_ALARM,   /* its next timer or timeout is due at the time `amount`; a request sets it off */
+    DEED_OUTSIDE, /* `detail` says whether it now waits for something that comes in real time */
     DEED_COMPUTE, /* nanoseconds: `amount` in user mode, and `offset` in all */
     DEED_BIRTH,   /* of the process `detail` */
     DEED_REAP,    /* likewise */
@@ -64,6 +68,7 @@ enum deed_kind {
     DEED_HELD,    /* it waits for its release */
 };
 
+/* Times are in picoseconds. */
 struct deed {
     enum deed_kind kind;
     int detail;

@@ -1,6 +1,7 @@
 /* posix_beside WAY COMMAND SECONDS: each rank has a child run the command, sleeps meanwhile, waits
  * for it in that way, and prints how long all of that took. The command finds the rank in $0. */
 #include "posix/ways.h"
+#include "support/expect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -254,6 +255,8 @@ int main(int argc, char **argv)
     snprintf(name, sizeof name, "%d", rank);
     command = argv[2];
     seconds = strtod(argv[3], NULL);
-    printf("%d %.9f\n", rank, time_way(argv[1], ways));
+    double began = MPI_Wtime();
+    run_way(argv[1], ways);
+    printf("%d %.9f\n", rank, MPI_Wtime() - began);
     return MPI_Finalize();
 }

@@ -1,6 +1,7 @@
 /* posix_notices WAY SECONDS: each rank starts to write 10^6 bytes, sleeps meanwhile, waits for the
  * notice in that way, and prints how long all of that took. */
 #include "posix/ways.h"
+#include "support/expect.h"
 
 #include <aio.h>
 #include <errno.h>
@@ -196,7 +197,9 @@ int main(int argc, char **argv)
                            .aio_nbytes = sizeof data,
                            .aio_offset = rank * (off_t)sizeof data,
                            .aio_sigevent = {.sigev_value.sival_int = rank, .sigev_signo = SIGUSR1}};
-    printf("%.9f\n", time_way(argv[1], ways));
+    double began = MPI_Wtime();
+    run_way(argv[1], ways);
+    printf("%.9f\n", MPI_Wtime() - began);
     EXPECT(done);
     return MPI_Finalize();
 }

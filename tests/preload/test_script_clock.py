@@ -104,13 +104,16 @@ class Clock(harness.Case):
         self.assertEqual((whole["outcome"], self.last.stdout), ("interrupted", "143\n"))
 
     def test_ctrl_c_ends_a_sleep(self):
-        with subprocess.Popen([*RUN, "sh", "-c", f"{pause(1)}; echo; sleep 100"], cwd=self.folder,
-                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-                              start_new_session=True) as run:
-            run.stdout.readline()
-            time.sleep(0.2)
-            os.killpg(run.pid, signal.SIGINT)
-            self.assertEqual(run.wait(30), 128 + signal.SIGINT)
+        """Beside a wait for a named pipe, it passes in real time."""
+        self.execute("mkfifo", "pipe")
+        for sleep in "while :; do sleep 1; done", "sleep 100 | cat <>pipe":
+            with subprocess.Popen([*RUN, "sh", "-c", f"{pause(1)}; echo; {sleep}"], cwd=self.folder,
+                                  stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                  start_new_session=True) as run:
+                run.stdout.readline()
+                time.sleep(0.2)
+                os.killpg(run.pid, signal.SIGINT)
+                self.assertEqual(run.wait(30), 128 + signal.SIGINT)
 
     def test_runs_repeat(self):
         script = f"{pause(3)} & {pause(2)}; {write(2)}; wait; rm a; {pause(1)}"

@@ -6,7 +6,6 @@
 #include "preload/loader/launch.h"
 #include "rank/children/children.h"
 #include "rank/children/supervision.h"
-#include "rank/offspring.h"
 #include "sim/receipt.h"
 #include "sim/script_layouts.h"
 #include "sim/sim.h"
@@ -63,13 +62,12 @@ static void run_until(sim_time deadline)
     while (!has_news && engine_now() < deadline && MIN(deadline, engine_next_time()) != TIME_NEVER);
 }
 
-/* Commands that are blocked may wait for a terminal or the network. Sleeps must not overtake them,
- * so they pass in real time. */
+/* The commands wait for a terminal or the network, say. That is free, unless a sleep passes. */
 static void let_real_time_pass(void)
 {
     if (!children_resume_set_aside())
         g_usleep(STRIDE / TIME_MICROSECOND);
-    if (!children_catch_up() && children_are_busy(rank_current))
+    if (!children_catch_up() && children_wait_for_time(rank_current))
         run_until(engine_now() + STRIDE);
 }
 
@@ -81,7 +79,8 @@ static void take_step(void)
     } else if (due <= engine_now()) {
         seating_update();
         children_release_program();
-    } else if (due != TIME_NEVER || offspring_are_working()) {
+    } else if (due != TIME_NEVER ||
+               (children_are_busy(rank_current) && engine_next_time() != TIME_NEVER)) {
         run_until(due);
     } else {
         let_real_time_pass();

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 static GList *families;
+static GQueue orphans;
 
 static int open_descriptor_of(pid_t id, int fd, int flags)
 {
@@ -20,7 +21,8 @@ static struct relative *relative_new(struct family *family, struct brood *brood)
 {
     struct relative *relative = g_new(struct relative, 1);
     *relative =
-        (struct relative){family, brood, .unreaped = g_array_new(FALSE, FALSE, sizeof(pid_t))};
+        (struct relative){family, brood, .unreaped = g_array_new(FALSE, FALSE, sizeof(pid_t)),
+                          .reported.alarm = TIME_NEVER};
     return relative;
 }
 
@@ -54,6 +56,17 @@ const GList *family_list(void)
     return families;
 }
 
+const GList *family_orphans(void)
+{
+    return orphans.head;
+}
+
+sim_time family_now(const struct family *family)
+{
+    int64_t since = family->has_ended ? g_get_monotonic_time() - family->ended : 0;
+    return family->request.now + MIN(since, TIME_LIMIT / TIME_MICROSECOND) * TIME_MICROSECOND;
+}
+
 struct brood *family_brood(struct family *family, int number)
 {
     struct brood *brood = g_hash_table_lookup(family->broods, GINT_TO_POINTER(number));
@@ -82,6 +95,9 @@ void family_remark(const struct tracee_process *process, struct deed deed)
 void family_add_computing(const struct tracee_process *process)
 {
     struct relative *relative = process->relative;
+    if (relative->lead > 0)
+        family_remark(process, (struct deed){DEED_PAUSE, .amount = relative->lead});
+    relative->lead = 0;
     family_remark(process, (struct deed){DEED_COMPUTE, .offset = relative->unlogged.all,
                                          .amount = relative->unlogged.user});
     relative->unlogged = (struct processor_time){0};
@@ -98,6 +114,7 @@ void family_add(const struct tracee_process *process, struct deed deed, const ch
                 const char *new_path)
 {
     family_add_computing(process);
+    process->relative->clock_reads = 0;
     deed.process = process->id;
     log_deed(process->relative->brood, deed, path, new_path);
 }
@@ -169,6 +186,12 @@ void family_end(struct family *family)
     if (family->has_ended)
         return;
     family->has_ended = true;
+    family->ended = g_get_monotonic_time();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, family->broods);
+    for (struct brood *brood; g_hash_table_iter_next(&each, NULL, (void **)&brood);)
+        while (brood->members.head)
+            g_queue_push_tail_link(&orphans, g_queue_pop_head_link(&brood->members));
     families = g_list_remove(families, family);
     close(family->requests);
     close(family->replies);
@@ -181,12 +204,14 @@ void family_note_end(struct tracee_process *process, const siginfo_t *how)
         return;
     if (relative->brood) {
         family_remark(process, (struct deed){DEED_END, how->si_code, .amount = how->si_status});
-        g_queue_unlink(&relative->brood->members, &relative->in_brood);
+        g_queue_unlink(relative->family->has_ended ? &orphans : &relative->brood->members,
+                       &relative->in_brood);
     } else {
         family_end(relative->family);
     }
     chronicle_unref(relative->chronicle);
     g_array_unref(relative->unreaped);
+    g_slist_free_full(relative->timers, g_free);
     g_clear_pointer(&process->relative, g_free);
 }
 

@@ -1,6 +1,7 @@
 /* The descendants of a watched process, and the log of their deeds. See deeds.h. */
 #pragma once
 
+#include "base/simtime.h"
 #include "overlay/deeds.h"
 #include "overlay/supervisor/tracee.h"
 
@@ -22,7 +23,9 @@ struct family {
     char *mounts;
     size_t mounts_size;
     struct stat streams[3];
+    bool reaches_outside; /* it has used the network, or we have let one of it go */
     bool has_ended;
+    int64_t ended; /* in real microseconds */
 };
 
 struct relative {
@@ -38,6 +41,15 @@ struct relative {
         int64_t asked, began; /* its processor time when first seen running, for that request */
     } slice;
     GArray *unreaped; /* the ids of its children */
+
+    /* See time_calls.h: */
+    sim_time lead;       /* of its clock, by reads that have not been logged */
+    int64_t clock_reads; /* since its last deed */
+    GSList *timers;
+    struct {
+        sim_time alarm;
+        bool awaits_outside;
+    } reported;
 
     /* In a script: */
     int64_t began; /* when it ran its program, or -1 until it is next released */
@@ -61,6 +73,12 @@ const GList *family_list(void);
 
 /* Its children run freely from now on. */
 void family_end(struct family *family);
+
+/* The processes that have outlived theirs. */
+const GList *family_orphans(void);
+
+/* The time of the last request. From the end on, it follows real time. */
+sim_time family_now(const struct family *family);
 
 struct brood *family_brood(struct family *family, int number);
 

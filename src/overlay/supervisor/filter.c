@@ -41,8 +41,8 @@ void filter_add(struct overlay_filter *filter, const struct trap_row *row, uint3
     }
     add_load(filter, offsetof(struct seccomp_data, args) +
                          sizeof(uint64_t) * (size_t)(row->only.argument - 1));
-    if (row->lacks)
-        add(filter, BPF_JMP | BPF_JSET | BPF_K, row->only.value, 1, 0);
+    if (row->lacks || row->has)
+        add(filter, BPF_JMP | BPF_JSET | BPF_K, row->only.value, row->lacks, row->has);
     else
         add(filter, BPF_JMP | BPF_JEQ | BPF_K, row->only.value, 0, 1);
     add_return(filter, action);
@@ -61,5 +61,6 @@ bool filter_stops(const struct trap_row *row, const struct trap *trap)
     if (!row->only.argument)
         return true;
     uint32_t given = (uint32_t)trap_argument(trap, row->only.argument - 1);
-    return row->lacks ? !(given & row->only.value) : given == row->only.value;
+    return row->lacks || row->has ? !(given & row->only.value) == row->lacks
+                                  : given == row->only.value;
 }

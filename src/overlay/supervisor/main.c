@@ -2,12 +2,17 @@
  * starts, and ends with the last of them. With a descriptor of deeds.h's terms there is no view: it
  * only watches the thread's children; their filters need it to the last. overlay.c starts it. */
 #include "overlay/supervisor/calls.h"
+#include "overlay/supervisor/clocks.h"
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/loading.h"
 #include "overlay/supervisor/pace.h"
 #include "overlay/supervisor/readers.h"
 #include "overlay/supervisor/script.h"
 #include "overlay/supervisor/state.h"
+#include "overlay/supervisor/time_calls.h"
+#include "overlay/supervisor/timeouts.h"
+#include "overlay/supervisor/timers.h"
+#include "overlay/supervisor/vdso.h"
 #include "overlay/supervisor/witness.h"
 
 #include "overlay/host_file.h"
@@ -29,8 +34,8 @@ static bool has_view;
 
 static bool stops_at_every_call(const struct tracee *tracee)
 {
-    return family_includes(tracee->process) && tracee->process->sieve != SIEVE_SET &&
-           !tracee->process->loading.address;
+    return (family_includes(tracee->process) || clocks_govern(tracee->process)) &&
+           tracee->process->sieve != SIEVE_SET && !tracee->process->loading.address;
 }
 
 static void resume(struct tracee *tracee, int signal_number)
@@ -47,17 +52,40 @@ static void resume(struct tracee *tracee, int signal_number)
     ptrace(stops ? PTRACE_SYSCALL : PTRACE_CONT, tracee->id, NULL, GINT_TO_POINTER(signal_number));
 }
 
+/* Returns false if the view is to have no part in the call. */
+static bool witness(struct tracee *tracee)
+{
+    if (family_scripts(tracee->process) && !script_call_begins(tracee))
+        return true;
+    return !time_calls_begin(tracee) &&
+           (!family_includes(tracee->process) || witness_call_begins(tracee));
+}
+
 /* The view's filter may have stopped it, a child's sieve, or a filter of the program's own. */
 static void handle_call(struct tracee *tracee)
 {
     struct trap trap;
-    bool is_witnessed = family_includes(tracee->process) && tracee->process->sieve == SIEVE_SET;
-    if (is_witnessed && pace_holds_before_call(tracee))
+    bool is_sieved = tracee->process->sieve == SIEVE_SET;
+    if (is_sieved && pace_holds_before_call(tracee))
         return;
-    if ((!is_witnessed || witness_call_begins(tracee)) && has_view && trap_begin(&trap, tracee) &&
+    if ((!is_sieved || witness(tracee)) && has_view && trap_begin(&trap, tracee) &&
         (trap.row = calls_match(&trap)))
         trap_end(&trap, trap.row->handle(&trap));
     resume(tracee, 0);
+}
+
+/* For one that stops at every call. A script gets no sieve, as its MPI programs could not shed it.
+ * Returns whether the thread is held. */
+static bool enter_call(struct tracee *tracee)
+{
+    struct tracee_process *process = tracee->process;
+    if (family_includes(process) && !family_scripts(process) && process->sieve != SIEVE_REFUSED)
+        witness_set_sieve(tracee);
+    else if (pace_holds_before_call(tracee))
+        return true;
+    else
+        witness(tracee);
+    return false;
 }
 
 static void handle_waiting_calls(void)
@@ -71,14 +99,15 @@ static void handle_waiting_calls(void)
 
 static void go_on(struct tracee *tracee, bool before_call)
 {
-    if (before_call)
+    if (before_call && tracee->process->sieve == SIEVE_SET)
         g_queue_push_tail(&trapped, GINT_TO_POINTER(tracee->id));
-    else
+    else if (!before_call || !enter_call(tracee))
         resume(tracee, 0);
     handle_waiting_calls();
 }
 
-static void on_syscall_stop(struct tracee *tracee)
+/* Returns whether the thread is held. */
+static bool on_syscall_stop(struct tracee *tracee)
 {
     struct __ptrace_syscall_info info = {0};
     ptrace(PTRACE_GET_SYSCALL_INFO, tracee->id, sizeof info, &info);
@@ -86,15 +115,10 @@ static void on_syscall_stop(struct tracee *tracee)
     if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
         if (readers_have_work(tracee))
             readers_work(tracee);
-        if (!is_watched || tracee->borrowed || !stops_at_every_call(tracee))
-            return;
-        /* A script gets no sieve, as its MPI programs could not shed it. */
-        bool in_script = family_scripts(tracee->process);
-        if (!in_script && tracee->process->sieve != SIEVE_REFUSED)
-            witness_set_sieve(tracee);
-        else if (!in_script || script_call_begins(tracee))
-            witness_call_begins(tracee);
-    } else if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
+        return info.arch == AUDIT_ARCH_X86_64 && !tracee->borrowed && stops_at_every_call(tracee) &&
+               enter_call(tracee);
+    }
+    if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
         long result = tracee->awaited ? trap_finish(tracee, info.exit.rval) : info.exit.rval;
         if (is_watched && family_scripts(tracee->process))
             script_call_ends(tracee, result);
@@ -102,6 +126,7 @@ static void on_syscall_stop(struct tracee *tracee)
             witness_call_ends(tracee, result);
         tracee->intent.under_way = false;
     }
+    return false;
 }
 
 static pid_t event_message(const struct tracee *tracee)
@@ -121,6 +146,10 @@ static void on_birth(pid_t child)
 static void on_exec(struct tracee *tracee)
 {
     tracee_after_exec(tracee, event_message(tracee));
+    if (clocks_govern(tracee->process)) {
+        timers_note_exec(tracee->process);
+        vdso_divert(tracee);
+    }
     if (family_scripts(tracee->process))
         loading_begin(tracee);
 }
@@ -147,8 +176,10 @@ static void on_stop(struct tracee *tracee, int status)
         on_birth(event_message(tracee));
     else if (event == PTRACE_EVENT_EXEC)
         on_exec(tracee);
-    else if (signal_number == SYSCALL_STOP)
-        on_syscall_stop(tracee);
+    else if (signal_number == SYSCALL_STOP && on_syscall_stop(tracee))
+        return;
+    else if (!event && signal_number != SYSCALL_STOP)
+        timeouts_note_signal(tracee, signal_number);
     resume(tracee, event || signal_number == SYSCALL_STOP ? 0 : signal_number);
 }
 
@@ -166,7 +197,8 @@ static bool serve_next(void)
 {
     siginfo_t next = {0};
     struct rusage used;
-    int options = WEXITED | WSTOPPED | WNOWAIT | __WALL | (family_list() ? WNOHANG : 0);
+    int options =
+        WEXITED | WSTOPPED | WNOWAIT | __WALL | (family_list() || family_orphans() ? WNOHANG : 0);
     if (syscall(SYS_waitid, P_ALL, 0, &next, options, &used) != 0)
         return errno == EINTR;
     if (!next.si_pid) {

@@ -1,20 +1,19 @@
 #include "overlay/supervisor/pace.h"
 
+#include "overlay/supervisor/clocks.h"
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/script.h"
-#include "overlay/supervisor/trap.h"
+#include "overlay/supervisor/time_calls.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     NANOSECONDS = 1000000000,
-    PICOSECONDS_IN_NANOSECOND = 1000,
     NOTABLE_COMPUTING_NS = 1000000,
     SLICE_NS = 100000000, /* for which a child may run before it is asked what it has computed */
     LOOK_AGAIN_NS = 200000,
@@ -35,15 +34,25 @@ static bool hold(struct tracee *tracee, enum tracee_hold how)
     return true;
 }
 
-/* The call may wake another process, which must not go on before that computing is over. A sleep
- * wakes none, and its deadline is on the real clock. */
+/* Between requests, the time of the last one is out of date. */
+static bool needs_the_time(struct tracee *tracee)
+{
+    struct family *family = tracee->process->relative->family;
+    struct trap trap;
+    return (!family->asked ||
+            family_brood(family, family->request.brood) != tracee->process->relative->brood) &&
+           trap_begin(&trap, tracee) && time_calls_match(&trap);
+}
+
+/* The call may wake another process or read a clock, so that computing must be over first. */
 bool pace_holds_before_call(struct tracee *tracee)
 {
     const struct relative *relative = tracee->process->relative;
-    struct trap trap;
-    if (!may_hold(tracee) || !relative->family->terms.times_computing ||
-        relative->unlogged.user < NOTABLE_COMPUTING_NS || !trap_begin(&trap, tracee) ||
-        tracee->given.orig_rax == SYS_clock_nanosleep)
+    if (!may_hold(tracee) || relative->stand_in.is_one)
+        return false;
+    if (!(relative->family->request.times_computing &&
+          relative->unlogged.user >= NOTABLE_COMPUTING_NS) &&
+        !needs_the_time(tracee))
         return false;
     family_add_computing(tracee->process);
     return hold(tracee, HOLD_BEFORE_CALL);
@@ -76,12 +85,10 @@ static void end_sleep(struct tracee *tracee, long result)
     if (!trap_begin(&trap, tracee))
         return;
     struct deed sleep = tracee->intent.deed;
-    int64_t slept = tracee->process->relative->family->request.now - sleep.offset;
-    int64_t left = MAX(sleep.amount - slept / PICOSECONDS_IN_NANOSECOND, 0);
+    struct timespec left = clocks_timespec(sleep.offset + sleep.amount -
+                                           tracee->process->relative->family->request.now);
     if (result != 0 && tracee->intent.time_left)
-        trap_copy_out(&trap, tracee->intent.time_left,
-                      &(struct timespec){left / NANOSECONDS, left % NANOSECONDS},
-                      sizeof(struct timespec));
+        trap_copy_out(&trap, tracee->intent.time_left, &left, sizeof left);
     trap_end(&trap, result);
 }
 
@@ -93,6 +100,8 @@ static void release_process(const struct tracee_process *process, go_on_function
         struct tracee *tracee = link->data;
         if (tracee->hold == HOLD_ASLEEP && family_includes(process))
             end_sleep(tracee, 0);
+        else if (tracee->hold == HOLD_ASLEEP && clocks_govern(process))
+            tracee->hold = HOLD_BEFORE_CALL;
         if (tracee->hold)
             release(tracee, go_on);
     }
@@ -106,19 +115,15 @@ void pace_release_orphans(go_on_function *go_on)
             release_process(link->data, go_on);
 }
 
-static uint64_t figure_in(const char *status, const char *label, unsigned base)
-{
-    const char *line = strstr(status, label);
-    return line ? g_ascii_strtoull(line + strlen(label), NULL, base) : 0;
-}
-
 static bool has_signal_to_take(const char *status)
 {
     uint64_t harmless =
         1U << (SIGCHLD - 1) | 1U << (SIGURG - 1) | 1U << (SIGWINCH - 1) | 1U << (SIGCONT - 1);
-    uint64_t pending = figure_in(status, "\nSigPnd:", 16) | figure_in(status, "\nShdPnd:", 16);
-    uint64_t unheeded = figure_in(status, "\nSigBlk:", 16) | figure_in(status, "\nSigIgn:", 16) |
-                        (harmless & ~figure_in(status, "\nSigCgt:", 16));
+    uint64_t pending =
+        tracee_figure_in(status, "\nSigPnd:", 16) | tracee_figure_in(status, "\nShdPnd:", 16);
+    uint64_t unheeded = tracee_figure_in(status, "\nSigBlk:", 16) |
+                        tracee_figure_in(status, "\nSigIgn:", 16) |
+                        (harmless & ~tracee_figure_in(status, "\nSigCgt:", 16));
     return pending & ~unheeded;
 }
 
@@ -182,7 +187,7 @@ static void survey_thread(struct survey *survey, struct tracee *tracee, go_on_fu
         release(tracee, go_on);
     } else if (!tracee->hold) {
         survey->blocked++;
-        survey->switches += figure_in(status, "\nvoluntary_ctxt_switches:", 10);
+        survey->switches += tracee_figure_in(status, "\nvoluntary_ctxt_switches:", 10);
     }
 }
 
@@ -222,6 +227,8 @@ static bool serve(struct family *family, go_on_function *go_on)
     struct deed_request *request = &family->request;
     if (!family->asked && read(family->requests, request, sizeof *request) == sizeof *request) {
         family->asked = g_get_monotonic_time();
+        if (request->kind == DEED_SETTLE)
+            time_calls_expire(family_brood(family, request->brood));
         if (request->released) {
             release_process(
                 g_hash_table_lookup(tracee_processes(), GINT_TO_POINTER(request->released)), go_on);
@@ -232,12 +239,14 @@ static bool serve(struct family *family, go_on_function *go_on)
         return false;
     struct brood *brood = family_brood(family, request->brood);
     g_autoptr(GByteArray) nothing = g_byte_array_new();
-    if (request->kind != DEED_SETTLE)
+    if (request->kind != DEED_SETTLE) {
         reply(family, nothing);
-    else if (script_awaits_report(brood))
+    } else if (script_awaits_report(brood)) {
         return false;
-    else if (has_settled(brood, go_on))
+    } else if (has_settled(brood, go_on)) {
+        time_calls_report(brood);
         reply(family, brood->log);
+    }
     return family->asked;
 }
 
@@ -275,16 +284,18 @@ void pace_serve(go_on_function *go_on)
     g_autoptr(GArray) awaited = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
     struct pollfd stops = {descriptor_for_stops(), POLLIN, 0};
     g_array_append_val(awaited, stops);
-    bool must_look_again = false;
+    sim_time longest = time_calls_expire_orphans();
     for (const GList *link = family_list(); link; link = link->next) {
         struct family *family = link->data;
-        must_look_again |= serve(family, go_on);
+        if (serve(family, go_on))
+            longest = MIN(longest, LOOK_AGAIN_NS * TIME_NANOSECOND);
         g_array_append_vals(awaited, &(struct pollfd){family->requests, POLLIN, 0}, 1);
         if (family->terms.is_script)
             g_array_append_vals(awaited, &(struct pollfd){family->replies, 0, 0}, 1);
     }
+    struct timespec timeout = clocks_timespec(longest);
     ppoll(&g_array_index(awaited, struct pollfd, 0), awaited->len,
-          must_look_again ? &(struct timespec){0, LOOK_AGAIN_NS} : NULL, NULL);
+          longest == TIME_NEVER ? NULL : &timeout, NULL);
     G_GNUC_UNUSED ssize_t taken =
         read(stops.fd, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));
     end_forsaken_families(go_on);

@@ -3,6 +3,7 @@
 #include "overlay/request.h"
 #include "overlay/supervisor/calls.h"
 #include "overlay/supervisor/chronicle.h"
+#include "overlay/supervisor/vdso.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -12,6 +13,7 @@ enum { LONGEST_OWN_WAIT_US = 3000000 };
 static void leave_family(struct tracee_process *process)
 {
     chronicle_spoil(process->relative->chronicle, "what a debugger or a privileged program did");
+    process->relative->family->reaches_outside = true;
     family_note_end(process, &(siginfo_t){.si_code = CLD_EXITED});
     process->is_let_go = true;
 }
@@ -64,6 +66,16 @@ static bool simulation_is_blocked(struct stand_in *stand_in)
            has_long_been_still(stand_in);
 }
 
+static void become_stand_in(struct tracee *tracee)
+{
+    struct relative *relative = tracee->process->relative;
+    chronicle_spoil(relative->chronicle, "what an MPI program did");
+    vdso_restore(tracee);
+    relative->stand_in.is_one = true;
+    if (!relative->restarts)
+        relative->began = relative->family->request.now;
+}
+
 static void advance(struct tracee *tracee, uint64_t address)
 {
     struct relative *relative = tracee->process->relative;
@@ -71,11 +83,10 @@ static void advance(struct tracee *tracee, uint64_t address)
     struct overlay_advance report;
     if (!tracee_read(tracee, address, &report, sizeof report))
         return;
+    if (!stand_in->is_one)
+        become_stand_in(tracee);
     report.began = relative->began;
     tracee_write(tracee, address, &report, sizeof report);
-    if (!stand_in->is_one)
-        chronicle_spoil(relative->chronicle, "what an MPI program did");
-    stand_in->is_one = true;
     stand_in->is_blocked = report.until == stand_in->until && simulation_is_blocked(stand_in);
     stand_in->until = report.until;
     if (stand_in->is_blocked)

@@ -6,11 +6,14 @@
 #include "overlay/supervisor/readers.h"
 #include "overlay/supervisor/state.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ptrace.h>
 #include <unistd.h>
 
 enum { PATH_PIECE = 256 }; /* it divides a page */
+enum { CODE_OF_64_BITS = 0x33 };
 
 static GHashTable *threads;
 static GQueue with_memory; /* the processes that have that descriptor, the oldest first */
@@ -108,6 +111,7 @@ void tracee_after_exec(struct tracee *tracee, pid_t former_id)
     family_note_exec(tracee->process);
     tracee->process->loading = (struct breakpoint){0};
     tracee->hold = HOLD_NONE;
+    tracee->timeout.stage = TIMEOUT_NONE;
     tracee->process->node_address = 0;
 }
 
@@ -172,6 +176,29 @@ int64_t tracee_figure(pid_t id, const char *file, const char *label)
     g_autofree char *start = g_strconcat(label, ":\t", NULL);
     const char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, start) : NULL;
     return line ? g_ascii_strtoll(line + strlen(start), NULL, 0) : -1;
+}
+
+uint64_t tracee_figure_in(const char *text, const char *label, unsigned base)
+{
+    const char *line = strstr(text, label);
+    return line ? g_ascii_strtoull(line + strlen(label), NULL, base) : 0;
+}
+
+uint64_t tracee_auxiliary(const struct tracee *tracee, uint64_t type)
+{
+    struct user_regs_struct registers;
+    g_autofree char *path = g_strdup_printf("/proc/%d/auxv", tracee->id), *bytes = NULL;
+    size_t size = 0;
+    if (ptrace(PTRACE_GETREGS, tracee->id, NULL, &registers) == 0 &&
+        registers.cs == CODE_OF_64_BITS)
+        g_file_get_contents(path, &bytes, &size, NULL);
+    for (size_t at = 0; at + sizeof(Elf64_auxv_t) <= size; at += sizeof(Elf64_auxv_t)) {
+        Elf64_auxv_t pair;
+        memcpy(&pair, bytes + at, sizeof pair);
+        if (pair.a_type == type)
+            return pair.a_un.a_val;
+    }
+    return 0;
 }
 
 int tracee_stat_descriptor(pid_t id, int fd, struct stat *status)

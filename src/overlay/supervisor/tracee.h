@@ -50,6 +50,10 @@ struct tracee {
     bool borrowed; /* the call under way is ours, and the program's is yet to come */
     struct tracee_sequel sequel;
     struct tracee_intent intent;
+    struct tracee_timeout {
+        enum { TIMEOUT_NONE, TIMEOUT_RUNS, TIMEOUT_EXPIRED, TIMEOUT_RESTARTS } stage;
+        int64_t deadline;
+    } timeout; /* see timeouts.h */
     /* For pace.h: */
     enum tracee_hold { HOLD_NONE, HOLD_PLAIN, HOLD_BEFORE_CALL, HOLD_ASLEEP } hold;
     bool is_overdue;   /* it has run for so long that it is to be held at its next stop */
@@ -82,5 +86,11 @@ char *tracee_read_path(struct tracee *tracee, uint64_t address);
 
 /* The number after `label` in a file of the thread's in /proc, or -1. */
 int64_t tracee_figure(pid_t id, const char *file, const char *label);
+
+/* The same in a text that has been read, or 0. */
+uint64_t tracee_figure_in(const char *text, const char *label, unsigned base);
+
+/* What the kernel has told a 64-bit program, as by getauxval. 0 for any other. */
+uint64_t tracee_auxiliary(const struct tracee *tracee, uint64_t type);
 
 int tracee_stat_descriptor(pid_t id, int fd, struct stat *status);

@@ -23,6 +23,7 @@ struct trap_row {
         uint32_t value;
     } only;
     bool lacks; /* it stops instead when that argument has none of the value's bits */
+    bool has;   /* or when it has any */
 };
 
 struct trap {

@@ -6,6 +6,10 @@
 #include "overlay/supervisor/calls.h"
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/filter.h"
+#include "overlay/supervisor/outside.h"
+#include "overlay/supervisor/time_calls.h"
+#include "overlay/supervisor/timeouts.h"
+#include "overlay/supervisor/vdso.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -17,7 +21,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-enum { AT_POSITION = -1, NANOSECONDS = 1000000000, MILLISECOND = 1000000 };
+enum { AT_POSITION = -1 };
 
 /* A descriptor's regular file. */
 struct opened {
@@ -45,8 +49,7 @@ static const struct trap_row more[] = {
     {SYS_ioctl, .only = {2, FICLONE}},
     {SYS_mmap, .only = {4, MAP_ANONYMOUS | MAP_DENYWRITE}, .lacks = true},
     {.number = SYS_getdents64},
-    {.number = SYS_nanosleep},
-    {.number = SYS_clock_nanosleep},
+    {.number = SYS_connect},
     {.number = SYS_wait4},
     {.number = SYS_waitid},
     {.number = SYS_exit_group},
@@ -150,29 +153,15 @@ static void foresee_named(struct trap *trap, struct tracee_intent *intent)
     }
 }
 
-/* The time left until a deadline is rounded, so that runs repeat. Other threads sleep beside the
- * first. */
 static void foresee_sleep(struct trap *trap, bool has_clock, struct tracee_intent *intent)
 {
-    struct tracee *tracee = trap->tracee;
-    struct timespec wanted, now = {0};
-    if (tracee->id != tracee->process->id ||
-        !tracee_read(tracee, trap_argument(trap, has_clock ? 2 : 0), &wanted, sizeof wanted) ||
-        wanted.tv_nsec < 0 || wanted.tv_nsec >= NANOSECONDS)
-        return;
+    const struct tracee_process *process = trap->tracee->process;
+    sim_time end = timeouts_end_of_sleep(trap);
     bool is_deadline = has_clock && trap_argument(trap, 1) & TIMER_ABSTIME;
-    if (is_deadline)
-        clock_gettime((clockid_t)trap_argument(trap, 0), &now);
-    int64_t amount = CLAMP(wanted.tv_sec - now.tv_sec, -1, INT32_MAX) * NANOSECONDS +
-                     (wanted.tv_nsec - now.tv_nsec) % NANOSECONDS;
-    if (is_deadline)
-        amount = (amount + MILLISECOND - 1) / MILLISECOND * MILLISECOND;
-    if (amount <= 0)
-        return;
-    *intent = (struct tracee_intent){.deed = {DEED_SLEEP, .amount = amount},
-                                     .time_left =
-                                         is_deadline ? 0 : trap_argument(trap, has_clock ? 3 : 1)};
-    family_add(tracee->process, intent->deed, NULL, NULL);
+    *intent = (struct tracee_intent){
+        .deed = {DEED_SLEEP, .amount = MIN(end, 2 * TIME_LIMIT) - clocks_now(process)},
+        .time_left = is_deadline ? 0 : trap_argument(trap, has_clock ? 3 : 1)};
+    family_add(process, intent->deed, NULL, NULL);
 }
 
 static void foresee_exit(struct tracee *tracee)
@@ -201,10 +190,13 @@ bool witness_call_begins(struct tracee *tracee)
     trap.row = calls_find(number);
     if (kind_of_row(trap.row, &intent->deed.kind))
         foresee_named(&trap, intent);
-    else if (number == SYS_nanosleep || number == SYS_clock_nanosleep)
+    else if ((number == SYS_nanosleep || number == SYS_clock_nanosleep) &&
+             timeouts_end_of_sleep(&trap) >= 0)
         foresee_sleep(&trap, number == SYS_clock_nanosleep, intent);
     else if (number == SYS_exit_group)
         foresee_exit(tracee);
+    else if (number == SYS_connect)
+        outside_note_connect(&trap);
     if (!intent->path || !crosses_mounts(&trap, intent))
         return true;
     trap_end(&trap, -EXDEV);
@@ -381,6 +373,8 @@ static const struct overlay_filter *sieve(void)
         filter_add(&filter, &(struct trap_row){.number = plain[i].number}, SECCOMP_RET_TRACE);
     for (size_t i = 0; i < G_N_ELEMENTS(more); i++)
         filter_add(&filter, &more[i], SECCOMP_RET_TRACE);
+    for (const struct trap_row *row = NULL; (row = time_calls_next(row));)
+        filter_add(&filter, row, SECCOMP_RET_TRACE);
     filter_end(&filter);
     return &filter;
 }
@@ -398,6 +392,9 @@ void witness_set_sieve(struct tracee *tracee)
     if (!trap_begin(&trap, tracee))
         return;
     if (tracee->process->sieve == SIEVE_NONE) {
+        /* Until it runs a program, a child that blocks its rank has the rank's memory. */
+        if (!tracee->process->relative->blocks_rank)
+            vdso_divert(tracee);
         trap_prepare_call(&trap, SYS_prctl, (int64_t[6]){PR_SET_NO_NEW_PRIVS, 1});
     } else {
         const struct overlay_filter *filter = sieve();

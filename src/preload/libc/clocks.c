@@ -1,6 +1,7 @@
 /* Clocks and sleeps, in simulated time. */
 #include "preload/loader/interpose.h"
 #include "preload/waits/vigil.h"
+#include "rank/date.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -9,18 +10,14 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The date of a run that must repeat to the byte: 2025-01-01, 00:00 UTC. */
-enum { FIXED_DATE = 1735689600, NANOSECONDS = 1000000000, MICROSECONDS = 1000000 };
+enum { NANOSECONDS = 1000000000, MICROSECONDS = 1000000 };
 
 /* The seconds that a clock shows at the start of the run. */
 static time_t origin_of(clockid_t clock)
 {
-    static time_t date;
-    if (clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE && clock != CLOCK_TAI)
-        return 0;
-    if (!date)
-        date = ranks_settings()->compute_mode == COMPUTE_OFF ? FIXED_DATE : REAL(time)(NULL);
-    return date;
+    bool shows_date =
+        clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
+    return shows_date ? ranks_date() : 0;
 }
 
 /* Processor clocks run with the others, as those of MPI processes do, which wait by spinning. */

@@ -81,11 +81,11 @@ void vigil_tell(struct rank *rank, struct posix_call cause, bool more_will_come)
 }
 
 /* Only afterwards is it known what a trace should say: a sleep, or a wait for the cause. */
-static void block(struct watch *watch)
+static void block(struct watch *watch, sim_time deadline)
 {
     struct posix_io_span span = posix_io_begin_span();
     watch->was_told = false;
-    rank_wait(&watch->blocked, watch->vigil->deadline, CAUSE_COMPUTE);
+    rank_wait(&watch->blocked, deadline, CAUSE_COMPUTE);
     if (watch->was_told)
         posix_io_end_span(span, &watch->cause, engine.site);
     else
@@ -95,7 +95,7 @@ static void block(struct watch *watch)
 
 /* Time passes only if nothing has come for long, so that runs repeat. Returns false if the
  * handler of a real signal has run. */
-static bool wait_in_real_time(const struct watch *watch)
+static bool wait_in_real_time(struct watch *watch)
 {
     const struct vigil *vigil = watch->vigil;
     sim_time longest = MIN(REAL_WAIT, vigil->deadline - engine_now());
@@ -111,7 +111,10 @@ static bool wait_in_real_time(const struct watch *watch)
         if (children_catch_up() || (vigil->arg && vigil->is_over(vigil->arg)))
             return true;
     }
-    rank_sleep(longest);
+    if (children_wait_for_time(rank_current))
+        block(watch, engine_now() + longest);
+    else
+        rank_sleep(longest);
     return true;
 }
 
@@ -123,7 +126,7 @@ static bool wait_once(const struct vigil *vigil, sim_time began)
     kept++;
     bool undisturbed = true;
     if (!vigil->is_over || children_are_busy(rank_current) || notices_are_expected(rank_current))
-        block(watch);
+        block(watch, vigil->deadline);
     else if (!children_resume_set_aside())
         undisturbed = wait_in_real_time(watch);
     kept--;

@@ -13,8 +13,6 @@ enum {
     /* Of processor time with nothing else done, after which a child may be one that never ends. */
     PATIENCE_SECONDS = 3,
     MEASURED_PATIENCE_SECONDS = 20,
-    UNAWAITED_SLEEP_US = 3000000, /* that a run spends in real time */
-    SLEEP_PIECE_US = 50000,
     /* For a script's command, as being traced costs a short one more than its own work does. */
     FREE_START_NS = 20000000,
     MOST_LIVING = 4096,
@@ -24,10 +22,11 @@ enum {
 struct child {
     pid_t id;
     struct offspring *life;
+    struct offspring *alarm; /* a second life, which sleeps until its next timer or timeout */
     struct child_files files;
+    bool is_asleep, has_alarm, awaits_outside;
     bool is_ranks_own, is_held, is_set_aside, has_ended, follows_cause;
     int64_t only_computed; /* in nanoseconds, since its last other step */
-    int64_t wakes;         /* on the real clock, if it sleeps */
     int64_t free_work;     /* how much more it may compute for nothing, in nanoseconds */
     bool is_program;       /* an MPI program of a script */
     sim_time until;        /* that it has reported */
@@ -131,24 +130,56 @@ static void note_birth(struct brood *brood, struct child *parent, pid_t id, stru
     parents->note_birth();
 }
 
+static struct offspring_step sleep_of(sim_time duration)
+{
+    return (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}};
+}
+
+static bool waits_for_time(const struct brood *brood)
+{
+    for (unsigned i = 0; brood && i < brood->living->len; i++) {
+        const struct child *child = brood->living->pdata[i];
+        if (child->is_asleep || child->has_alarm)
+            return true;
+    }
+    return false;
+}
+
+/* Where computing is free, one that never ends would keep a timeout from ever stopping it. */
 static void note_computing(struct child *child, struct deed deed, struct impulse *cause)
 {
-    const struct settings *settings = ranks_settings();
-    child->only_computed += deed.offset;
+    bool measured = ranks_settings()->compute_mode == COMPUTE_MEASURED;
+    int64_t only_computed = child->only_computed += deed.offset;
     int64_t excused = MIN(deed.amount, child->free_work);
     child->free_work -= excused;
     struct burst_event burst = rank_burst_of_flops(
         child->life->rank, (double)(deed.amount - excused) / NANOSECONDS * ranks_host_speed());
-    if (settings->compute_mode == COMPUTE_MEASURED && burst.duration > 0)
+    if (measured && burst.duration > 0) {
         add_step(child, cause, (struct offspring_step){.burst = burst});
+    } else if (!measured && deed.offset > 0 &&
+               only_computed - deed.offset >= (int64_t)PATIENCE_SECONDS * NANOSECONDS &&
+               waits_for_time(brood_of(child->life->rank))) {
+        add_step(child, cause, sleep_of(deed.offset * TIME_NANOSECOND));
+        child->only_computed = only_computed;
+    }
 }
 
-static void note_sleep(struct child *child, int64_t nanoseconds, struct impulse *cause)
+/* `due` may be TIME_NEVER. */
+static void set_alarm(struct child *child, sim_time due, struct impulse *cause)
 {
-    sim_time duration = MIN(nanoseconds, TIME_LIMIT / TIME_NANOSECOND) * TIME_NANOSECOND;
-    child->wakes = g_get_monotonic_time() + nanoseconds / 1000;
-    add_step(child, cause,
-             (struct offspring_step){.burst = {.kind = BURST_SLEEP, .duration = duration}});
+    if (!child->has_alarm && due == TIME_NEVER)
+        return;
+    if (!child->alarm)
+        child->alarm = offspring_new(child->life->rank, child->life->site);
+    struct offspring *alarm = child->alarm;
+    alarm->owner = child;
+    child->has_alarm = due != TIME_NEVER;
+    struct posix_call now =
+        cause->leader ? follow_cause(cause) : offspring_follow_call(child->life, child->life->done);
+    if (cause->leader != alarm && !offspring_cut_sleep(alarm, now) && child->has_alarm)
+        offspring_add(alarm, (struct offspring_step){.call = now});
+    if (child->has_alarm)
+        offspring_add(alarm, sleep_of(MAX(due - engine_now(), 1)));
 }
 
 /* The critical path goes on from here when it is released. */
@@ -163,12 +194,11 @@ static void note_program(struct child *child, sim_time until)
 
 static void end_sleep_early(struct child *child, struct impulse *cause)
 {
-    if (child->wakes && cause->leader && cause->leader != child->life)
+    if (child->is_asleep && cause->leader && cause->leader != child->life)
         offspring_cut_sleep(child->life, follow_cause(cause));
-    else if (child->wakes)
+    else if (child->is_asleep)
         offspring_cut_sleep(child->life, offspring_follow_call(child->life, 0));
-    child->wakes = 0;
-    child->is_held = false;
+    child->is_asleep = child->is_held = false;
 }
 
 /* Those that have ended are reaped in the order of their ends. */
@@ -185,6 +215,7 @@ static void note_end(struct brood *brood, struct child *child, struct deed deed,
                      struct impulse *cause)
 {
     end_sleep_early(child, cause);
+    set_alarm(child, TIME_NEVER, cause);
     child_files_close_all(&child->files);
     child->has_ended = true;
     if (!child->is_ranks_own)
@@ -210,7 +241,15 @@ static void note_deed(struct brood *brood, struct child *child, const struct rep
     struct deed deed = report->deed;
     switch (deed.kind) {
     case DEED_SLEEP:
-        note_sleep(child, deed.amount, cause);
+    case DEED_PAUSE:
+        child->is_asleep |= deed.kind == DEED_SLEEP;
+        add_step(child, cause, sleep_of(deed.amount));
+        break;
+    case DEED_ALARM:
+        set_alarm(child, deed.amount, cause);
+        break;
+    case DEED_OUTSIDE:
+        child->awaits_outside = deed.detail;
         break;
     case DEED_PROGRAM:
         note_program(child, deed.amount);
@@ -288,23 +327,6 @@ static void release_and_listen(struct brood *brood, pid_t released, struct impul
     }
 }
 
-/* A child's clocks are the real ones, so it also sleeps in real time. But one that sleeps for ever
- * in the background must not slow the run down to that. */
-static void finish_real_sleep(struct brood *brood, struct child *child, struct impulse *cause)
-{
-    static int64_t unawaited;
-    int64_t wakes = child->wakes, left = wakes ? wakes - g_get_monotonic_time() : 0;
-    bool is_awaited = parents->is_waiting(brood->rank);
-    if (!is_awaited && unawaited + left > UNAWAITED_SLEEP_US)
-        return;
-    unawaited += is_awaited ? 0 : MAX(left, 0);
-    for (; left > 0 && child->wakes == wakes; left = wakes - g_get_monotonic_time()) {
-        g_usleep((gulong)MIN(left, SLEEP_PIECE_US));
-        if (left > SLEEP_PIECE_US)
-            release_and_listen(brood, 0, cause); /* Ctrl-C may have woken it */
-    }
-}
-
 /* It would have computed while it was set aside. */
 static void make_up_for_pause(struct child *child)
 {
@@ -317,14 +339,9 @@ static void make_up_for_pause(struct child *child)
 static void release(struct brood *brood, struct child *child, struct impulse *cause)
 {
     static uint64_t turns;
-    int64_t wakes = child->wakes;
     child->turn = ++turns;
-    finish_real_sleep(brood, child, cause);
-    if (child->wakes != wakes)
-        return;
     make_up_for_pause(child);
-    child->wakes = 0;
-    child->is_held = child->is_set_aside = false;
+    child->is_asleep = child->is_held = child->is_set_aside = false;
     release_and_listen(brood, child->id, cause);
 }
 
@@ -368,12 +385,17 @@ static void settle(struct brood *brood, struct impulse *cause)
         ((struct child *)brood->living->pdata[i])->follows_cause = false;
 }
 
+/* Sleeps and timeouts must not overtake what comes in real time, so then they pass in that too. */
 static bool is_busy(const struct brood *brood, const struct impulse *cause)
 {
-    for (unsigned i = 0; brood && i < brood->living->len; i++)
-        if (has_steps_left(brood->living->pdata[i], cause))
+    bool needs_real_time = false;
+    for (unsigned i = 0; brood && i < brood->living->len; i++) {
+        const struct child *child = brood->living->pdata[i];
+        if (!child->is_asleep && has_steps_left(child, cause))
             return true;
-    return false;
+        needs_real_time |= child->awaits_outside || child->is_set_aside;
+    }
+    return !needs_real_time && waits_for_time(brood);
 }
 
 /* If the ranks are in a deadlock, a child that goes on for ever must not hide it. */
@@ -381,8 +403,11 @@ static void drive(struct offspring *life)
 {
     struct brood *brood = brood_of(life->rank);
     struct impulse cause = {.leader = life};
-    if (offspring_have_company() || parents->any_is_waiting())
+    if (offspring_have_company() || parents->any_is_waiting()) {
+        if (life->owner && !brood->is_dismissed)
+            release_and_listen(brood, 0, &cause);
         settle(brood, &cause);
+    }
     parents->tell(life->rank, follow_cause(&cause), is_busy(brood, &cause));
 }
 
@@ -572,6 +597,11 @@ bool children_of(const struct rank *rank)
 bool children_are_busy(const struct rank *rank)
 {
     return is_busy(brood_of(rank), NULL);
+}
+
+bool children_wait_for_time(const struct rank *rank)
+{
+    return waits_for_time(brood_of(rank));
 }
 
 const GQueue *children_unreaped(const struct rank *rank)

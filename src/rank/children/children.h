@@ -53,8 +53,12 @@ pid_t children_youngest(void);
 bool children_exist(void);
 bool children_of(const struct rank *rank);
 
-/* Whether simulated time is passing for one of them, so that more will come of it. */
+/* Whether simulated time is passing for one of them, so that more will come of it. Their sleeps and
+ * timeouts do not count while one may wait for something that comes in real time. */
 bool children_are_busy(const struct rank *rank);
+
+/* Whether one sleeps, or has a timer or a timeout. */
+bool children_wait_for_time(const struct rank *rank);
 
 /* Takes in what the rank's have done, perhaps because of what the rank has just done. Returns
  * whether that is anything. None of these blocks. */

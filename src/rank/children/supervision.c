@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "models/storage/storage.h"
 #include "overlay/overlay.h"
+#include "rank/date.h"
 #include "rank/rank.h"
 
 #include <errno.h>
@@ -13,11 +14,11 @@
 
 static int requests[2], replies[2];
 static bool tried, watched;
+static time_t script_date;
 
 static GString *describe_terms(bool is_script)
 {
     struct deed_terms terms = {requests[0], replies[1], .is_script = is_script};
-    terms.times_computing = !is_script && ranks_settings()->compute_mode == COMPUTE_MEASURED;
     GString *text = g_string_new_len((const char *)&terms, sizeof terms);
     g_autoptr(GArray) folders = is_script ? NULL : storage_folders(rank_current->place.host);
     for (unsigned i = 0; folders && i < folders->len; i++) {
@@ -67,8 +68,10 @@ bool supervision_watch_script(GError **error)
     return connected;
 }
 
+/* A script's date is the real one, as it may name files by it. */
 void supervision_take_script(void)
 {
+    script_date = (time_t)(g_get_real_time() / G_USEC_PER_SEC) + 1;
     close(replies[1]);
     tried = watched = true;
 }
@@ -110,7 +113,12 @@ GArray *supervision_ask(enum deed_request_kind kind, int brood, int released)
     sigemptyset(&child_ends);
     sigaddset(&child_ends, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_ends, &before);
-    struct deed_request request = {kind, brood, released, engine_now()};
+    struct deed_request request = {kind,
+                                   brood,
+                                   released,
+                                   engine_now(),
+                                   script_date ? script_date : ranks_date(),
+                                   ranks_settings()->compute_mode == COMPUTE_MEASURED};
     G_GNUC_UNUSED ssize_t sent = write(requests[1], &request, sizeof request);
     GArray *deeds = receive_deeds();
     bool any_has_ended = false;
