@@ -4,16 +4,27 @@
 
 #include <string.h>
 
+static GHashTable *sites[FINDING_KIND_COUNT];
+
+static void *key_of(struct finding finding)
+{
+    return GSIZE_TO_POINTER((uint64_t)finding.first << 32 | finding.second);
+}
+
+bool finding_was_asked(struct finding finding)
+{
+    return sites[finding.kind] && g_hash_table_contains(sites[finding.kind], key_of(finding));
+}
+
 /* Two sites may lie on one line, but finding a site's line is slow: so sites are compared first. */
 bool finding_is_new(struct finding finding)
 {
-    static GHashTable *sites[FINDING_KIND_COUNT], *lines;
+    static GHashTable *lines;
     if (!lines)
         lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!sites[finding.kind])
         sites[finding.kind] = g_hash_table_new(NULL, NULL);
-    uint64_t pair = (uint64_t)finding.first << 32 | finding.second;
-    if (!g_hash_table_add(sites[finding.kind], GSIZE_TO_POINTER(pair)))
+    if (!g_hash_table_add(sites[finding.kind], key_of(finding)))
         return false;
     const char *a = site_describe(finding.first), *b = site_describe(finding.second);
     bool ascending = strcmp(a, b) < 0;

@@ -13,4 +13,7 @@ struct finding {
 /* True the first time that it is asked about that kind and those two lines, in either order. */
 bool finding_is_new(struct finding finding);
 
+/* Whether finding_is_new has been asked about just these sites, and so would say no. */
+bool finding_was_asked(struct finding finding);
+
 void finding_report(struct finding finding, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,18 +1,7 @@
-/* Happens-before, by vector clocks. What all ranks know is kept once, and what a rank knows beyond
- * that is a sparse list, shared by all ranks that know the same. */
+/* Happens-before, by vector clocks. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* A stretch of one rank's life, between two of its releases. They count from 1. */
-struct tick {
-    int rank;
-    uint32_t count;
-};
-
-/* Immutable and counted. NULL is no knowledge. */
-struct knowledge;
+#include "check/knowledge.h"
 
 /* All that came before some point of a rank. */
 struct moment {
@@ -23,8 +12,6 @@ struct moment {
 /* What ranks pass their past through: a message, a barrier, a lock. Start from all zeros. */
 struct token {
     struct knowledge *known;
-    struct tick *ticks; /* not yet merged into it */
-    int count, capacity;
 };
 
 void order_start(int ranks);
@@ -34,6 +21,9 @@ struct tick order_now(int rank);
 /* Whether that tick happens before whatever the rank does next, or whatever any rank does. */
 bool order_precedes(struct tick tick, int rank);
 bool order_precedes_all(struct tick tick);
+
+/* The same for all of a token's past. */
+bool order_token_precedes(struct token *token, int rank);
 
 /* Ends the rank's tick. The caller drops the moment when it has added it to its tokens. */
 struct moment order_capture(int rank);

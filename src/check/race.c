@@ -109,40 +109,124 @@ static bool stands_for(const struct footprint *new, const struct footprint *old)
            old->deed->target == new->deed->target;
 }
 
+/* So many footprints of the same bytes from one line, and the next one starts a crowd. */
+enum { MOST_APART = 8 };
+
 struct search {
     struct space *space;
     struct footprint *new;
     struct pattern touched;
     GPtrArray *replaced;
+    int twins;           /* footprints that differ from the new one only in their deeds */
+    struct crowd *crowd; /* of such, with room for it */
 };
+
+static bool conflicts(const struct footprint *old, const struct footprint *new)
+{
+    return (role_writes(old->role) || role_writes(new->role)) && !go_together(old, new);
+}
+
+static void judge_one(const struct search *search, const struct footprint *old)
+{
+    if (!conflicts(old, search->new) || order_precedes(footprint_end(old), search->new->deed->rank))
+        return;
+    struct range bytes = pattern_overlap(footprint_pattern(old), search->touched);
+    if (!range_is_empty(bytes))
+        report(search->space, old, search->new, bytes);
+}
+
+static bool may_race_with_strangers(const struct search *search, const struct footprint *old)
+{
+    struct deed stranger = *old->deed;
+    stranger.rank = -1;
+    struct footprint any = footprint_with(old, &stranger);
+    const struct deed *deed = search->new->deed;
+    return conflicts(&any, search->new) &&
+           !range_is_empty(pattern_overlap(footprint_pattern(old), search->touched)) &&
+           !finding_was_asked((struct finding){FINDING_RACE, stranger.site, deed->site}) &&
+           !(old->crowd->ends.known && order_token_precedes(&old->crowd->ends, deed->rank));
+}
+
+static void judge_whole_crowd(const struct search *search, const struct footprint *old)
+{
+    struct token *ends = &old->crowd->ends;
+    bool all_ended = true;
+    GHashTableIter deeds;
+    g_hash_table_iter_init(&deeds, old->crowd->deeds);
+    for (void *deed; g_hash_table_iter_next(&deeds, NULL, &deed);) {
+        struct footprint one = footprint_with(old, deed);
+        judge_one(search, &one);
+        all_ended &= footprint_end(&one).count > 0;
+        if (all_ended)
+            token_add(ends, (struct moment){.tick = footprint_end(&one)});
+    }
+    if (!all_ended)
+        token_clear(ends);
+}
+
+static bool is_twin(const struct footprint *old, const struct footprint *new)
+{
+    return !old->is_private && !new->is_private &&are_alike(old, new) &&
+           old->node.range.begin == new->node.range.begin &&
+           old->node.range.end == new->node.range.end && old->length == new->length &&
+           old->stride == new->stride;
+}
+
+static void judge_crowd(struct search *search, const struct footprint *old)
+{
+    int rank = search->new->deed->rank;
+    if (may_race_with_strangers(search, old))
+        judge_whole_crowd(search, old);
+    struct footprint own = footprint_with(old, crowd_deed_of(old->crowd, rank));
+    if (own.deed) {
+        judge_one(search, &own);
+        if (!stands_for(search->new, &own))
+            return;
+        space_leave_crowd(search->space, old->crowd, rank);
+    }
+    if (is_twin(old, search->new))
+        search->crowd = old->crowd;
+}
 
 static bool judge(struct range_node *node, void *context)
 {
     struct search *search = context;
-    struct footprint *old = (struct footprint *)node, *new = search->new;
-    if ((role_writes(old->role) || role_writes(new->role)) && !go_together(old, new) &&
-        !order_precedes(footprint_end(old), new->deed->rank)) {
-        struct range bytes = pattern_overlap(footprint_pattern(old), search->touched);
-        if (!range_is_empty(bytes))
-            report(search->space, old, new, bytes);
+    struct footprint *old = (struct footprint *)node;
+    if (old->crowd) {
+        judge_crowd(search, old);
+        return true;
     }
-    if (stands_for(new, old))
+    judge_one(search, old);
+    if (stands_for(search->new, old))
         g_ptr_array_add(search->replaced, old);
+    else
+        search->twins += is_twin(old, search->new) && old->deed->rank != search->new->deed->rank;
     return true;
 }
 
 /* `new` may have more bytes than those `touched` just now. */
-static void examine(struct space *space, struct footprint *new, struct pattern touched)
+static struct search examine(struct space *space, struct footprint *new, struct pattern touched)
 {
     static GPtrArray *replaced;
     if (!replaced)
         replaced = g_ptr_array_new();
-    struct search search = {space, new, touched, replaced};
+    struct search search = {space, new, touched, replaced, 0, NULL};
     range_tree_visit(space->writes, touched.hull, judge, &search);
     if (role_writes(new->role) || !new->is_private)
         range_tree_visit(space->reads, touched.hull, judge, &search);
     while (replaced->len > 0)
         space_forget(space, g_ptr_array_steal_index_fast(replaced, replaced->len - 1));
+    return search;
+}
+
+static void remember(struct search search)
+{
+    if (search.crowd)
+        space_join_crowd(search.space, search.crowd, search.new->deed);
+    else if (search.twins >= MOST_APART)
+        space_found_crowd(search.space, search.new);
+    else
+        space_remember(search.space, search.new);
 }
 
 static struct footprint footprint_of(struct deed *deed, enum role role, struct pattern bytes)
@@ -161,8 +245,7 @@ void race_touch_target(struct deed *deed, enum role role, struct pattern bytes, 
     struct footprint print = footprint_of(deed, role, bytes);
     print.lock = lock;
     print.hold = hold;
-    examine(space, &print, bytes);
-    space_remember(space, &print);
+    remember(examine(space, &print, bytes));
 }
 
 static struct footprint local_footprint(const struct space *space, struct deed *deed,
@@ -183,15 +266,14 @@ void race_touch_buffer(struct deed *deed, enum role role, struct pattern bytes)
 {
     struct space *space = space_of(deed->rank, bytes.hull);
     struct footprint print = local_footprint(space, deed, role, bytes);
-    examine(space, &print, bytes);
-    space_remember(space, &print);
+    remember(examine(space, &print, bytes));
 }
 
 static bool is_other_stretch(struct range_node *node, void *context)
 {
     const struct footprint *old = (struct footprint *)node, *new = context;
     struct tick then = old->deed->local_end, now = new->deed->local_end;
-    return !are_alike(old, new) || then.rank != now.rank || then.count != now.count;
+    return old->crowd || !are_alike(old, new) || then.rank != now.rank || then.count != now.count;
 }
 
 /* A loop's loads or stores grow one footprint. */
@@ -207,9 +289,9 @@ static void touch_plainly(struct space *space, struct deed *deed, enum role role
         print.length = print.stride = range_length(print.node.range);
         space_forget(space, neighbour);
     }
-    examine(space, &print, pattern_of_range(bytes));
+    struct search search = examine(space, &print, pattern_of_range(bytes));
     if (!print.is_private)
-        space_remember(space, &print);
+        remember(search);
 }
 
 static bool is_of_interest(const struct space *space, struct range bytes, enum role role)

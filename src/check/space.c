@@ -53,6 +53,12 @@ void space_forget(struct space *space, struct footprint *print)
     print->forgotten = true;
     if (print->is_private)
         return;
+    if (print->crowd) {
+        space->size -= g_hash_table_size(print->crowd->deeds);
+        g_hash_table_unref(print->crowd->deeds);
+        token_clear(&print->crowd->ends);
+        g_free(print->crowd);
+    }
     space->size--;
     deed_release(print->deed);
     pool_give(&footprints, print);
@@ -76,6 +82,22 @@ static bool collect(struct range_node *node, void *nodes)
     return true;
 }
 
+static gboolean is_over_for_all(void *rank, void *deed, void *print)
+{
+    (void)rank;
+    struct footprint one = footprint_with(print, deed);
+    return order_precedes_all(footprint_end(&one));
+}
+
+/* Returns whether nothing is left of it. */
+static bool thin_out(struct space *space, struct footprint *print)
+{
+    if (!print->crowd)
+        return order_precedes_all(footprint_end(print));
+    space->size -= g_hash_table_foreach_remove(print->crowd->deeds, is_over_for_all, print);
+    return g_hash_table_size(print->crowd->deeds) == 0;
+}
+
 /* Forgets what can race with nothing to come: all ranks know that it is over, or it lies in memory
  * that is no longer exposed. */
 static void sweep(struct space *space, struct range addresses)
@@ -85,7 +107,7 @@ static void sweep(struct space *space, struct range addresses)
     range_tree_visit(space->writes, addresses, collect, nodes);
     for (unsigned i = 0; i < nodes->len; i++) {
         struct footprint *print = nodes->pdata[i];
-        if (!print->is_private && (order_precedes_all(footprint_end(print)) ||
+        if (!print->is_private && (thin_out(space, print) ||
                                    !range_tree_overlapping(space->exposures, print->node.range)))
             space_forget(space, print);
     }
@@ -103,6 +125,14 @@ static void sweep(struct space *space, struct range addresses)
     }
 }
 
+static void grow(struct space *space)
+{
+    if (++space->size > MAX(space->sweep_at, LEAST_SWEPT)) {
+        sweep(space, RANGE_EVERYTHING);
+        space->sweep_at = 2 * space->size;
+    }
+}
+
 void space_remember(struct space *space, const struct footprint *model)
 {
     struct footprint *print = pool_take(&footprints);
@@ -114,10 +144,29 @@ void space_remember(struct space *space, const struct footprint *model)
         return;
     }
     print->deed->references++;
-    if (++space->size > MAX(space->sweep_at, LEAST_SWEPT)) {
-        sweep(space, RANGE_EVERYTHING);
-        space->sweep_at = 2 * space->size;
-    }
+    grow(space);
+}
+
+void space_found_crowd(struct space *space, const struct footprint *print)
+{
+    struct footprint shared = *print;
+    shared.crowd = g_new0(struct crowd, 1);
+    shared.crowd->deeds = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)deed_release);
+    space_join_crowd(space, shared.crowd, print->deed);
+    space_remember(space, &shared);
+}
+
+void space_join_crowd(struct space *space, struct crowd *crowd, struct deed *deed)
+{
+    deed->references++;
+    g_hash_table_insert(crowd->deeds, GINT_TO_POINTER(deed->rank), deed);
+    token_clear(&crowd->ends);
+    grow(space);
+}
+
+void space_leave_crowd(struct space *space, struct crowd *crowd, int rank)
+{
+    space->size -= g_hash_table_remove(crowd->deeds, GINT_TO_POINTER(rank));
 }
 
 void space_expose(const struct exposure *exposure, bool shared)

@@ -7,6 +7,8 @@
 #include "check/pattern.h"
 #include "event/call.h"
 
+#include <glib.h>
+
 enum hold { HOLD_NONE, HOLD_SHARED, HOLD_EXCLUSIVE };
 
 /* The lock of one rank's part of a window. */
@@ -48,11 +50,19 @@ enum role {
     ROLE_ATOMIC_WRITE,
 };
 
+/* The deeds of many ranks, one of each, that touch the same bytes in the same way from one line.
+ * They share a footprint, so that an access can pass over all of them at once. */
+struct crowd {
+    GHashTable *deeds; /* by rank */
+    struct token ends; /* of all its deeds; empty until it has been worked out */
+};
+
 /* Bytes that a deed touches. */
 struct footprint {
     struct range_node node;
     int64_t length, stride;
-    struct deed *deed;
+    struct deed *deed; /* beside a crowd, only an example */
+    struct crowd *crowd;
     const struct check_lock *lock;
     struct footprint *next_private;
     enum role role : 8;
@@ -64,7 +74,8 @@ struct space {
     struct range_node *exposures;
     struct range_node *reads, *writes; /* of struct footprint */
     struct range_node *signals;
-    int64_t size, sweep_at; /* counted in footprints that are not private, and signals */
+    int64_t size,
+        sweep_at; /* counted in footprints that are not private, deeds of crowds, and signals */
 };
 
 void spaces_start(int ranks);
@@ -91,6 +102,15 @@ static inline struct tick footprint_end(const struct footprint *print)
     return print->role >= ROLE_GET ? print->deed->remote_end : print->deed->local_end;
 }
 
+/* The footprint of one deed of a crowd. */
+static inline struct footprint footprint_with(const struct footprint *print, struct deed *deed)
+{
+    struct footprint one = *print;
+    one.deed = deed;
+    one.crowd = NULL;
+    return one;
+}
+
 /* A copy that is held once. */
 struct deed *deed_new(const struct deed *model);
 void deed_release(struct deed *deed);
@@ -100,6 +120,17 @@ void deed_end_locally(struct deed *deed);
 
 void space_remember(struct space *space, const struct footprint *print);
 void space_forget(struct space *space, struct footprint *print);
+
+/* Remembers a footprint as the first of a crowd, or adds its deed to one that has none of its rank.
+ */
+void space_found_crowd(struct space *space, const struct footprint *print);
+void space_join_crowd(struct space *space, struct crowd *crowd, struct deed *deed);
+void space_leave_crowd(struct space *space, struct crowd *crowd, int rank);
+
+static inline struct deed *crowd_deed_of(const struct crowd *crowd, int rank)
+{
+    return g_hash_table_lookup(crowd->deeds, GINT_TO_POINTER(rank));
+}
 
 /* Atomics order ranks, as when they make a lock or a flag: one that writes leaves its origin's past
  * at its bytes, and one that fetches takes what has been left there. */

@@ -36,6 +36,19 @@ class Races(Case):
                 self.check([] if fine else ["race"], "*: lock_all", f"0: {first}(2,8)",
                            f"1: {second}(2,8)", "*: unlock_all")
 
+    def test_any_one_of_a_crowd_is_found(self):
+        many = {"ranks": 20, "per_node": 4}
+        for late in 1, 12, 19:
+            done = [f"{rank}: flush(0)" for rank in range(1, 20) if rank != late]
+            for kind in "get", "sum":
+                crowd = [f"{rank}: {kind}(0,8)" for rank in range(1, 20)]
+                text = self.check(["race"], "*: lock_all", *crowd, *done, "*: barrier",
+                                  "0: put(0,8)", "*: unlock_all", **many)
+                self.assertIn(f"  rank {late} (", text)
+        self.check([], "*: lock_all get(0,8) flush(0) barrier sum(0,8) flush(0) barrier get(0,8)",
+                   "*: unlock_all", **many)
+        self.check(["race"], "*: lock_all sum(0,8)", "19: get(0,8,0,8)", "*: unlock_all", **many)
+
     def test_verdict_does_not_depend_on_timing(self):
         for early, late in ("0", "1"), ("1", "0"):
             self.check(["race"], f"{late}: sleep(1000)", "0: lock(2) put(2,8) unlock(2)",
