@@ -3,6 +3,7 @@
 #include "abi/arguments.h"
 #include "mpi/request/generalised.h"
 #include "mpi/request/wait.h"
+#include "mpi/request/watch.h"
 
 static int check_request(MPI_Request handle)
 {
@@ -25,10 +26,18 @@ static int check_requests(int count, const MPI_Request *handles)
     return MPI_SUCCESS;
 }
 
+/* For the calls that a program repeats while the same requests are under way. */
+static int check_repeated(struct request_list *list)
+{
+    list->watch = list->handles ? watch_follow(list->handles, list->count) : 0;
+    return list->watch ? MPI_SUCCESS : check_requests(list->count, list->handles);
+}
+
 int abi_testany(int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status)
 {
-    MPI_TRY(check_requests(count, requests));
-    return wait_for_any((struct request_list){count, requests}, index, flag, status);
+    struct request_list list = {count, requests, 0};
+    MPI_TRY(check_repeated(&list));
+    return wait_for_any(list, index, flag, status);
 }
 
 int abi_waitany(int count, MPI_Request *requests, int *index, MPI_Status *status)
@@ -49,9 +58,10 @@ int abi_wait(MPI_Request *request, MPI_Status *status)
 
 int abi_testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses)
 {
-    MPI_TRY(check_requests(count, requests));
+    struct request_list list = {count, requests, 0};
+    MPI_TRY(flag ? check_repeated(&list) : check_requests(count, requests));
     MPI_TRY(argument_array(statuses, count, "statuses"));
-    return wait_for_all((struct request_list){count, requests}, flag, statuses);
+    return wait_for_all(list, flag, statuses);
 }
 
 int abi_waitall(int count, MPI_Request *requests, MPI_Status *statuses)
@@ -62,7 +72,7 @@ int abi_waitall(int count, MPI_Request *requests, MPI_Status *statuses)
 static int complete_some(struct request_list list, bool block, int *outcount, int *indices,
                          MPI_Status *statuses)
 {
-    MPI_TRY(check_requests(list.count, list.handles));
+    MPI_TRY(check_repeated(&list));
     MPI_TRY(argument_array(indices, list.count, "indices"));
     MPI_TRY(argument_array(statuses, list.count, "statuses"));
     return wait_for_some(list, block, outcount, indices, statuses);
@@ -71,14 +81,14 @@ static int complete_some(struct request_list list, bool block, int *outcount, in
 int abi_testsome(int incount, MPI_Request *requests, int *outcount, int *indices,
                  MPI_Status *statuses)
 {
-    return complete_some((struct request_list){incount, requests}, false, outcount, indices,
+    return complete_some((struct request_list){incount, requests, 0}, false, outcount, indices,
                          statuses);
 }
 
 int abi_waitsome(int incount, MPI_Request *requests, int *outcount, int *indices,
                  MPI_Status *statuses)
 {
-    return complete_some((struct request_list){incount, requests}, true, outcount, indices,
+    return complete_some((struct request_list){incount, requests, 0}, true, outcount, indices,
                          statuses);
 }
 

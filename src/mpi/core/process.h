@@ -46,6 +46,7 @@ struct process {
     struct io_process *io;
     struct object_process *objects;
     struct comm *self;
+    struct request_watch *watch;
 
     struct job *job;
     struct progress_task **deferred_end;

@@ -1,5 +1,7 @@
 #include "mpi/request/generalised.h"
 
+#include "mpi/request/watch.h"
+
 #include "mpi/core/callout.h"
 
 struct generalised {
@@ -102,5 +104,6 @@ int generalised_complete(MPI_Request handle)
     if (request->complete)
         return mpi_error(MPI_ERR_REQUEST, "was given a request that is already complete");
     request->complete = true;
+    watch_note_complete(request);
     return request->released ? request_free(&handle) : MPI_SUCCESS;
 }

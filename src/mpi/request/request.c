@@ -1,5 +1,7 @@
 #include "mpi/request/request.h"
 
+#include "mpi/request/watch.h"
+
 void request_init(struct request *request, const struct request_type *type, int error_handle)
 {
     struct process *owner = process_current();
@@ -20,6 +22,7 @@ void request_complete(struct request *request)
 {
     request->complete = true;
     request->completed_at = engine_now();
+    watch_note_complete(request);
     if (request->released)
         request->type->destroy(request);
     else if (!request->countdown || --*request->countdown == 0)
@@ -83,6 +86,7 @@ int request_free(MPI_Request *handle)
         code = request->type->release(request, *handle);
     else
         handle_free(*handle);
+    watch_forget(request);
     *handle = MPI_REQUEST_NULL;
     request->released = true;
     if (request->complete || !request->active)
@@ -94,6 +98,7 @@ int request_retire(MPI_Request *handle, MPI_Status *status)
 {
     struct request *request = request_of(*handle);
     int code = request_finish(request, status);
+    watch_forget(request);
     request->active = false;
     int freed = request->type->start ? MPI_SUCCESS : request_free(handle);
     return code != MPI_SUCCESS ? code : freed;
@@ -106,6 +111,7 @@ int request_start(struct request *request)
     request->owner->error_handle = request->error_handle;
     if (request->active)
         return mpi_error(MPI_ERR_REQUEST, "was given a request that is already active");
+    watch_forget(request);
     request_init(request, request->type, request->error_handle);
     request->owner->call_class = request->type->class;
     int code = request->type->start(request);

@@ -35,6 +35,7 @@ struct request {
     bool released;  /* the owner has let go of it */
     bool finished;  /* `finish` has run, and status.MPI_ERROR is its result */
     bool paid;      /* its owner has spent its `cost` */
+    int watched_at; /* 0, or 1 more than its place in its owner's list; see watch.h */
     int *countdown; /* in MPI_Waitall: of those that must complete before the owner wakes */
     sim_time completed_at;
     sim_time peers_ready; /* until when it waited for other ranks to make their calls */

@@ -1,6 +1,7 @@
 #include "mpi/request/wait.h"
 
 #include "base/time_sum.h"
+#include "mpi/request/watch.h"
 
 /* NULL for a null or inactive request. */
 static struct request *active_at(const struct request_list *list, int index)
@@ -9,15 +10,22 @@ static struct request *active_at(const struct request_list *list, int index)
     return request && request->active ? request : NULL;
 }
 
-/* The first active request that is complete, or is not; or MPI_UNDEFINED. */
-static int first_that_is(const struct request_list *list, bool complete)
+/* The first active request from `from` on that is complete, or is not; or MPI_UNDEFINED. */
+static int next_that_is(const struct request_list *list, int from, bool complete)
 {
-    for (int i = 0; i < list->count; i++) {
+    if (watch_is_current(list->watch))
+        return watch_first_that_is(from, complete);
+    for (int i = from; i < list->count; i++) {
         const struct request *request = active_at(list, i);
         if (request && request->complete == complete)
             return i;
     }
     return MPI_UNDEFINED;
+}
+
+static int first_that_is(const struct request_list *list, bool complete)
+{
+    return next_that_is(list, 0, complete);
 }
 
 static bool all_are_complete(const void *list)
@@ -172,12 +180,9 @@ int wait_for_some(struct request_list list, bool block, int *count, int *indices
     if (!wait_on_list(any_is_complete, list, block))
         return MPI_SUCCESS;
     int result = MPI_SUCCESS;
-    for (int i = 0; i < list.count; i++) {
-        const struct request *request = active_at(&list, i);
-        if (request && request->complete) {
-            indices[*count] = i;
-            retire_among(&list, i, status_at(statuses, (*count)++), &result);
-        }
+    for (int i = 0; (i = next_that_is(&list, i, true)) != MPI_UNDEFINED; i++) {
+        indices[*count] = i;
+        retire_among(&list, i, status_at(statuses, (*count)++), &result);
     }
     if (*count == 0)
         *count = MPI_UNDEFINED;
@@ -186,7 +191,7 @@ int wait_for_some(struct request_list list, bool block, int *count, int *indices
 
 int wait_peek(MPI_Request handle, int *flag, MPI_Status *status)
 {
-    struct request_list list = {1, &handle};
+    struct request_list list = {1, &handle, 0};
     if (!(*flag = wait_on_list(all_are_complete, list, false)))
         return MPI_SUCCESS;
     struct request *request = active_at(&list, 0);

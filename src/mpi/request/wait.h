@@ -7,6 +7,7 @@
 struct request_list {
     int count;
     MPI_Request *handles;
+    int64_t watch; /* 0, or what watch_follow has made of it */
 };
 
 /* They wait if `flag` is NULL or `block` is true, and otherwise test. */

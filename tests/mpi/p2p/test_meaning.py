@@ -26,6 +26,12 @@ class Meaning(harness.Case):
         self.mpich("p2p_modes")
         self.check("p2p_modes")
 
+    def test_long_lists_of_requests(self):
+        self.mpich("p2p_long_lists", ranks=1)
+        self.simulate("p2p_long_lists", ranks=1)
+        told = self.simulate("p2p_long_lists", "stale", ranks=1, ok=False).stderr
+        self.assertIn("which is no request or has been freed", told)
+
     def test_requests(self):
         self.mpich("p2p_requests", ranks=1)
         self.check("p2p_requests", "cancel-sends", ranks=1)
