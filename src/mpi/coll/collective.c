@@ -1,5 +1,6 @@
 #include "mpi/coll/collective.h"
 
+#include "mpi/coll/gathered.h"
 #include "mpi/coll/persistent.h"
 
 static struct pool collectives = POOL_OF(struct coll_request);
@@ -62,6 +63,8 @@ static void deliver_to_all(struct meeting *meeting)
 {
     for (int member = 0; member < meeting->group->size; member++)
         coll_deliver(meeting, meeting->seats[member]->contribution);
+    g_clear_pointer(&meeting->gathered[0], gathered_free);
+    g_clear_pointer(&meeting->gathered[1], gathered_free);
     for (int member = 0; member < meeting->group->size; member++) {
         struct coll_request *collective = meeting->seats[member]->contribution;
         if (collective->request.complete)
@@ -91,9 +94,16 @@ static int64_t own_block(const void *contribution, int member, bool sent)
                 : blocks_size_at(&collective->receive, member - collective->sources.first);
 }
 
+static int distance_to_own_block(const void *contribution, int member, int direction, bool sent)
+{
+    const struct coll_request *collective = contribution;
+    return blocks_distance(sent ? &collective->send : &collective->receive, member, direction);
+}
+
 void coll_request_join(struct coll_request *collective, struct agenda *agenda)
 {
     agenda->own_block = own_block;
+    agenda->distance_to_own_block = distance_to_own_block;
     agenda->inter.is_between_sides = comm_is_inter(collective->comm);
     agenda->one_joined = coll_note_size;
     agenda->all_joined = deliver_to_all;

@@ -36,6 +36,7 @@ struct coll_request {
     struct neighbours neighbours;
     struct op op;
     int64_t result_offset;
+    int64_t fitting;       /* the bytes given to it that the check of sizes has found room for */
     struct uneven *uneven; /* until it has joined, if the members' blocks differ in size */
 };
 
@@ -61,7 +62,7 @@ static inline struct coll_request *coll_request_of(const struct meeting *meeting
 /* Visits each block that the receiver gets as it is, from a source that has joined. */
 typedef void block_visitor(struct coll_request *receiver, int block,
                            const struct coll_request *source, int source_block);
-void coll_each_block(const struct meeting *meeting, struct coll_request *receiver,
+void coll_each_block(const struct meeting *meeting, struct coll_request *receiver, bool even_empty,
                      block_visitor *visit);
 
 /* Note each member as it joins. The check sets a receiver's error if the sizes do not fit. */

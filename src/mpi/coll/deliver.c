@@ -1,5 +1,5 @@
 /* The data of collectives: each result is worked out once, and copied to those who get it. */
-#include "mpi/coll/collective.h"
+#include "mpi/coll/gathered.h"
 
 static void copy_block(struct coll_request *receiver, int block, const struct coll_request *source,
                        int source_block)
@@ -12,37 +12,30 @@ static void copy_block(struct coll_request *receiver, int block, const struct co
         buffer_copy(&to, &from, bytes);
 }
 
-/* Which of the source's blocks is the receiver's `block`: edges between two ranks pair up in order.
- */
-static int matching_edge(const struct coll_request *receiver, int block,
-                         const struct coll_request *source)
-{
-    const struct neighbours *mine = &receiver->neighbours, *theirs = &source->neighbours;
-    if (mine->cartesian)
-        return block ^ 1;
-    int earlier = 0;
-    for (int i = 0; i < block; i++)
-        earlier += mine->sources[i] == mine->sources[block];
-    for (int i = 0; i < theirs->destination_count; i++)
-        if (theirs->destinations[i] == receiver->comm->rank && earlier-- == 0)
-            return i;
-    return -1;
-}
-
-void coll_each_block(const struct meeting *meeting, struct coll_request *receiver,
-                     block_visitor *visit)
+static void visit_block(const struct meeting *meeting, struct coll_request *receiver, int block,
+                        block_visitor *visit)
 {
     bool neighbours = receiver->flow == FLOW_NEIGHBOURS;
-    int count = neighbours ? receiver->neighbours.source_count : receiver->sources.count;
-    for (int i = 0; i < count; i++) {
-        int member = neighbours ? receiver->neighbours.sources[i] : receiver->sources.first + i;
-        const struct coll_request *source =
-            member == MPI_PROC_NULL ? NULL : coll_request_of(meeting, member);
-        if (!source)
-            continue;
-        int source_block = neighbours ? matching_edge(receiver, i, source) : receiver->slot;
-        if (source_block >= 0)
-            visit(receiver, i, source, source_block);
+    int member = neighbours ? receiver->neighbours.sources[block] : receiver->sources.first + block;
+    const struct coll_request *source =
+        member == MPI_PROC_NULL ? NULL : coll_request_of(meeting, member);
+    if (!source)
+        return;
+    int source_block = neighbours ? comm_matching_edge(receiver->comm, block) : receiver->slot;
+    if (source_block >= 0)
+        visit(receiver, block, source, source_block);
+}
+
+void coll_each_block(const struct meeting *meeting, struct coll_request *receiver, bool even_empty,
+                     block_visitor *visit)
+{
+    int count = receiver->flow == FLOW_NEIGHBOURS ? receiver->neighbours.source_count
+                                                  : receiver->sources.count;
+    for (int block = 0; block < count; block++) {
+        block = even_empty ? block : blocks_next(&receiver->receive, block);
+        if (block >= count)
+            return;
+        visit_block(meeting, receiver, block, visit);
     }
 }
 
@@ -136,6 +129,8 @@ void coll_deliver(struct meeting *meeting, struct coll_request *collective)
     if (collective->delivered)
         return;
     collective->delivered = true;
+    if (gathered_deliver(meeting, collective))
+        return;
     coll_check_sizes(meeting, collective);
     if (!mpi.payload)
         return;
@@ -145,6 +140,6 @@ void coll_deliver(struct meeting *meeting, struct coll_request *collective)
         return;
     else if (collective->flow == FLOW_REDUCE)
         deliver_reduction(meeting, collective);
-    else
-        coll_each_block(meeting, collective, copy_block);
+    else if (blocks_total_size(&collective->receive) > 0)
+        coll_each_block(meeting, collective, false, copy_block);
 }

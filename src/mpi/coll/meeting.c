@@ -90,6 +90,7 @@ void meeting_release(struct meeting *meeting)
     }
     g_free(meeting->results[0].bytes);
     g_free(meeting->results[1].bytes);
+    g_free(meeting->given);
     g_clear_pointer(&meeting->rings, g_hash_table_unref);
     coll_plan_free(meeting->plans[0]);
     coll_plan_free(meeting->plans[1]);

@@ -19,6 +19,7 @@ struct agenda {
     coll_script *script;   /* if not NULL, in place of the cost's algorithm */
     /* For a pattern in which each member knows only its own blocks. */
     int64_t (*own_block)(const void *contribution, int member, bool sent);
+    int (*distance_to_own_block)(const void *contribution, int member, int direction, bool sent);
     /* They run as each member joins, and when the last one has. */
     void (*one_joined)(struct meeting *meeting, void *contribution);
     void (*all_joined)(struct meeting *meeting);
@@ -76,8 +77,12 @@ struct meeting {
             int rank;
             int64_t bytes;
         } least, most;
+        int64_t total;
     } givers[2]; /* the blocks that each side's members have joined with */
-    int scanned; /* members whose data is in a scan's running result */
+    int64_t
+        *given; /* by member, in an all-to-all: the bytes that those who have joined list for it */
+    struct gathered *gathered[2]; /* each side's; see gathered.h */
+    int scanned;                  /* members whose data is in a scan's running result */
     struct seat *seats[];
 };
 

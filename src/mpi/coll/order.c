@@ -22,11 +22,18 @@ static int rank_in(const struct seat *seat)
     return group_at(seat->meeting->group, seat->member);
 }
 
+/* In a scan the tokens form a Fenwick tree, so that a few of them stand for any prefix. */
 void coll_order_speak(const struct seat *seat)
 {
-    if (sync_is_followed())
-        sync_release(rank_in(seat),
-                     is_selective(seat->meeting) ? (const void *)seat : seat->meeting);
+    struct meeting *meeting = seat->meeting;
+    if (!sync_is_followed())
+        return;
+    if (!coll_is_scan(meeting->agenda.cost.pattern)) {
+        sync_release(rank_in(seat), is_selective(meeting) ? (const void *)seat : meeting);
+        return;
+    }
+    for (int member = seat->member; member < meeting->group->size; member |= member + 1)
+        sync_release(rank_in(seat), meeting_seat(meeting, member));
 }
 
 void coll_order_listen(const struct seat *seat)
@@ -42,6 +49,19 @@ static void add_source(GPtrArray *tokens, const struct coll_request *collective,
         g_ptr_array_add(tokens, meeting_seat(collective->seat->meeting, member));
 }
 
+static void add_sources(GPtrArray *tokens, const struct coll_request *collective)
+{
+    for (int i = blocks_next(&collective->receive, 0); i < collective->sources.count;
+         i = blocks_next(&collective->receive, i + 1))
+        add_source(tokens, collective, collective->sources.first + i, i);
+}
+
+static void add_prefix(GPtrArray *tokens, const struct coll_request *collective)
+{
+    for (int end = collective->sources.count; end > 0; end &= end - 1)
+        add_source(tokens, collective, end - 1, 0);
+}
+
 struct coll_order *coll_order_of(const struct coll_request *collective)
 {
     if (!sync_is_followed())
@@ -50,8 +70,10 @@ struct coll_order *coll_order_of(const struct coll_request *collective)
     GPtrArray *tokens = g_ptr_array_new();
     if (!is_selective(meeting) && collective->sources.count > 0)
         g_ptr_array_add(tokens, meeting);
-    for (int i = 0; is_selective(meeting) && i < collective->sources.count; i++)
-        add_source(tokens, collective, collective->sources.first + i, i);
+    else if (collective->flow == FLOW_SCAN)
+        add_prefix(tokens, collective);
+    else
+        add_sources(tokens, collective);
     for (int i = 0; i < collective->neighbours.source_count; i++)
         add_source(tokens, collective, collective->neighbours.sources[i], i);
     meeting->references++;

@@ -29,19 +29,6 @@ bool persistent_caught(struct coll_request *collective, const struct agenda *age
     return true;
 }
 
-static struct blocks copy_blocks(const struct blocks *blocks)
-{
-    struct blocks copy = *blocks;
-    if (copy.form == BLOCKS_LISTED) {
-        copy.list = g_memdup2(blocks->list, (size_t)copy.peers * sizeof *copy.list);
-        for (int peer = 0; peer < copy.peers; peer++)
-            datatype_hold(copy.list[peer].type);
-    } else if (copy.form != BLOCKS_NONE) {
-        datatype_hold(copy.first.type);
-    }
-    return copy;
-}
-
 static int describe(const void *request, GString *text)
 {
     const struct coll_request *running = ((const struct persistent *)request)->running;
@@ -68,11 +55,11 @@ static int start(struct request *request)
     running->request.released = true;
     running->ended = CALLBACK(end, persistent);
     running->uneven = uneven_hold(model->uneven);
-    running->receive = copy_blocks(&model->receive);
+    running->receive = blocks_share(&model->receive);
     /* The model's copy of data that is exchanged in place is from when it was made. */
     bool exchanges_in_place = agenda.traits.in_place && (agenda.cost.pattern == COLL_ALLTOALL ||
                                                          agenda.cost.pattern == COLL_ALLTOALLV);
-    running->send = copy_blocks(exchanges_in_place ? &model->receive : &model->send);
+    running->send = blocks_share(exchanges_in_place ? &model->receive : &model->send);
     if (exchanges_in_place)
         blocks_snapshot(&running->send);
     coll_request_join(running, &agenda);

@@ -246,19 +246,22 @@ static void copy_locally(struct coll_round *round, int64_t bytes, int64_t blocks
                                time_product(MAX(blocks - 1, 0), mpi.settings->coll_block_time));
 }
 
+/* Only where counts disagree has anything come for a round that the seat has passed over. */
 static void take_early_messages(struct seat *seat)
 {
-    struct early_messages *early = seat->early;
-    if (!early || early->round != round_of(seat))
-        return;
-    seat->awaited -= early->delivered;
-    occupy(seat, early->receive_time);
-    seat->early = early->next;
-    for (struct coll_transfer *offer = early->offers, *next; offer; offer = next) {
-        next = offer->next;
-        accept_offer(offer);
+    while (seat->early && seat->early->round <= round_of(seat)) {
+        struct early_messages *early = seat->early;
+        if (early->round == round_of(seat)) {
+            seat->awaited -= early->delivered;
+            occupy(seat, early->receive_time);
+        }
+        seat->early = early->next;
+        for (struct coll_transfer *offer = early->offers, *next; offer; offer = next) {
+            next = offer->next;
+            accept_offer(offer);
+        }
+        pool_give(&early_rounds, early);
     }
-    pool_give(&early_rounds, early);
 }
 
 /* Returns false if the seat's present step has no such round. */

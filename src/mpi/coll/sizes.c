@@ -9,9 +9,20 @@ static struct givers *givers_beside(struct meeting *meeting, int member)
     return &meeting->givers[member >= meeting->comm->shared->first_side_size];
 }
 
+static void note_listed(struct meeting *meeting, const struct coll_request *giver)
+{
+    if (!meeting->given)
+        meeting->given = g_new0(int64_t, (size_t)meeting->group->size);
+    for (int peer = blocks_next(&giver->send, 0); peer < giver->targets.count;
+         peer = blocks_next(&giver->send, peer + 1))
+        meeting->given[giver->targets.first + peer] += blocks_size_at(&giver->send, peer);
+}
+
 void coll_note_size(struct meeting *meeting, void *contribution)
 {
     const struct coll_request *collective = contribution;
+    if (meeting->agenda.cost.pattern == COLL_ALLTOALLV && collective->flow == FLOW_COPY)
+        note_listed(meeting, collective);
     if (collective->send.form != BLOCKS_ONE && collective->send.form != BLOCKS_EVEN)
         return;
     struct givers *givers = givers_beside(meeting, collective->comm->member);
@@ -21,6 +32,7 @@ void coll_note_size(struct meeting *meeting, void *contribution)
     if (!givers->any || gift.bytes > givers->most.bytes)
         givers->most = gift;
     givers->any = true;
+    givers->total += gift.bytes;
 }
 
 static void refuse(struct coll_request *receiver, struct gift gift, int64_t expected)
@@ -37,6 +49,24 @@ static void require_room(struct coll_request *receiver, int block,
     struct gift gift = {source->comm->rank, blocks_size_at(&source->send, source_block)};
     if (gift.bytes > blocks_size_at(&receiver->receive, block))
         refuse(receiver, gift, blocks_size_at(&receiver->receive, block));
+}
+
+static void count_gift(struct coll_request *receiver, int block, const struct coll_request *source,
+                       int source_block)
+{
+    receiver->fitting +=
+        MIN(blocks_size_at(&source->send, source_block), blocks_size_at(&receiver->receive, block));
+}
+
+/* The blocks that it lists as empty are gone through only if some of what is given finds no room.
+ */
+static void check_listed(const struct meeting *meeting, const struct givers *givers,
+                         struct coll_request *receiver)
+{
+    coll_each_block(meeting, receiver, false, count_gift);
+    int64_t given = meeting->given ? meeting->given[receiver->comm->member] : givers->total;
+    if (receiver->fitting != given)
+        coll_each_block(meeting, receiver, true, require_room);
 }
 
 static void require_equal(struct coll_request *receiver, struct gift gift, int64_t expected)
@@ -75,8 +105,10 @@ void coll_check_sizes(struct meeting *meeting, struct coll_request *receiver)
         return;
     else if (receiver->flow == FLOW_REDUCE || broadcast)
         check_all_equal(givers, receiver);
-    else if (receiver->flow == FLOW_NEIGHBOURS || receiver->receive.form != BLOCKS_EVEN)
-        coll_each_block(meeting, receiver, require_room);
+    else if (receiver->flow == FLOW_NEIGHBOURS || receiver->receive.form == BLOCKS_ONE)
+        coll_each_block(meeting, receiver, true, require_room);
+    else if (receiver->receive.form == BLOCKS_LISTED)
+        check_listed(meeting, givers, receiver);
     else if (givers->most.bytes > blocks_size_at(&receiver->receive, 0))
         refuse(receiver, givers->most, blocks_size_at(&receiver->receive, 0));
 }

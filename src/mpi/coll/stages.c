@@ -8,6 +8,12 @@ static int64_t own_block(const struct team_view *team, int peer, bool sent)
     return seat->meeting->agenda.own_block(seat->contribution, stage_member(seat, peer), sent);
 }
 
+static int distance_to_own_block(const struct team_view *team, int peer, int direction, bool sent)
+{
+    const struct seat *seat = CONTAINER_OF(team, struct seat, team);
+    return seat->meeting->agenda.distance_to_own_block(seat->contribution, peer, direction, sent);
+}
+
 static struct coll_team side_of(struct comm_shared *comm, int side)
 {
     int split = comm->first_side_size;
@@ -41,6 +47,8 @@ static struct coll_plan *make_plan(struct comm *comm, const struct agenda *agend
         request.sides = &sides;
     } else {
         request.task.team = coll_team_of_range(0, shared->group->size, coll_nodes(shared));
+        if (cost->pattern == COLL_ALLTOALLV)
+            request.terms.distance_to_own_block = distance_to_own_block;
     }
     return coll_plan_new(&request);
 }

@@ -68,6 +68,9 @@ void comm_describe(const struct comm *comm, GString *text);
 struct neighbours {
     int source_count, destination_count;
     const int *sources, *destinations;
-    bool cartesian; /* then block i goes to the peer's block i ^ 1 */
 };
 int comm_neighbours(struct comm *comm, struct neighbours *neighbours);
+
+/* Which of a source's destinations is the other end of the rank's edge from it; -1 if none is.
+ * Edges between two ranks of a graph pair up in order. */
+int comm_matching_edge(const struct comm *comm, int edge);

@@ -13,6 +13,9 @@ void topology_release(struct topology *topology)
     for (int rank = 0; topology->adjacencies && rank < topology->size; rank++)
         g_free(topology->adjacencies[rank]);
     g_free(topology->adjacencies);
+    for (int rank = 0; topology->sorted_edges && rank < topology->size; rank++)
+        g_free(topology->sorted_edges[rank]);
+    g_free(topology->sorted_edges);
     g_free(topology->dimensions);
     g_free(topology->periodic);
     g_free(topology->edge_ends);
@@ -93,21 +96,86 @@ static struct edges grid_edges(struct topology *grid, int rank)
     return (*slot)->in;
 }
 
+static struct neighbours neighbours_of(struct topology *topology, int rank)
+{
+    if (topology->kind == MPI_CART) {
+        struct edges both = grid_edges(topology, rank);
+        return (struct neighbours){both.count, both.count, both.ranks, both.ranks};
+    }
+    if (topology->kind == MPI_GRAPH) {
+        struct edge_list both = topology_graph_edges(topology, rank);
+        return (struct neighbours){both.count, both.count, both.ranks, both.ranks};
+    }
+    const struct adjacency *own = topology->adjacencies[rank];
+    return (struct neighbours){own->in.count, own->out.count, own->in.ranks, own->out.ranks};
+}
+
 int comm_neighbours(struct comm *comm, struct neighbours *neighbours)
 {
-    struct topology *topology = comm->shared->topology;
-    if (!topology)
+    if (!comm->shared->topology)
         return mpi_error(MPI_ERR_TOPOLOGY, "was given a communicator with no topology");
-    if (topology->kind == MPI_CART) {
-        struct edges both = grid_edges(topology, comm->rank);
-        *neighbours = (struct neighbours){both.count, both.count, both.ranks, both.ranks, true};
-    } else if (topology->kind == MPI_GRAPH) {
-        struct edge_list both = topology_graph_edges(topology, comm->rank);
-        *neighbours = (struct neighbours){both.count, both.count, both.ranks, both.ranks, false};
-    } else {
-        const struct adjacency *own = topology->adjacencies[comm->rank];
-        *neighbours = (struct neighbours){own->in.count, own->out.count, own->in.ranks,
-                                          own->out.ranks, false};
-    }
+    *neighbours = neighbours_of(comm->shared->topology, comm->rank);
     return MPI_SUCCESS;
+}
+
+struct sorted_edge {
+    int peer, index;
+};
+
+static int compare_edges(const void *first, const void *second)
+{
+    const struct sorted_edge *a = first, *b = second;
+    return a->peer != b->peer ? a->peer - b->peer : a->index - b->index;
+}
+
+static void sort_edges(struct sorted_edge *sorted, const int *peers, int count)
+{
+    for (int i = 0; i < count; i++)
+        sorted[i] = (struct sorted_edge){peers[i], i};
+    qsort(sorted, (size_t)count, sizeof *sorted, compare_edges);
+}
+
+/* Its sources, and then its destinations. */
+static const struct sorted_edge *sorted_edges_of(struct topology *topology, int rank)
+{
+    if (!topology->sorted_edges)
+        topology->sorted_edges = g_new0(struct sorted_edge *, (size_t)topology->size);
+    struct sorted_edge **sorted = &topology->sorted_edges[rank];
+    if (!*sorted) {
+        struct neighbours own = neighbours_of(topology, rank);
+        *sorted = g_new(struct sorted_edge, (size_t)(own.source_count + own.destination_count) + 1);
+        sort_edges(*sorted, own.sources, own.source_count);
+        sort_edges(*sorted + own.source_count, own.destinations, own.destination_count);
+    }
+    return *sorted;
+}
+
+static int edges_before(const struct sorted_edge *sorted, int count, struct sorted_edge edge)
+{
+    int low = 0;
+    for (int high = count; low < high;) {
+        int middle = low + (high - low) / 2;
+        if (compare_edges(&sorted[middle], &edge) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int comm_matching_edge(const struct comm *comm, int edge)
+{
+    struct topology *topology = comm->shared->topology;
+    if (topology->kind == MPI_CART)
+        return edge ^ 1;
+    struct neighbours mine = neighbours_of(topology, comm->rank);
+    int source = mine.sources[edge];
+    struct neighbours theirs = neighbours_of(topology, source);
+    const struct sorted_edge *in = sorted_edges_of(topology, comm->rank);
+    const struct sorted_edge *out = sorted_edges_of(topology, source) + theirs.source_count;
+    int earlier = edges_before(in, mine.source_count, (struct sorted_edge){source, edge}) -
+                  edges_before(in, mine.source_count, (struct sorted_edge){source, 0});
+    int at =
+        edges_before(out, theirs.destination_count, (struct sorted_edge){comm->rank, 0}) + earlier;
+    return at < theirs.destination_count && out[at].peer == comm->rank ? out[at].index : -1;
 }

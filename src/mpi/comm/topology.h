@@ -24,6 +24,7 @@ struct topology {
     int *edge_ends, *edges; /* of a graph, as MPI_Graph_create takes them */
     /* By rank: of a distributed graph, and of the ranks of a grid that have asked for it. */
     struct adjacency **adjacencies;
+    struct sorted_edge **sorted_edges; /* by rank, of those in a graph that have been matched */
 };
 
 struct topology *topology_hold(struct topology *topology);

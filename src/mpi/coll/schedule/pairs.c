@@ -25,21 +25,49 @@ static inline bool trade(const struct team_view *team, struct coll_round *round,
     return round_exchange(round, to, block(team, to, true), 0);
 }
 
+/* How many turns have nothing to trade, if each moves `to` and `from` on by their directions. */
+static int empty_turns(const struct team_view *team, int to, int to_direction, int from,
+                       int from_direction)
+{
+    const struct coll_terms *terms = team->terms;
+    if (!terms->options.skip_empty || !terms->own_block || !terms->distance_to_own_block)
+        return 0;
+    int sends = terms->distance_to_own_block(team, to, to_direction, true);
+    int receives = sends ? terms->distance_to_own_block(team, from, from_direction, false) : 0;
+    return MIN(sends, receives);
+}
+
 static bool linear(const struct team_view *team, struct coll_round *round, block_size *block)
 {
-    for (int peer = 0; round->number == 0 && peer < team->size; peer++)
-        trade(team, round, block, peer, peer);
+    for (int peer = 0; round->number == 0 && peer < team->size; peer++) {
+        peer += empty_turns(team, peer, 1, peer, 1);
+        if (peer < team->size)
+            trade(team, round, block, peer, peer);
+    }
     return round->number == 0;
+}
+
+/* The first span from `span` on that may have something to trade, or else the last of all. */
+static int next_span(const struct team_view *team, int span, int direction)
+{
+    int empty = empty_turns(team, team_wrap(team, team->me + direction * span), direction,
+                            team_wrap(team, team->me - direction * span), -direction);
+    return MIN(span + empty, team->size - 1);
 }
 
 static inline bool scattered(const struct team_view *team, struct coll_round *round,
                              block_size *block, int direction)
 {
     int64_t batch = team->terms->options.batch ? team->terms->options.batch : team->size;
-    int64_t first = round->number * batch;
-    for (int64_t span = first; span < MIN(first + batch, team->size); span++)
-        trade(team, round, block, team_wrap(team, team->me + direction * (int)span),
-              team_wrap(team, team->me - direction * (int)span));
+    int64_t first = round->number * batch, end = MIN(first + batch, team->size);
+    for (int64_t turn = first; turn < end; turn++) {
+        int span = next_span(team, (int)turn, direction);
+        if (span >= end)
+            return round_idle_until(round, (int)(span / batch));
+        trade(team, round, block, team_wrap(team, team->me + direction * span),
+              team_wrap(team, team->me - direction * span));
+        turn = span;
+    }
     return first < team->size;
 }
 

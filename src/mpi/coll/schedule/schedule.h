@@ -33,6 +33,8 @@ struct coll_terms {
     struct uneven *blocks; /* NULL if all ranks' blocks are equal */
     /* If not NULL, only the two ends know a block's size. */
     int64_t (*own_block)(const struct team_view *team, int peer, bool sent);
+    /* If not NULL: how many such blocks are sure to be empty, from `peer` on round the team. */
+    int (*distance_to_own_block)(const struct team_view *team, int peer, int direction, bool sent);
     int64_t ring_limit, eager_limit;
 };
 
