@@ -1,5 +1,6 @@
 #include "replay/export/otf2/archive.h"
 
+#include "replay/export/otf2/chunks.h"
 #include "replay/formats/files.h"
 #include "trace/codec/map.h"
 #include "trace/codec/schema.h"
@@ -221,6 +222,7 @@ bool archive_open(const struct run_description *run, const char *path, GError **
         MAX(OTF2_CHUNK_SIZE_MIN, MIN(10 * (uint64_t)run->ranks, OTF2_CHUNK_SIZE_MAX)),
         OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive.otf2, &flushing, NULL);
+    OTF2_Archive_SetMemoryCallbacks(archive.otf2, &chunks_of_small_pages, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive.otf2);
     if (!check(error))
         return false;
