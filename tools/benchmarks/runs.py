@@ -17,6 +17,8 @@ from typing import Any, Callable, Iterator, Optional, Sequence
 
 SOURCE = Path(__file__).resolve().parents[2]
 FAT_TREE = SOURCE / "examples" / "fat-tree-1024.xml"
+PROGRAMS = {path.stem: path for folder in (SOURCE / "examples", Path(__file__).parent)
+            for path in folder.glob("*.c")}
 WORKLOADS = ["halo", "gups", "counter", "bulk", "alltoall"]
 RANKS_PER_NODE = 16
 COST_COLUMNS = ["Wall s", "CPU s", "Peak MiB", "Million events/s"]
@@ -100,7 +102,7 @@ class Bench:
     def compile(self, name: str, compiler: object = "mpicc.mpich", suffix: str = "") -> Path:
         program = self.folder / (name + suffix)
         if not program.exists():
-            self.measure(compiler, "-O2", "-g", "-o", program, SOURCE / "examples" / f"{name}.c")
+            self.measure(compiler, "-O2", "-g", "-o", program, PROGRAMS[name])
         return program
 
     def simulate(self, command: str, *words: object) -> Run:

@@ -1,6 +1,6 @@
 farside_unit_tests(mpi test_algorithms.c)
-farside_mpi_programs(coll_cases.c coll_results.c coll_timed.c)
-farside_script_tests(test_collectives.py test_openmpi.py test_rules.py)
+farside_mpi_programs(coll_cases.c coll_results.c coll_sparse.c coll_timed.c)
+farside_script_tests(test_collectives.py test_growth.py test_openmpi.py test_rules.py)
 
 pkg_check_modules(OPEN_MPI IMPORTED_TARGET ompi-c)
 if(OPEN_MPI_FOUND)

@@ -25,6 +25,18 @@ class Collectives(harness.Case):
                 how = dict(options=["--ranks-per-node", 3], settings={"p2p.eager_limit": limit})
                 self.simulate("coll_results", ranks=ranks, **how)
 
+    def test_blocks_that_are_mostly_empty(self):
+        self.mpich("coll_sparse", ranks=3)
+        for library in "generic", "openmpi":
+            for ranks in 1, 7, 150:
+                self.simulate("coll_sparse", ranks=ranks, settings={"mpi.library": library})
+
+    def test_data_for_an_empty_block_is_refused(self):
+        for limit in 0, 65536:
+            told = self.simulate("coll_sparse", "unwanted", ranks=100, ok=False,
+                                 settings={"p2p.eager_limit": limit}).stderr
+            self.assertIn("expects 0 bytes from rank 70, which gives 4", told)
+
     def test_barrier_takes_a_round_for_each_doubling(self):
         self.assert_close(self.microseconds("barrier", 0, 8), 3)
         self.assert_close(self.microseconds("barrier", 0, 9), 4)
