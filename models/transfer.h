@@ -24,6 +24,7 @@ struct transfer {
     enum traffic traffic;
     enum copier copier;
     bool fresh; /* the bytes have just been written, so only their writer's cache can hold them */
+    bool pins;  /* the core that copies must pin the pages of the source */
     bool through_nic;        /* between ranks of one node, use the NIC and not a memory copy */
     struct callback sent;    /* the last byte has left, so the source may change; optional */
     struct callback arrived; /* the last byte is there; optional, and never before `sent` */

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { PINNED_PAGE = 4096 };
+
 struct core {
     struct pipe pipe;
     struct cache_user user;
@@ -117,6 +119,12 @@ static struct node *node_of(int host)
     return model.nodes[host] ? model.nodes[host] : (model.nodes[host] = node_new(host));
 }
 
+/* A core's time for a byte, of which this share is near. */
+static double core_time(const struct node *node, double near)
+{
+    return near * node->cached_time + (1 - near) * node->uncached_time;
+}
+
 /* The overheads of a message cover one cache line. */
 static bool takes_cores(struct place from, struct place to, int64_t bytes)
 {
@@ -132,7 +140,7 @@ sim_time node_buffering_time(struct place from, struct place to, int64_t bytes)
         return 0;
     bool near =
         node->settings->node_cache_size > 0 && node_home_of(from).cache == node_home_of(to).cache;
-    double core = near ? node->cached_time : node->uncached_time;
+    double core = core_time(node, near);
     return (sim_time)MIN((double)bytes * MAX(core, node->buffered_time), (double)TIME_LIMIT);
 }
 
@@ -187,6 +195,16 @@ static double use_caches(const struct transfer *transfer, const struct side side
     return cached;
 }
 
+sim_time node_own_copy_time(struct place place, int64_t bytes)
+{
+    if (!takes_cores(place, place, bytes))
+        return 0;
+    struct node *node = node_of(place.host);
+    struct side side = side_of(node, place, true);
+    double cached = cache_use(side.cache, &side.core->user, bytes, 2 * bytes);
+    return (sim_time)MIN((double)bytes * core_time(node, cached), (double)TIME_LIMIT);
+}
+
 /* What is not cached is read in one region and written in the other. What is cached still comes
  * from the other core's cache, unless one core copies bytes that it has copied before. */
 static void set_shares(const struct node *node, const struct transfer *transfer,
@@ -195,7 +213,9 @@ static void set_shares(const struct node *node, const struct transfer *transfer,
     double cached = use_caches(transfer, sides);
     bool both_work = sides[0].core && sides[1].core, one_cache = sides[0].cache == sides[1].cache;
     double near = one_cache || !(both_work || transfer->fresh) ? cached : 0;
-    double core = near * node->cached_time + (1 - near) * node->uncached_time;
+    double core = core_time(node, near);
+    if (transfer->pins)
+        core += (double)node->settings->p2p_pin_time / PINNED_PAGE;
     route->time_per_byte = both_work ? MAX(core, node->buffered_time) : core;
     route->shares[PIPE_CORE] = (float)route->time_per_byte;
     route->shares[PIPE_CACHE] = both_work && one_cache ? 2 : 1;

@@ -14,6 +14,10 @@ sim_time node_copy_time(int64_t bytes, int64_t pieces);
  * share. It is 0 if node.core_contention is off, and the transfer then takes that time. */
 sim_time node_buffering_time(struct place from, struct place to, int64_t bytes);
 
+/* The time for a rank to copy bytes of its own, which are quicker as far as its cache holds them.
+ */
+sim_time node_own_copy_time(struct place place, int64_t bytes);
+
 /* Equal for the ranks of a node that share the resource of that name, as hardware.h describes. */
 int node_resource_of(struct place place, const char *name);
 

@@ -51,15 +51,6 @@ void smpi_execute_flops(double flops)
     rank_compute_flops(flops);
 }
 
-/* For the probe. */
-INTERPOSE void farside_spend_work(double flops, double traffic, double working_set, double pages)
-{
-    IN_SIMULATOR;
-    rank_settle();
-    rank_compute_work((struct work){time_from_seconds(flops / rank_host(rank_current)->speed), 0,
-                                    (int64_t)traffic, (int64_t)working_set, (int64_t)pages});
-}
-
 void smpi_execute_flops_benched(double flops)
 {
     smpi_execute_flops(flops);

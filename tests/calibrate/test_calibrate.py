@@ -10,6 +10,7 @@ import harness
 PROBE = harness.BUILD / "lib" / "farside" / "farside-probe"
 PLATFORM = ["--platform", "fat-tree-lustre"]
 STEERING = ["--set", "compute.mode=off", "--set", "io.data=discard"]
+HEADING = "ranks,ranks_per_node,test,variant,peer,writers,stripes,bytes,count,segments,seconds\n"
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "MBps": 1e6, "GBps": 1e9, "Gf": 1e9}
 
 IOR = """IOR-4.0.0: MPI Coordinated Test of Parallel I/O
@@ -91,8 +92,7 @@ class Calibrate(harness.Case):
                 "touch,plain,0,1,0,33554432,1,0": 0.016384,
                 "sweep,plain,0,1,0,536870912,1,0": 2**30 / 8e9,
                 "sweep,plain,0,8,0,167772160,1,0": 2.5 * 2**30 / 20e9}
-        data = self.write("probe.csv", "ranks,ranks_per_node,test,variant,peer,writers,stripes,"
-                          "bytes,count,segments,seconds\n"
+        data = self.write("probe.csv", HEADING
                           + "".join(f"8,8,{row},{seconds}\n" for row, seconds in rows.items()))
         self.calibrate(data, "--set=node.cache_size=0", "--set=node.core_cache_size=0")
         for key, value in (("speed", 32e9), ("node.page_time", 2e-6),
@@ -162,6 +162,25 @@ class Calibrate(harness.Case):
         self.assertEqual(self.text_of("fs.metadata_threads"), "3")
         for key, value in times.items():
             self.assert_found(key, value)
+
+    def test_announced_phases_take_as_long_as_their_calls(self):
+        """A simulated probe touches no small files. In full, it has them, and three batches."""
+        cases = [f"{phase},shared+read_back+take9+along+sync_each,0,4,0,3901,5,0"
+                 for phase in ("create", "stat", "reopen", "remove")]
+        run = ["run", "-n", 4, "--ranks-per-node", 2, *PLATFORM, "--set=compute.mode=off", PROBE]
+        announced, made = (self.farside(*run, *quick, *cases).stdout.splitlines()[1:]
+                           for quick in (["--quick"], []))
+        self.assertEqual(len(announced), len(cases))
+        for ours, theirs in zip(announced, made):
+            self.assert_close(float(ours.rsplit(",", 1)[1]), float(theirs.rsplit(",", 1)[1]), 0.02)
+
+    def test_fits_files_after_the_other_rows(self):
+        """By hand: 8,192 pages of 2 us, and 128 MiB into one file's cache at 1.5 GB/s."""
+        data = self.write("probe.csv", f"{HEADING}2,2,touch,plain,0,1,0,33554432,1,0,0.016384\n"
+                          f"2,2,write,shared,0,2,0,1048576,64,1,{2**27 / 1.5e9}\n")
+        self.calibrate(data, "--set=fs.type=local", "--set=fs.process_bandwidth=10GBps")
+        self.assert_found("node.page_time", 2e-6)
+        self.assert_found("fs.file_bandwidth", 1.5e9)
 
     def test_recovers_what_a_lock_and_a_commit_cost(self):
         truth = {"fs.commit_time": 4e-3, "fs.revoke_time": 2e-3}

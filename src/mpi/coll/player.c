@@ -305,6 +305,8 @@ static void play_rounds(void *arg)
 
 void player_start(struct seat *seat)
 {
+    if (mpi.settings->coll_call_time > 0)
+        occupy(seat, mpi.settings->coll_call_time);
     if (seat->stage || seat->meeting->agenda.script)
         play_when_possible(seat);
     else

@@ -55,6 +55,7 @@ struct rma_operation {
     enum lock_need needs_lock : 2;
     enum turn turn : 2;
     bool software : 1; /* the target's processor serves it */
+    bool emulated : 1; /* in the transport, with no handler of the library's */
     bool guarded : 1;  /* its origin waits for, and holds, the lock of rma.atomic_lock */
     bool origin_device : 1;
     bool carrier : 1; /* the cache's own transfer, which has no data */

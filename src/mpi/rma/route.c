@@ -8,13 +8,13 @@
 
 static struct route_costs nic, node, mapped;
 
-static route_plan plan_for_nic, plan_mapped, plan_for_software;
+static route_plan plan_for_nic, plan_mapped, plan_in_node, plan_for_software;
 static operation_step send_request, on_arrived, send_reply, on_replied;
 
 const struct rma_route rma_routes[] = {
     [ROUTE_NIC] = {"nic", &nic, plan_for_nic, .through_nic = true},
     [ROUTE_MAPPED] = {"mapped", &mapped, plan_mapped, .origin_copies = true},
-    [ROUTE_IN_NODE] = {"in_node", &node, plan_for_software, .through_nic = false},
+    [ROUTE_IN_NODE] = {"in_node", &node, plan_in_node, .through_nic = false},
 };
 
 void rma_routes_init(void)
@@ -71,10 +71,19 @@ static sim_time plan_mapped(struct rma_operation *operation)
     return payload_packing_time(&operation->remote, operation_bytes(operation));
 }
 
+static sim_time plan_in_node(struct rma_operation *operation)
+{
+    operation->emulated = mpi.settings->rma_node_emulation &&
+                          hardware_serves(operation, payload_runs(&operation->remote) == 1);
+    return plan_for_software(operation);
+}
+
 static sim_time plan_for_software(struct rma_operation *operation)
 {
     operation->software = true;
-    return operation->kind < RMA_LOCK ? route_of(operation)->costs->software_overhead : 0;
+    return operation->kind < RMA_LOCK && !operation->emulated
+               ? route_of(operation)->costs->software_overhead
+               : 0;
 }
 
 void route_request(void *arg)
@@ -124,11 +133,12 @@ static void send_within_node(const struct rma_operation *operation, const struct
     network_send(transfer);
 }
 
-/* It has nowhere to go, but one core makes both copies. */
+/* It has nowhere to go. The buffer that it passes stays in the core's nearest cache, so only one of
+ * its two copies counts. */
 static void send_to_oneself(const struct rma_operation *operation, const struct transfer *transfer)
 {
-    sim_time copy = transfer->bytes > CACHE_LINE ? node_copy_time(transfer->bytes, 1) : 0;
-    sim_time time = copy ? process_queue_work(window_process(operation->origin), 2 * copy) : 0;
+    sim_time copy = node_own_copy_time(transfer->from, transfer->bytes);
+    sim_time time = copy ? process_queue_work(window_process(operation->origin), copy) : 0;
     if (transfer->sent.run)
         engine_after(time, CAUSE_SOFTWARE, transfer->sent);
     engine_after(time, CAUSE_SOFTWARE, transfer->arrived);

@@ -98,7 +98,8 @@ static sim_time service_time(const struct rma_operation *operation)
         operation_is_atomic(operation) ? time_for_bytes(bytes, set->rma_accumulate_bandwidth) : 0;
     if (!operation->software)
         return set->rma_atomic_time + combining;
-    return set->rma_handler_time + route_of(operation)->costs->overhead + combining +
+    return (operation->emulated ? 0 : set->rma_handler_time) +
+           route_of(operation)->costs->overhead + combining +
            payload_packing_time(&operation->remote, bytes);
 }
 

@@ -145,7 +145,8 @@ struct transfer parcel_transfer(const struct parcel *parcel)
                              .copier = parcel->eager            ? COPIED_IN_CALLS
                                        : is_copied_once(parcel) ? COPIED_BY_SINK
                                                                 : COPIED_BY_BOTH,
-                             .fresh = parcel->fresh};
+                             .fresh = parcel->fresh,
+                             .pins = !parcel->published && is_copied_once(parcel)};
 }
 
 static void signal_to(struct parcel *parcel, int from, int to, callback_function *arrived)

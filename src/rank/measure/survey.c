@@ -73,8 +73,10 @@ bool survey_begin(const struct holdings *holdings)
         return false;
     choose_places(holdings);
     sum_lines(survey.sums);
-    if (clear_marks() && (survey.marked = marked_pages()) > 0)
-        return true;
+    bool cleared = clear_marks();
+    survey.marked = marked_pages();
+    if (survey.marked > 0 && (cleared || madvise(NULL, 0, MADV_COLD) == 0))
+        return cleared; /* it is not if none of those places is mapped any more */
     message_warn_once("this host does not tell which pages are touched, as Linux does from 5.4 on, "
                       "so computing does not compete for caches or memory");
     return false;

@@ -43,6 +43,9 @@ class Collectives(harness.Case):
         overheads = {"network.send_overhead": "0.2us", "network.receive_overhead": "0.3us"}
         self.assert_close(self.microseconds("barrier", 0, 8, **overheads), 3 * 1.5)
 
+    def test_a_call_is_set_up_once_whatever_its_rounds(self):
+        self.assert_close(self.microseconds("barrier", 0, 8, **{"coll.call_time": "5us"}), 5 + 3)
+
     def test_two_levels(self):
         took = self.microseconds("barrier", 0, 16, per_node=4, **{"mpi.library": "mpich"})
         self.assert_close(took, 2 * 0.1 + 2 + 2 * 0.1, 1e-4)  # and the release has one byte

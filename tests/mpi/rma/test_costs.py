@@ -246,9 +246,10 @@ class Core(Case):
         return max(self.printed(result, "time")) / count
 
     def test_one_way_both_ways_and_on_oneself(self):
-        """As on MPICH: one way the two cores work side by side, and otherwise each does both."""
-        for step, each_side in ("sum({},8)", 400), (f"get({{}},{10 * BIG})", BIG):
-            for targets, sides in ((1,), 1), ((1, 0), 2), ((0,), 2):
+        """As on MPICH: one way the two cores work side by side, and otherwise each does both. But
+        a rank's own bytes are copied only once."""
+        for step, each_side, own in ("sum({},8)", 400, 2), (f"get({{}},{10 * BIG})", BIG, 1):
+            for targets, sides in ((1,), 1), ((1, 0), 2), ((0,), own):
                 with self.subTest(step, targets=targets):
                     self.assert_close(self.stream(step, 200, *targets), sides * each_side, 0.02)
 
@@ -263,6 +264,17 @@ class Node(Case):
         self.assert_times([50 + 2 * IN_NODE + handler, 50 + IN_NODE + 1, 50 + handler],
                           "0: lock(1) time put(1,10) flush(1) time unlock(1) mark lock(0) time "
                           "unlock(0)", per_node=2, mapped_operations="put,get")
+
+    def test_the_transport_stands_in_for_the_nic(self):
+        """A put is then spared the library's 70 and 200 ns. An accumulate, which the NIC lacks,
+        is not."""
+        how = dict(per_node=2, mapped_operations="none", hardware_operations="put,get",
+                   node_software_overhead="70ns", accumulate_bandwidth="unlimited")
+        bare = 50 + 2 * IN_NODE + 1 + 50
+        for emulation, put in ("on", bare), ("off", bare + 70 + 200):
+            self.assert_alone([put, bare + 70 + 200],
+                              "put(1,8) flush(1) time sum(1,8) flush(1) time",
+                              node_emulation=emulation, **how)
 
     def test_a_mapped_window_needs_no_protocol_where_others_have_messages(self):
         self.assert_alone([50 + IN_NODE + 100, 50 + IN_NODE + BIG / 10],

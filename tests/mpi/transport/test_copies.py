@@ -39,6 +39,12 @@ class Copies(harness.Case):
         for peer, latency in (1, 1), (2, 3), (4, 5), (8, 9):
             self.expect(latency + 0.008, messages([(0, peer)], 8), 1e-2)
 
+    def test_only_a_single_copy_pins_its_pages(self):
+        pinning = {"p2p_pin_time": "2.048us"}  # half a nanosecond for each byte
+        self.expect(1 + 1000 + 500, messages([(0, 1)], MB), **pinning)
+        self.expect(1 + 1000, messages([(0, 1)], MB), **pinning, p2p_single_copy="off")
+        self.expect(1 + 2 * 4, messages([(0, 1)], 4000), **pinning)
+
     def test_each_further_rank_adds_to_the_polling(self):
         self.expect(1 + 14 * 3 + 0.008, messages([(0, 1)], 8), p2p_node_peer_time="3us")
         self.expect(2 * 1 + 14 * 3 + 1000, messages([(0, 1)], MB), p2p_node_peer_time="3us",

@@ -233,33 +233,50 @@ static double steepest_slope(const struct problem *problem, size_t j)
     return steepest;
 }
 
-/* A rate has no slope while another is the bottleneck, so those that are flat try far values. Ranks
- * that contend make slopes jagged, and one that points the wrong way stalls the search, so the
- * other values try half and double. */
+static double loss_of(const struct problem *problem, const double *seconds)
+{
+    memcpy(problem->fit->predicted, seconds, problem->row_count * sizeof *seconds);
+    return present_loss(problem);
+}
+
+/* A rate has no slope while another is the bottleneck, so one that is flat tries far values. Ranks
+ * that contend make slopes jagged, and one that points the wrong way stalls the search, so any
+ * other tries half and double. */
+static bool leap_with(const struct problem *problem, double *x, size_t j, double *best)
+{
+    static const double doublings[] = {-1, 1, -2, 2, -3, -4, 4, -5, 7, 10};
+    static const double worthwhile = 0.05, one_row = 0.01; /* the loss of a row that is 10% off */
+    size_t count = steepest_slope(problem, j) >= FLAT ? 2 : G_N_ELEMENTS(doublings);
+    double from = x[j];
+    g_autoptr(GPtrArray) trials = trials_new();
+    for (size_t i = 0; i < count; i++) {
+        x[j] = from + doublings[i] * G_LN2;
+        set_quantities(problem, x, TRIAL_DIGITS);
+        add_trial(trials, problem->fit->knobs);
+    }
+    x[j] = from;
+    g_autofree double *seconds = g_new(double, count * problem->row_count);
+    if (!predict(problem->fit->predictor, trials, seconds, problem->error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        double loss = loss_of(problem, seconds + i * problem->row_count);
+        if (loss < *best - fmin(*best * worthwhile, one_row)) {
+            *best = loss;
+            x[j] = from + doublings[i] * G_LN2;
+        }
+    }
+    return true;
+}
+
 static bool leap(const struct problem *problem, double *x, bool *changed)
 {
-    static const double doublings[] = {-5, -4, -3, -2, -1, 1, 2, 4, 7, 10};
-    static const double worthwhile = 0.95;
     if (!predict_present(problem))
         return false;
-    double best = present_loss(problem);
-    for (size_t j = 0; j < problem->unknowns && sqrt(best) > LEAST_NOISE; j++) {
-        double from = x[j], to = from;
-        for (size_t i = 0; i < G_N_ELEMENTS(doublings); i++) {
-            if (fabs(doublings[i]) > 1 && steepest_slope(problem, j) >= FLAT)
-                continue;
-            x[j] = from + doublings[i] * G_LN2;
-            set_quantities(problem, x, TRIAL_DIGITS);
-            if (!predict_present(problem))
-                return false;
-            if (present_loss(problem) < best * worthwhile) {
-                best = present_loss(problem);
-                to = x[j];
-                *changed = true;
-            }
-        }
-        x[j] = to;
-    }
+    double before = present_loss(problem), best = before;
+    for (size_t j = 0; j < problem->unknowns && sqrt(best) > LEAST_NOISE; j++)
+        if (!leap_with(problem, x, j, &best))
+            return false;
+    *changed |= best < before;
     set_quantities(problem, x, TRIAL_DIGITS);
     return true;
 }
@@ -279,6 +296,48 @@ static bool search(struct problem *problem, double *x)
         if (!settle(problem, x))
             return false;
     }
+    return true;
+}
+
+static bool has_rows_without_files(const struct rows *rows)
+{
+    for (size_t row = 0; row < rows->rows->len; row++)
+        if (rows_at(rows, row)->fitted && rows_at(rows, row)->traits &&
+            !(rows_at(rows, row)->traits & TRAITS_FILES))
+            return true;
+    return false;
+}
+
+/* Runs on files are most of the cost, and say little about messages. So the other rows are fitted
+ * first, and the files then fit only the values that those did not depend on. */
+static bool search_in_stages(struct problem *problem, double *x)
+{
+    struct fit *fit = problem->fit;
+    if (problem->rows->has_commands || !has_rows_without_files(problem->rows))
+        return search(problem, x);
+    fit->predictor->skips_files = true;
+    if (!search(problem, x) || !find_slopes(problem, x, TRIAL_DIGITS))
+        return false;
+    fit->predictor->skips_files = false;
+
+    size_t all = problem->unknowns;
+    g_autofree struct knob **quantities = g_new(struct knob *, all + 1);
+    g_autofree double *rest_x = g_new(double, all + 1);
+    struct problem rest = *problem;
+    rest.quantities = quantities;
+    rest.unknowns = 0;
+    for (size_t j = 0; j < all; j++)
+        if (steepest_slope(problem, j) < ANCHOR) {
+            rest_x[rest.unknowns] = x[j];
+            quantities[rest.unknowns++] = problem->quantities[j];
+        }
+    bool converged = fit->converged;
+    if (!search(&rest, rest_x))
+        return false;
+    fit->converged &= converged;
+    for (size_t j = 0, k = 0; k < rest.unknowns; j++)
+        if (problem->quantities[j] == quantities[k])
+            x[j] = rest_x[k++];
     return true;
 }
 
@@ -393,7 +452,7 @@ bool fit_run(struct fit *fit, GError **error)
     fit->converged = true;
 
     set_quantities(&problem, x, TRIAL_DIGITS);
-    if (fit->steps > 0 && !search(&problem, x))
+    if (fit->steps > 0 && !search_in_stages(&problem, x))
         return false;
     if (!find_slopes(&problem, x, fit->steps > 0 ? FINAL_DIGITS : TRIAL_DIGITS))
         return false;

@@ -12,7 +12,7 @@ static bool can_matter(const char *edit, unsigned traits)
     if (traits & TRAITS_METADATA)
         return !g_regex_match_simple("^[^=]*:(rma|p2p|coll|node)\\.", edit, 0, 0);
     if (traits & (TRAIT_WRITE | TRAIT_READ))
-        return !g_regex_match_simple("^[^=]*:rma\\.", edit, 0, 0);
+        return !g_regex_match_simple("^[^=]*:(rma\\.|fs\\.unlink_time=)", edit, 0, 0);
     return traits == 0 || !g_regex_match_simple("^[^=]*:fs\\.", edit, 0, 0);
 }
 
@@ -45,6 +45,10 @@ static struct point *point_of(struct predictor *predictor, unsigned number, char
 static bool read_seconds(const struct point *point, const struct row *row, double *seconds,
                          GError **error)
 {
+    if (!point) {
+        *seconds = row->seconds;
+        return true;
+    }
     if (point->failure)
         return error_set(error, "its run fails: %s", point->failure);
     *seconds = point->seconds;
@@ -67,8 +71,10 @@ bool predict(struct predictor *predictor, const GPtrArray *trials, double *secon
     g_autoptr(GPtrArray) batch = g_ptr_array_new(), all = g_ptr_array_new();
     for (unsigned trial = 0; trial < trials->len; trial++)
         for (unsigned run = 0; run < rows->runs->len; run++) {
-            struct point *point = point_of(predictor, run, trials->pdata[trial], batch, error);
-            if (!point)
+            bool skips = predictor->skips_files && runs[run].traits & TRAITS_FILES;
+            struct point *point =
+                skips ? NULL : point_of(predictor, run, trials->pdata[trial], batch, error);
+            if (!point && !skips)
                 return false;
             g_ptr_array_add(all, point);
         }

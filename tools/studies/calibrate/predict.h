@@ -10,6 +10,7 @@ struct predictor {
     const struct rows *rows;
     char **options;   /* for every run */
     GHashTable *made; /* the point of each run, by its number and the edits that matter to it */
+    bool skips_files; /* the probe's rows on files are not simulated, and count as right */
 };
 
 /* A trial is a NULL-terminated list of platform edits. Trial t's prediction of row r goes to

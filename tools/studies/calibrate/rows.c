@@ -12,7 +12,6 @@ enum {
     CHAIN = TRAIT_MESSAGE | TRAIT_TEAM,
     COLLECTIVE = CHAIN | TRAIT_COLLECTIVE,
     REDUCTION = COLLECTIVE | TRAIT_REDUCTION,
-    FILES = TRAIT_WRITE | TRAIT_READ | TRAITS_METADATA,
 };
 
 enum { LEAST_MEDIUM = 256, LEAST_LARGE = 64 << 10, LEAST_BULK = 1 << 20 };
@@ -175,7 +174,10 @@ static unsigned traits_of_files(const struct probe_case *probe, bool is_metadata
     bool is_shared = has_nodes && !strstr(variant, "own");
     bool is_handed_over = has_nodes && strstr(variant, "take") &&
                           (strstr(variant, "along") || strstr(variant, "shift"));
-    return (is_shared ? TRAIT_SHARED : 0) | (strstr(variant, "sync_each") ? TRAIT_SYNC_EACH : 0) |
+    bool crowds_cache = !is_metadata && probe->writers > 1 && !has_nodes &&
+                        !g_regex_match_simple("own|sync|direct|collective", variant, 0, 0);
+    return (crowds_cache ? TRAIT_CONTENDED : 0) | (is_shared ? TRAIT_SHARED : 0) |
+           (strstr(variant, "sync_each") ? TRAIT_SYNC_EACH : 0) |
            (!is_metadata     ? traits_of_data(probe, is_shared)
             : is_handed_over ? TRAIT_HANDED_OVER
                              : TRAIT_SMALL_FILES);
@@ -187,15 +189,17 @@ static unsigned traits_of(const struct probe_case *probe)
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++)
         if (g_str_equal(probe->test, tests[i].name))
             traits = tests[i].traits;
-    if (traits & FILES)
+    if (traits & TRAITS_FILES)
         return traits | traits_of_files(probe, traits & TRAITS_METADATA);
     if (traits & TRAIT_MEMORY && probe->writers > 1)
         return traits | TRAIT_CONTENDED;
     if (!(traits & (TRAIT_MESSAGE | TRAIT_RMA)))
         return traits;
+    int members = members_of(probe, traits);
+    bool contends =
+        traits & TRAIT_RMA ? probe->writers > 1 : MIN(members, probe->ranks_per_node) > 2;
     return traits | (strstr(probe->variant, "busy") ? TRAIT_BUSY : 0) |
-           (traits & TRAIT_RMA && probe->writers > 1 ? TRAIT_CONTENDED : 0) | size_of(probe) |
-           places_of(probe, members_of(probe, traits));
+           (contends ? TRAIT_CONTENDED : 0) | size_of(probe) | places_of(probe, members);
 }
 
 bool rows_moves_nothing(const struct probe_case *probe)
@@ -224,12 +228,12 @@ static char *name_of(const struct probe_case *probe, unsigned traits, double sca
         g_string_append_printf(name, " %d x", probe->count);
     g_string_append_printf(
         name, " %s", traits & TRAIT_CORE ? "a round" : units_format(probe->bytes, UNIT_SIZE).text);
-    if (traits & FILES)
+    if (traits & TRAITS_FILES)
         append_count(name, "by", probe->writers, "writer");
+    else if (members || traits & TRAIT_CONTENDED)
+        append_count(name, "by", members ? members : probe->writers, "rank");
     if (probe->stripes)
         append_count(name, "on", probe->stripes, "stripe");
-    if (members || traits & TRAIT_CONTENDED)
-        append_count(name, "by", members ? members : probe->writers, "rank");
     if (members)
         append_count(name, "on", (members - 1) / probe->ranks_per_node + 1, "node");
     else if (traits & (TRAIT_WITHIN_NODE | TRAIT_BETWEEN_NODES))
@@ -251,7 +255,7 @@ static char **probe_words(const struct probe_case *probe, unsigned traits, char 
     g_autofree char *per_node = g_strdup_printf("%d", probe->ranks_per_node);
     /* Buffers may not fit in this machine. Only a list of this many requests must not be folded. */
     enum { MANY_REQUESTS = 1 << 17 };
-    bool folds = traits & TRAIT_TEAM || probe->count < MANY_REQUESTS;
+    bool folds = traits & (TRAIT_TEAM | TRAIT_CORE) || probe->count < MANY_REQUESTS;
     char **folding = folds ? WORDS("--set", "memory.fold_threshold=1MiB") : NULL;
     return WORDS_JOIN(
         WORDS("run", "-n", ranks, "--ranks-per-node", per_node), options, folding,
@@ -277,7 +281,7 @@ bool rows_add_probe(struct rows *rows, const struct row *row, char **options,
     /* A file test has a run to itself, where no other has left dirty data behind. The phases of
      * one set of small files are one test. */
     const char *group = added.traits & TRAITS_METADATA ? strchr(text, ',')
-                        : added.traits & FILES         ? text
+                        : added.traits & TRAITS_FILES  ? text
                                                        : "";
     added.run = find_run(rows, words, group, where);
     g_array_index(rows->runs, struct run, added.run).traits |= added.traits;

@@ -30,6 +30,15 @@ static bool has_caches(const struct machine *machine)
     return knob_given(machine->platform, "node.cache_size");
 }
 
+static bool is_exercised(const struct rows *rows, unsigned traits);
+
+/* Only beside one-sided copies, which pin nothing, does the kernel's time differ from the copy's.
+ */
+static bool copies_both_ways(const struct machine *machine)
+{
+    return is_exercised(machine->rows, NEAR_RMA | TRAIT_LARGE);
+}
+
 static bool has_locks(const struct machine *machine)
 {
     return machine->filesystem->type->locking != LOCKING_NONE;
@@ -87,7 +96,7 @@ static const struct {
     {"node.cross_socket_latency", TRAIT_FAR_CORE, NULL},
     {"node.copy_bandwidth", TRAIT_WITHIN_NODE, NULL},
     {"node.cache_bandwidth", TRAIT_WITHIN_NODE, has_caches},
-    {"node.shared_cache_bandwidth", BUSY_NODE | TRAIT_MEDIUM, has_caches},
+    {"node.shared_cache_bandwidth", BUSY_NODE | TRAIT_CONTENDED | TRAIT_MEDIUM, has_caches},
     {"node.memory_bandwidth", BUSY_NODE | TRAIT_LARGE, NULL},
     {"network.send_overhead", FAR_MESSAGE, NULL},
     {"network.receive_overhead", FAR_MESSAGE, NULL},
@@ -97,6 +106,8 @@ static const struct {
     {"p2p.node_overhead", NEAR_MESSAGE, NULL},
     {"p2p.node_buffer_bandwidth", NEAR_MESSAGE | TRAIT_MEDIUM, NULL},
     {"p2p.node_handshake_time", NEAR_MESSAGE | TRAIT_LARGE, NULL},
+    {"p2p.pin_time", NEAR_MESSAGE | TRAIT_LARGE, copies_both_ways},
+    {"coll.call_time", TRAIT_COLLECTIVE, NULL},
     {"coll.reduce_bandwidth", TRAIT_REDUCTION, NULL},
     {"rma.overhead", FAR_RMA, NULL},
     {"rma.completion_time", FAR_RMA, NULL},
@@ -116,6 +127,7 @@ static const struct {
     {"rma.segment_overhead", TRAIT_WINDOW, NULL},
     {"fs.target_bandwidth", BULK_WRITE, NULL},
     {"fs.process_bandwidth", BULK_WRITE, NULL},
+    {"fs.file_bandwidth", BULK_WRITE | TRAIT_CONTENDED, NULL},
     {"fs.target_read_bandwidth", TRAIT_READ | TRAIT_BULK, NULL},
     {"fs.target_latency", TRAIT_DIRECT, NULL},
     {"fs.target_latency", MIXED_WRITE | TRAIT_SMALL_CALLS, sends_each_record},

@@ -6,6 +6,10 @@ enum phase { CREATE, STAT, REOPEN, REMOVE, PHASES };
 static const struct test metadata_tests[] = {
     {.name = "create"}, {.name = "stat"}, {.name = "reopen"}, {.name = "remove"}, {.name = NULL}};
 
+/* Farside has this. A simulated probe says what it does to a file, in place of doing it. */
+__attribute__((weak)) void farside_spend_phase(const char *phase, const char *name, int size,
+                                               int bytes_read, int syncs);
+
 /* These return 0 if all went well. */
 static int create_file(const struct trial *trial, const char *path)
 {
@@ -58,7 +62,10 @@ static double time_phase(const struct trial *trial, struct writers writers, enum
     double begin = MPI_Wtime();
     for (int i = 0; i < trial->count; i++) {
         snprintf(path, LINE, "%s/farside-probe.d/%d%c%d", job.folder, owner, own ? '/' : '.', i);
-        if (operations[phase](trial, path))
+        if (job.quick && farside_spend_phase)
+            farside_spend_phase(metadata_tests[phase].name, path, trial->bytes,
+                                trial_amount(trial, "take"), trial_has(trial, "sync_each"));
+        else if (operations[phase](trial, path))
             job_fail("failed on", path);
     }
     if (trial_has(trial, "sync") || (phase == CREATE && trial_has(trial, "existing")))

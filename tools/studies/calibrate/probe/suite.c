@@ -21,6 +21,7 @@ static void run_pair_suite(int peer)
         run_pair("get", "allocate", peer, bytes, 1);
         run_pair("accumulate", "allocate", peer, bytes, 1);
     }
+    run_pair("accumulate", "allocate", peer, 8, 64);
     run_pair("put", "create", peer, 8, 1);
     run_pair("put", "create", peer, 256 * KIB, 1);
     for (int i = 0; i < LENGTH(windows); i++) {
@@ -64,6 +65,9 @@ static void run_crowd_suites(void)
     if (job.ranks_per_node > 1 && job.size > job.ranks_per_node)
         run_team_suite(job.ranks_per_node);
     run_team_suite(job.size);
+    int crowd = job.ranks_per_node, beyond_caches = 64 * MIB / crowd;
+    if (crowd > 1 && beyond_caches > 2 * MIB)
+        trial_run(&(struct trial){"sendrecv", "plain", 0, crowd, 0, beyond_caches, 3, 0});
     if (job.ranks_per_node > 2)
         run_contention_suite(job.ranks_per_node - 1);
     if (job.ranks_per_node > 1 && job.size > job.ranks_per_node + 1)
@@ -89,6 +93,8 @@ static void run_file_suite(void)
                 &(struct trial){"write", "shared+sync", 0, writers[i], stripes, MIB, count, 1});
     }
     trial_run(&(struct trial){"write", "own", 0, 1, 1, MIB, 16, 1});
+    if (nodes == 1)
+        trial_run(&(struct trial){"write", "shared", 0, job.size, 16, MIB, 16, 1});
     trial_run(&(struct trial){"write", "own", 0, job.size, 1, 4 * KIB, 1, 1});
     trial_run(&(struct trial){"write", "shared+collective", 0, job.size, 4, 256 * KIB, 1, 16});
     trial_run(&(struct trial){"read", "own+sync+shift", 0, nodes, 1, MIB, 32, 1});
@@ -153,8 +159,10 @@ static void run_core_suite(void)
 void suite_run(int files)
 {
     run_core_suite();
-    if (job.ranks_per_node > 1)
+    if (job.ranks_per_node > 1) {
         run_pair_suite(1);
+        run_pair("pingpong", "plain", 1, 32 * MIB, 1); /* which no cache holds */
+    }
     run_far_core_suite();
     if (job.size > job.ranks_per_node)
         run_pair_suite(job.size - 1);
