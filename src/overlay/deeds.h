@@ -60,7 +60,7 @@ enum deed_kind {
     DEED_PAUSE,   /* its reads of the clock have taken the time `amount` */
     DEED_ALARM,   /* its next timer or timeout is due at the time `amount`; a request sets it off */
     DEED_OUTSIDE, /* `detail` says whether it now waits for something that comes in real time */
-    DEED_COMPUTE, /* nanoseconds: `amount` in user mode, and `offset` in all */
+    DEED_COMPUTE, /* nanoseconds: `amount` as if unwatched, and `offset` in all */
     DEED_BIRTH,   /* of the process `detail` */
     DEED_REAP,    /* likewise */
     DEED_EXIT,    /* it is about to end */

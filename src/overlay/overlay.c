@@ -132,6 +132,13 @@ void overlay_take_journal(int fd)
     ask(OVERLAY_RESTART, GINT_TO_POINTER(fd), NULL);
 }
 
+void overlay_excuse(bool is_excused)
+{
+    int error = errno;
+    ask(OVERLAY_EXCUSE, GINT_TO_POINTER(is_excused), NULL);
+    errno = error;
+}
+
 void overlay_leave_script(void)
 {
     ask(OVERLAY_LET_GO, NULL, NULL);

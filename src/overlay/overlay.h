@@ -76,6 +76,9 @@ int64_t overlay_advance_script(int64_t until);
  * gets what journal.h describes, and stays empty if nothing is known. */
 void overlay_take_journal(int fd);
 
+/* Says whether what a command of a watched script computes from now on is Farside's doing. */
+void overlay_excuse(bool is_excused);
+
 /* Takes this process out of a watched script, so that it may trace its children. */
 void overlay_leave_script(void);
 

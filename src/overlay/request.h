@@ -23,6 +23,7 @@ enum overlay_request {
     /* From a process of a watched script, in a view or not: */
     OVERLAY_ADVANCE, /* struct overlay_advance */
     OVERLAY_LET_GO,
+    OVERLAY_EXCUSE,  /* a bool */
     OVERLAY_RESTART, /* a descriptor, which gets the records of journal.h */
 };
 

@@ -155,6 +155,15 @@ static bool may_be_debugger(void)
                   sizeof name) != NULL;
 }
 
+static void (*unload)(void);
+
+/* Most of the libraries that have destructors are this one's. */
+static void unload_for_free(void)
+{
+    overlay_excuse(true);
+    unload();
+}
+
 INTERPOSE int start_main(main_function *main, int argc, char **argv, void (*old_init)(void),
                          void (*fini)(void), void (*loader_fini)(void),
                          void *stack_end) __asm__("__libc_start_main");
@@ -162,6 +171,7 @@ INTERPOSE int start_main(main_function *main, int argc, char **argv, void (*old_
 int start_main(main_function *main, int argc, char **argv, void (*old_init)(void),
                void (*fini)(void), void (*loader_fini)(void), void *stack_end)
 {
+    overlay_excuse(true);
     __typeof__(start_main) *real = dlsym(RTLD_NEXT, "__libc_start_main");
     check_program();
     program_main = main;
@@ -172,5 +182,7 @@ int start_main(main_function *main, int argc, char **argv, void (*old_init)(void
     if (may_be_debugger())
         overlay_leave_script();
     errno = error;
-    return real(main, argc, argv, old_init, fini, loader_fini, stack_end);
+    unload = loader_fini;
+    overlay_excuse(false);
+    return real(main, argc, argv, old_init, fini, unload ? unload_for_free : NULL, stack_end);
 }

@@ -99,17 +99,17 @@ class Beside(harness.Case):
         run = self.assert_takes(5, "kill", "while :; do :; done", 5)
         self.assertIn("has only computed", run.stderr)
 
-    def test_more_than_the_host_may_hold_take_the_same_time(self):
+    def test_more_than_the_host_may_hold_end_the_run(self):
         if os.getuid() != 0:
             self.skipTest("only root may pass a limit that is this low")
-        words = [harness.command("farside"), "run", "-n", 12, "--set", "compute.mode=off",
-                 *harness.set_options(SLOW), harness.program("posix_beside"), "wait",
-                 "echo $$ >>ids; for id in $(cat ids); do kill -0 $id 2>&- && echo >>alive$0; "
-                 f"done; {WRITE} bs=25000", 0]
-        run = self.execute("prlimit", "--nproc=8", *words)
-        self.assert_close(max(map(float, run.stdout.split()[1::2])), 1.2, 0.01)
-        self.assertIn("over 2 child processes", run.stderr)
-        self.assertLessEqual(len((self.folder / "alive11").read_text()), 3)
+
+        def run(ranks, **how):
+            return self.execute("prlimit", "--nproc=16", harness.command("farside"), "run", "-n",
+                                ranks, "--set", "compute.mode=off", harness.program("posix_beside"),
+                                "wait", "exec sleep 3", 0, **how)
+        self.assert_close(max(map(float, run(8).stdout.split()[1::2])), 3, 0.01)
+        self.assertRegex(run(9, ok=False).stderr,
+                         "over 8 child processes at once.*\n.*rank.time_children=off")
 
     def test_runs_repeat(self):
         traces = set()

@@ -5,6 +5,7 @@ The one target takes 1 s for each 10^6 bytes, and has no cache.
 
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -67,6 +68,18 @@ class Clock(harness.Case):
         used = float(self.last.stdout.split()[2].removeprefix("0m").removesuffix("s"))
         self.assertAlmostEqual(whole["script_seconds"], used, delta=0.05)
         self.assertGreater(used, 0.1)
+
+    def test_short_commands_cost_what_they_do_by_themselves(self):
+        """Watching them takes over ten times as much."""
+        loop = "i=0; while [ $i -lt 200 ]; do /bin/true; i=$((i + 1)); done"
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        self.execute("sh", "-c", loop)
+        alone = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        script = f"{pause(0)}; {loop}; {pause(0)}"
+        charged = self.whole(script, "--set", "compute.mode=measured")["script_seconds"]
+        self.assertGreater(charged, alone / 4)
+        self.assertLess(charged, alone * 6)
+        self.assertLess(self.whole(script)["script_seconds"], alone / 4)
 
     def test_overlap_does_not_depend_on_real_time(self):
         for shell in "sh", "bash":

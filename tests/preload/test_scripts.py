@@ -59,11 +59,13 @@ class Scripts(harness.Case):
         whole = run.summary
         one, other, last = (part["predicted_seconds"] for part in whole["programs"])
         starts = [job["start_seconds"] for job in whole["jobs"]]
-        self.assert_close(starts[2], max(starts[0] + one, starts[1] + other), 1e-9)
-        self.assertLess(max(starts[:2]), 1e-3)
+        between = starts[2] - max(starts[0] + one, starts[1] + other)
+        self.assertTrue(0 <= between <= whole["script_seconds"], between)
+        self.assertLess(max(starts[:2]), 0.5)
         self.assertGreater(min(one, other), 0)
-        for total in whole["predicted_seconds"], sum(whole["time_split_seconds"].values()):
-            self.assert_close(total, starts[2] + last, 1e-9)
+        after = whole["predicted_seconds"] - starts[2] - last
+        self.assertTrue(-1e-9 <= after <= whole["script_seconds"], after)
+        self.assert_close(sum(whole["time_split_seconds"].values()), whole["predicted_seconds"])
 
     def test_every_program_keeps_its_outputs(self):
         outputs = ["--trace", "t", "--report", "r.html", "--accesses", "a.csv"]

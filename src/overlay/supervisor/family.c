@@ -5,8 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+enum { MOST_OWED_NS = 1000000 };
 
 static GList *families;
 static GQueue orphans;
@@ -99,15 +100,10 @@ void family_add_computing(const struct tracee_process *process)
         family_remark(process, (struct deed){DEED_PAUSE, .amount = relative->lead});
     relative->lead = 0;
     family_remark(process, (struct deed){DEED_COMPUTE, .offset = relative->unlogged.all,
-                                         .amount = relative->unlogged.user});
-    relative->unlogged = (struct processor_time){0};
+                                         .amount = MAX(relative->unlogged.own, 0)});
+    /* The cost of stops is an estimate, whose errors cancel only if those below 0 are kept. */
+    relative->unlogged = (struct effort){.own = CLAMP(relative->unlogged.own, -MOST_OWED_NS, 0)};
     relative->has_news = true;
-}
-
-void family_forget_computing(const struct tracee_process *process)
-{
-    if (process->relative)
-        process->relative->unlogged = (struct processor_time){0};
 }
 
 void family_add(const struct tracee_process *process, struct deed deed, const char *path,
@@ -115,6 +111,8 @@ void family_add(const struct tracee_process *process, struct deed deed, const ch
 {
     family_add_computing(process);
     process->relative->clock_reads = 0;
+    if (path)
+        process->relative->in_call = 0;
     deed.process = process->id;
     log_deed(process->relative->brood, deed, path, new_path);
 }
@@ -153,32 +151,12 @@ void family_note_birth(struct tracee_process *process, const struct tracee_proce
 void family_note_exec(const struct tracee_process *process)
 {
     if (process->relative)
-        process->relative->blocks_rank = false;
+        process->relative->blocks_rank = process->relative->is_excused = false;
     if (family_scripts(process) && !process->relative->restarts) {
         process->relative->began = -1;
         process->relative->chronicle = chronicle_new(process->id, process->relative->chronicle);
         family_add_computing(process);
     }
-}
-
-static int64_t nanoseconds_of(struct timeval time)
-{
-    return (time.tv_sec * G_USEC_PER_SEC + time.tv_usec) * 1000;
-}
-
-/* In a wait the kernel adds the time of the child, which has its own account. */
-void family_note_usage(const struct tracee *tracee, const struct rusage *used)
-{
-    struct relative *relative = tracee->process->relative;
-    if (!relative)
-        return;
-    int64_t user = nanoseconds_of(used->ru_utime), all = user + nanoseconds_of(used->ru_stime);
-    uint64_t call = tracee->given.orig_rax;
-    if (!tracee->intent.under_way || (call != SYS_wait4 && call != SYS_waitid)) {
-        relative->unlogged.user += MAX(user - relative->used.user, 0);
-        relative->unlogged.all += MAX(all - relative->used.all, 0);
-    }
-    relative->used = (struct processor_time){user, all};
 }
 
 void family_end(struct family *family)

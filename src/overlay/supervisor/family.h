@@ -6,7 +6,6 @@
 #include "overlay/supervisor/tracee.h"
 
 #include <signal.h>
-#include <sys/resource.h>
 
 struct brood {
     GQueue members; /* as struct tracee_process */
@@ -36,7 +35,11 @@ struct relative {
     bool blocks_rank; /* until it runs a program, so it cannot be held */
     struct processor_time {
         int64_t user, all;
-    } used, unlogged;
+    } used;
+    struct effort {
+        int64_t own, all; /* as effort.h has it, and as the kernel does */
+    } unlogged;
+    int64_t in_call; /* the part of its own that is void if the present call is one on a file */
     struct slice {
         int64_t asked, began; /* its processor time when first seen running, for that request */
     } slice;
@@ -52,8 +55,9 @@ struct relative {
     } reported;
 
     /* In a script: */
-    int64_t began; /* when it ran its program, or -1 until it is next released */
-    bool restarts; /* that program, so it has begun already */
+    int64_t began;   /* when it ran its program, or -1 until it is next released */
+    bool is_excused; /* what it computes is for our library */
+    bool restarts;   /* that program, so it has begun already */
     struct chronicle *chronicle;
     struct stand_in {
         bool is_one;
@@ -85,9 +89,6 @@ struct brood *family_brood(struct family *family, int number);
 void family_note_birth(struct tracee_process *process, const struct tracee_process *parent);
 void family_note_exec(const struct tracee_process *process);
 
-/* Call this at each stop, with what the kernel says of the thread's process. */
-void family_note_usage(const struct tracee *tracee, const struct rusage *used);
-
 void family_note_end(struct tracee_process *process, const siginfo_t *how);
 
 /* The process has come back from a wait for children. */
@@ -109,7 +110,6 @@ bool family_shares_stream(const struct tracee_process *process, const struct sta
 void family_add(const struct tracee_process *process, struct deed deed, const char *path,
                 const char *new_path);
 void family_add_computing(const struct tracee_process *process);
-void family_forget_computing(const struct tracee_process *process);
 
 /* Logs what is no reason to hold the process. */
 void family_remark(const struct tracee_process *process, struct deed deed);

@@ -9,3 +9,7 @@ void loading_begin(struct tracee *tracee);
 
 /* Call this for a SIGTRAP. Returns whether it was that breakpoint's, and the program can go on. */
 bool loading_end(struct tracee *tracee);
+
+/* The nanoseconds that it takes to start, load and end the thread's program without Farside's
+ * library. That is measured once for each, by a loader that only lists what it loads. */
+int64_t loading_cost(const struct tracee *tracee);

@@ -3,6 +3,7 @@
  * only watches the thread's children; their filters need it to the last. overlay.c starts it. */
 #include "overlay/supervisor/calls.h"
 #include "overlay/supervisor/clocks.h"
+#include "overlay/supervisor/effort.h"
 #include "overlay/supervisor/family.h"
 #include "overlay/supervisor/loading.h"
 #include "overlay/supervisor/pace.h"
@@ -124,6 +125,7 @@ static bool on_syscall_stop(struct tracee *tracee)
             script_call_ends(tracee, result);
         if (is_watched)
             witness_call_ends(tracee, result);
+        effort_end_call(tracee);
         tracee->intent.under_way = false;
     }
     return false;
@@ -168,7 +170,7 @@ static void on_stop(struct tracee *tracee, int status)
         return;
     }
     if (!event && signal_number == SIGTRAP && loading_end(tracee)) {
-        family_forget_computing(tracee->process);
+        effort_end_loading(tracee);
         resume(tracee, 0);
         return;
     }
@@ -207,7 +209,7 @@ static bool serve_next(void)
     }
     struct tracee *tracee = tracee_find(next.si_pid);
     if (tracee)
-        family_note_usage(tracee, &used);
+        effort_note_stop(tracee, &used);
     if (tracee && next.si_code != CLD_TRAPPED && tracee->id == tracee->process->id)
         on_end(tracee->process, &next);
     int status;

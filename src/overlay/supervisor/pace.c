@@ -51,7 +51,7 @@ bool pace_holds_before_call(struct tracee *tracee)
     if (!may_hold(tracee) || relative->stand_in.is_one)
         return false;
     if (!(relative->family->request.times_computing &&
-          relative->unlogged.user >= NOTABLE_COMPUTING_NS) &&
+          relative->unlogged.own >= NOTABLE_COMPUTING_NS) &&
         !needs_the_time(tracee))
         return false;
     family_add_computing(tracee->process);

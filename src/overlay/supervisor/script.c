@@ -128,6 +128,8 @@ static void serve(struct trap *trap)
         advance(trap->tracee, trap_argument(trap, 2));
     else if (request == OVERLAY_LET_GO)
         leave_family(trap->tracee->process);
+    else if (request == OVERLAY_EXCUSE)
+        trap->tracee->process->relative->is_excused = trap_argument(trap, 2);
     else if (request == OVERLAY_RESTART)
         restart(trap->tracee->process, (int)trap_argument(trap, 2));
 }

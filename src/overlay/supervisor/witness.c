@@ -53,6 +53,9 @@ static const struct trap_row more[] = {
     {.number = SYS_wait4},
     {.number = SYS_waitid},
     {.number = SYS_exit_group},
+    /* These show what a stop costs, and most programs make them only as they start. */
+    {.number = SYS_geteuid},
+    {.number = SYS_rt_sigaction},
     /* These only show what was computed before them. */
     {.number = SYS_clone},
     {.number = SYS_clone3},

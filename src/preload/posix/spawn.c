@@ -42,7 +42,6 @@ static int after_start(int result)
     pipe_owners_show_others();
     rank_forget_computing(); /* a large simulator is slow to fork */
     children_catch_up();
-    children_make_room();
     visit_end(&visit);
     errno = error;
     return result;

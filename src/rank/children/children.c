@@ -13,10 +13,7 @@ enum {
     /* Of processor time with nothing else done, after which a child may be one that never ends. */
     PATIENCE_SECONDS = 3,
     MEASURED_PATIENCE_SECONDS = 20,
-    /* For a script's command, as being traced costs a short one more than its own work does. */
-    FREE_START_NS = 20000000,
-    MOST_LIVING = 4096,
-    MOST_STEPS_AHEAD = 1000,
+    BYTES_OF_CHILD = 1 << 20, /* that it may take of the host's memory */
 };
 
 struct child {
@@ -90,10 +87,8 @@ static void tie_to_cause(struct child *child, struct impulse *cause)
 static void add_step(struct child *child, struct impulse *cause, struct offspring_step step)
 {
     tie_to_cause(child, cause);
-    if (step.burst.flops == 0) {
-        child->free_work = MIN(child->free_work, FREE_START_NS);
-        child->only_computed = 0;
-    }
+    if (step.burst.flops == 0)
+        child->free_work = child->only_computed = 0;
     offspring_add(child->life, step);
 }
 
@@ -106,17 +101,41 @@ static void add_file_calls(struct child *child, struct impulse *cause)
     g_array_set_size(calls, 0);
 }
 
+/* The user's other processes need some too. */
+static int most_living(void)
+{
+    static int most;
+    if (most)
+        return most;
+    struct rlimit processes;
+    getrlimit(RLIMIT_NPROC, &processes);
+    g_autofree char *ids = NULL;
+    if (g_file_get_contents("/proc/sys/kernel/pid_max", &ids, NULL, NULL))
+        processes.rlim_cur = MIN(processes.rlim_cur, strtoul(ids, NULL, 10));
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    return most = (int)MAX(MIN(processes.rlim_cur / 2, memory / BYTES_OF_CHILD), 1);
+}
+
+/* Each has to live until its simulated end, so none can make room for the next. */
+static void check_room(const struct brood *brood)
+{
+    if (!brood->is_script && living >= most_living())
+        message_fatal("%s: the ranks would have over %d child processes at once, which is the most "
+                      "for this machine's memory, process ids and ulimit -u\n  start them from "
+                      "fewer ranks, or leave their time out with --set rank.time_children=off",
+                      site_describe(brood->site), most_living());
+}
+
 static void note_birth(struct brood *brood, struct child *parent, pid_t id, struct impulse *cause)
 {
+    check_room(brood);
     if (parent)
         tie_to_cause(parent, cause);
     struct child *child = g_new(struct child, 1);
-    *child = (struct child){id,
-                            offspring_new(brood->rank, parent ? parent->life->site : brood->site),
-                            .files.calls = g_array_new(FALSE, FALSE, sizeof(struct posix_call)),
-                            .is_ranks_own = !parent,
-                            .follows_cause = true,
-                            .free_work = brood->is_script ? FREE_START_NS : 0};
+    *child =
+        (struct child){id, offspring_new(brood->rank, parent ? parent->life->site : brood->site),
+                       .files.calls = g_array_new(FALSE, FALSE, sizeof(struct posix_call)),
+                       .is_ranks_own = !parent, .follows_cause = true};
     offspring_add(child->life, (struct offspring_step){.call = parent ? follow_to_last_step(parent)
                                                                       : follow_cause(cause)});
     g_ptr_array_add(brood->living, child);
@@ -558,25 +577,6 @@ void children_run_ahead(void)
 {
     if (!children_catch_up())
         release_early(false);
-}
-
-static int most_living(void)
-{
-    struct rlimit processes;
-    getrlimit(RLIMIT_NPROC, &processes);
-    return (int)MIN(processes.rlim_cur / 4, MOST_LIVING);
-}
-
-void children_make_room(void)
-{
-    int most = most_living();
-    if (living <= most)
-        return;
-    message_warn_once("the ranks have over %d child processes at once, so further ones act before "
-                      "their simulated time; a wait for their end still lasts until that",
-                      most);
-    for (int steps = 0; steps < MOST_STEPS_AHEAD && release_early(false); steps++)
-        continue;
 }
 
 pid_t children_youngest(void)

@@ -73,9 +73,6 @@ bool children_resume_set_aside(void);
 /* For a rank that waits for them and cannot block: they go on before their time. */
 void children_run_ahead(void);
 
-/* The same until they end or block, if the host cannot hold more processes. */
-void children_make_room(void);
-
 /* The ids of those that the rank has started and not reaped; the ones that have ended come first.
  * NULL if it never had any. */
 const GQueue *children_unreaped(const struct rank *rank);
