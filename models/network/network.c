@@ -122,7 +122,7 @@ static void fetch_for_passage(const void *arg)
             fetch_line(route->pipes[i]);
 }
 
-const struct prefetch passage_prefetch = {2 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
+const struct prefetch passage_prefetch = {3 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
 
 static bool uses_nic(const struct transfer *transfer)
 {

@@ -7,10 +7,8 @@
 enum {
     BLOCK_EVENTS = 21, /* which fill 1 KiB */
     LONGEST_LINE = 96,
-    /* How many events before its turn each part of an event's prefetch is used. */
-    FIRST_FETCH = 12,
-    SECOND_FETCH = 8,
-    THIRD_FETCH = 4,
+    BATCH = 8,
+    LOOK_AHEAD = 4 * BATCH,
 };
 
 struct queue_block {
@@ -80,6 +78,7 @@ static void dissolve_line(struct event_queue *queue)
         *add_to_bucket(queue, queue->line[i].time) = queue->line[i];
     queue->begin = queue->end = 0;
     queue->horizon = 0;
+    queue->until_fetch = queue->fetched = 0;
 }
 
 struct queued_event *event_queue_add(struct event_queue *queue, sim_time time)
@@ -198,8 +197,7 @@ static inline void fetch_third(const struct queued_event *event)
 
 static void lengthen_line(struct event_queue *queue)
 {
-    int fetched = line_length(queue);
-    while (queue->used_levels && line_length(queue) <= FIRST_FETCH) {
+    while (queue->used_levels && line_length(queue) < LOOK_AHEAD) {
         const struct queue_bucket *bucket = first_bucket(queue);
         if (bucket->first == bucket->last || bucket->latest == queue->base)
             line_up_first_block(queue);
@@ -208,28 +206,32 @@ static void lengthen_line(struct event_queue *queue)
         else
             break;
     }
-    struct queued_event *line = &queue->line[queue->begin];
-    for (int i = fetched; i < MIN(line_length(queue), FIRST_FETCH); i++)
+}
+
+/* A fetch that misses the TLB holds up all that follows it, but for other fetches. So each stage of
+ * a prefetch is done for a batch of events in a row, one batch earlier than the next stage. */
+static void fetch_ahead(struct event_queue *queue)
+{
+    int known = MIN(line_length(queue), queue->fetched);
+    lengthen_line(queue);
+    const struct queued_event *line = &queue->line[queue->begin];
+    int length = MIN(line_length(queue), LOOK_AHEAD);
+    for (int i = known; i < length; i++)
         fetch_first(&line[i]);
-    for (int i = fetched; i < MIN(line_length(queue), SECOND_FETCH); i++)
+    for (int i = MIN(known, 2 * BATCH); i < MIN(length, 3 * BATCH); i++)
         fetch_second(&line[i]);
-    for (int i = fetched; i < MIN(line_length(queue), THIRD_FETCH); i++)
+    for (int i = MIN(known, BATCH); i < MIN(length, 2 * BATCH); i++)
         fetch_third(&line[i]);
+    queue->until_fetch = MIN(length, BATCH);
+    queue->fetched = length - queue->until_fetch;
 }
 
 const struct queued_event *event_queue_take(struct event_queue *queue)
 {
-    if (line_length(queue) <= FIRST_FETCH)
-        lengthen_line(queue);
-    int length = line_length(queue);
-    if (length == 0)
+    if (queue->until_fetch == 0)
+        fetch_ahead(queue);
+    if (line_length(queue) == 0)
         return NULL;
-    struct queued_event *event = &queue->line[queue->begin++];
-    if (length > FIRST_FETCH)
-        fetch_first(event + FIRST_FETCH);
-    if (length > SECOND_FETCH)
-        fetch_second(event + SECOND_FETCH);
-    if (length > THIRD_FETCH)
-        fetch_third(event + THIRD_FETCH);
-    return event;
+    queue->until_fetch--;
+    return &queue->line[queue->begin++];
 }

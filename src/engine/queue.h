@@ -28,6 +28,8 @@ struct event_queue {
     sim_time base;
     sim_time horizon; /* the line has all events before it, and none after it */
     int begin, end;   /* of the line */
+    int until_fetch;  /* events that are taken before more memory is fetched */
+    int fetched;      /* of those that are then left, how many have had their first fetch */
     uint32_t used_levels;
     uint64_t used_digits[QUEUE_LEVELS];
     struct queued_event line[QUEUE_LINE_ROOM];
