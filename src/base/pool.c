@@ -1,20 +1,25 @@
 #include "base/pool.h"
 
+#include "base/message.h"
+
 #include <glib.h>
 #include <sys/mman.h>
 
-enum { SLAB_BYTES = 32 << 10, HUGE_PAGE = 2 << 20 };
+enum { SLAB_BYTES = 32 << 10, HUGE_PAGE = 2 << 20, REGION_BYTES = 16 << 20 };
 
-/* Records are used in no order, so small pages would miss the TLB all the time. */
+/* Records are used in no order, so small pages would miss the TLB all the time. They keep off the
+ * heap, and leave its huge pages to what has no pool. */
 static char *slab_new(size_t size)
 {
     static char *next;
     static size_t left;
     size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     if (size > left) {
-        left = MAX(size, HUGE_PAGE);
-        next = g_aligned_alloc(1, left, HUGE_PAGE);
-        madvise(next, left, MADV_HUGEPAGE);
+        left = MAX(size, REGION_BYTES);
+        next = pool_table(1, left + HUGE_PAGE);
+        if (!next)
+            message_fatal("there is not enough memory for the simulator's records");
+        next += -(uintptr_t)next % HUGE_PAGE;
     }
     next += size;
     left -= size;
