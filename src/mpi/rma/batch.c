@@ -18,8 +18,6 @@ static struct rma_operation *next_message(struct rma_window *window)
     message->needs_lock = batch->kind == RMA_LOCK ? NEEDS_LOCK_OF_ALL : NEEDS_NO_LOCK;
     if (mpi.check && batch->kind == RMA_UNLOCK)
         check_on_unlock(window, message->target, false);
-    if (batch->targets)
-        peers_forget_lock(&window->peers, target);
     return message;
 }
 
@@ -61,7 +59,7 @@ void batch_message_everyone(struct rma_window *window, enum rma_kind kind)
 
 void batch_unlock_peers(struct rma_window *window)
 {
-    const struct peers *peers = &window->peers;
+    struct peers *peers = &window->peers;
     int count = 0;
     for (int i = 0; i < peers->capacity; i++)
         count += peers->slots[i].lock == PEER_LOCKED;
@@ -74,5 +72,7 @@ void batch_unlock_peers(struct rma_window *window)
             place = place == count ? 0 : place;
             targets[place++] = peers->slots[i].key - 1;
         }
+    for (int i = 0; i < count; i++)
+        peers_forget_lock(peers, targets[i]);
     send_batch(window, (struct batch){.targets = targets, .count = count, .kind = RMA_UNLOCK});
 }

@@ -44,10 +44,12 @@ static void fetch_for_resumed(const void *arg)
     }
     if (window->planned)
         fetch_bytes(window->planned, sizeof *window->planned);
-    else if (window->batch.targets)
-        fetch_line(&window->batch.targets[window->batch.sent]);
     fetch_line(window_member(window, window->next_target));
-    if (!window->planned || !window->batch.count)
+    if (window->batch.targets)
+        fetch_line(&window->batch.targets[window->batch.sent]);
+    if (window->batch.count)
+        fetch_line(window_process(window));
+    else
         fetch_line(peers_home(&window->peers, window->next_target));
 }
 
