@@ -59,7 +59,7 @@ enum deed_kind {
     DEED_WAKE,    /* a signal has cut either short */
     DEED_PAUSE,   /* its reads of the clock have taken the time `amount` */
     DEED_ALARM,   /* its next timer or timeout is due at the time `amount`; a request sets it off */
-    DEED_OUTSIDE, /* `detail` says whether it now waits for something that comes in real time */
+    DEED_OUTSIDE, /* `detail` is an enum deed_outside */
     DEED_COMPUTE, /* nanoseconds: `amount` as if unwatched, and `offset` in all */
     DEED_BIRTH,   /* of the process `detail` */
     DEED_REAP,    /* likewise */
@@ -67,6 +67,9 @@ enum deed_kind {
     DEED_END,     /* `detail` and `amount` are the si_code and si_status of its SIGCHLD */
     DEED_HELD,    /* it waits for its release */
 };
+
+/* What a child waits for that comes in real time. */
+enum deed_outside { OUTSIDE_NOTHING, OUTSIDE_SOMETHING, OUTSIDE_NETWORK };
 
 /* Times are in picoseconds. */
 struct deed {

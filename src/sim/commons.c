@@ -1,14 +1,13 @@
 #include "sim/commons.h"
 
-#include "base/child.h"
 #include "base/message.h"
 #include "models/storage/sharing.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <stdio.h>
-#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -22,23 +21,28 @@ static struct memory {
     uint64_t words[RECORD_WORDS];
 } * memory;
 
-char *commons_make(void)
+static bool attach(int id)
 {
-    g_autofree char *path = child_shared_file("farside-commons");
-    return truncate(path, sizeof *memory) == 0 ? g_steal_pointer(&path) : NULL;
+    void *attached = shmat(id, NULL, 0);
+    memory = (intptr_t)attached == -1 ? NULL : attached;
+    return memory;
 }
 
-struct commons *commons_open(const char *path)
+/* Unlike a file, this does not count towards ulimit -f. It goes with the last process that has it.
+ */
+char *commons_make(void)
 {
-    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return NULL;
-    void *mapped = mmap(NULL, sizeof *memory, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    if (mapped == MAP_FAILED)
+    int id = shmget(IPC_PRIVATE, sizeof *memory, SHM_NORESERVE | S_IRUSR | S_IWUSR);
+    bool made = attach(id);
+    shmctl(id, IPC_RMID, NULL);
+    return made ? g_strdup_printf("%d", id) : NULL;
+}
+
+struct commons *commons_open(const char *name)
+{
+    if (name && !memory && !attach((int)strtol(name, NULL, 10)))
         message_fatal("cannot map what the script's programs share: %s", g_strerror(errno));
-    memory = mapped;
-    return &memory->commons;
+    return name ? &memory->commons : NULL;
 }
 
 static size_t words_for(size_t size)

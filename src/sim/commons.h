@@ -34,11 +34,11 @@ struct commons {
     struct seat seats[COMMONS_SEATS];
 };
 
-/* Makes the memory, and returns its path. NULL if the host has no room. */
+/* Makes the memory, and returns its name. NULL if the host has no room. */
 char *commons_make(void);
 
-/* Maps it. NULL if `path` is, or if the launcher has gone. */
-struct commons *commons_open(const char *path);
+/* Maps it. NULL if `name` is. */
+struct commons *commons_open(const char *name);
 
 /* Memory that all find under that name. It begins as zeros. */
 void *commons_find(const char *name, size_t size);

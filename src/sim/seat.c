@@ -11,9 +11,9 @@ static struct commons *commons;
 static struct seat *seat;
 static sim_time origin;
 
-void seat_take(const char *commons_path, sim_time start)
+void seat_take(const char *commons_name, sim_time start)
 {
-    commons = commons_open(commons_path);
+    commons = commons_open(commons_name);
     origin = start;
     for (int i = 0; commons && !seat && i < commons->seats_used; i++)
         if (commons->seats[i].stand_in == syscall(SYS_getpid))

@@ -5,7 +5,7 @@
 
 /* For the stand-in, before it starts the simulation, which begins at `start` on the script's clock.
  * The keeper lends the files at the stand-in's next report. */
-void seat_take(const char *commons_path, sim_time start);
+void seat_take(const char *commons_name, sim_time start);
 
 /* For the stand-in, if it finds that the keeper has gone. */
 void seat_abandon(void);

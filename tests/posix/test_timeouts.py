@@ -111,6 +111,9 @@ class Timeouts(harness.Case):
                 threading.Thread(target=answer_late, daemon=True).start()
                 self.assertLess(run(ask), 30)
                 self.assertIn("answer", self.last.stdout)
+            threading.Thread(target=answer_late, daemon=True).start()
+            self.script(f"{ask} & {PAUSE} 2000; wait")
+            self.assertIn("answer", self.last.stdout)
 
     def test_one_that_outlasts_the_run_goes_on_in_real_time(self):
         self.execute("mkfifo", "reply")

@@ -175,6 +175,18 @@ class Storage(harness.Case):
         self.assertEqual(len({(self.whole(script)["predicted_seconds"], *self.parts)
                               for _ in range(4)}), 1)
 
+    def test_a_program_takes_the_same_in_a_pipeline(self):
+        """Its output is logged when the script's clock is behind its own."""
+        writer = program("open:a", *[f"write:{MB}:1:0:0 time"] * 50)
+        self.whole(f"{writer}; {PAUSE} 0")
+        alone = self.parts[0]
+        self.whole(f"rm a; {writer} | tee log; {PAUSE} 0")
+        self.assertEqual(self.parts[0], alone)
+
+    def test_the_size_of_files_may_be_limited(self):
+        self.execute("prlimit", "--fsize=100000", harness.command("farside"), "run", "sh", "-c",
+                     f"{PAUSE} 1; {PAUSE} 1")
+
     def test_a_program_is_stopped_at_its_simulated_time(self):
         whole = self.whole(f"{PAUSE} 100 & sleep 2; kill $!; wait; {PAUSE} 1")
         self.assertEqual(whole["outcome"], "interrupted")

@@ -22,7 +22,7 @@ struct family {
     char *mounts;
     size_t mounts_size;
     struct stat streams[3];
-    bool reaches_outside; /* it has used the network, or we have let one of it go */
+    bool has_used_network, has_let_one_go;
     bool has_ended;
     int64_t ended; /* in real microseconds */
 };
@@ -51,7 +51,7 @@ struct relative {
     GSList *timers;
     struct {
         sim_time alarm;
-        bool awaits_outside;
+        enum deed_outside outside;
     } reported;
 
     /* In a script: */

@@ -104,14 +104,13 @@ static bool thread_awaits_outside(struct tracee *tracee)
     return number >= 0 && call_awaits_outside(tracee, number, word);
 }
 
-bool outside_is_awaited(const struct tracee_process *process)
+enum deed_outside outside_awaited(const struct tracee_process *process)
 {
-    if (process->relative->family->reaches_outside)
-        return true;
+    const struct family *family = process->relative->family;
     for (const GList *link = process->threads.head; link; link = link->next)
         if (thread_awaits_outside(link->data))
-            return true;
-    return false;
+            return family->has_used_network ? OUTSIDE_NETWORK : OUTSIDE_SOMETHING;
+    return family->has_used_network || family->has_let_one_go ? OUTSIDE_SOMETHING : OUTSIDE_NOTHING;
 }
 
 void outside_note_connect(const struct trap *trap)
@@ -119,5 +118,5 @@ void outside_note_connect(const struct trap *trap)
     sa_family_t kind;
     if (tracee_read(trap->tracee, trap_argument(trap, 1), &kind, sizeof kind) &&
         (kind == AF_INET || kind == AF_INET6))
-        trap->tracee->process->relative->family->reaches_outside = true;
+        trap->tracee->process->relative->family->has_used_network = true;
 }

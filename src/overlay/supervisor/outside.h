@@ -5,7 +5,7 @@
 #include "overlay/supervisor/trap.h"
 
 /* For a process at rest. In doubt it does. */
-bool outside_is_awaited(const struct tracee_process *process);
+enum deed_outside outside_awaited(const struct tracee_process *process);
 
 /* Call this at each connect. After one to the network, a sleep may be meant to spare a server. */
 void outside_note_connect(const struct trap *trap);

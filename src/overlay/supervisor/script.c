@@ -13,7 +13,7 @@ enum { LONGEST_OWN_WAIT_US = 3000000 };
 static void leave_family(struct tracee_process *process)
 {
     chronicle_spoil(process->relative->chronicle, "what a debugger or a privileged program did");
-    process->relative->family->reaches_outside = true;
+    process->relative->family->has_let_one_go = true;
     family_note_end(process, &(siginfo_t){.si_code = CLD_EXITED});
     process->is_let_go = true;
 }

@@ -113,8 +113,9 @@ void time_calls_report(const struct brood *brood)
     bool matters = waits_for_time(brood);
     for (const GList *member = brood->members.head; matters && member; member = member->next) {
         const struct tracee_process *process = member->data;
-        bool *reported = &process->relative->reported.awaits_outside;
-        if (outside_is_awaited(process) != *reported)
-            family_remark(process, (struct deed){DEED_OUTSIDE, .detail = *reported = !*reported});
+        enum deed_outside outside = outside_awaited(process);
+        if (outside != process->relative->reported.outside)
+            family_remark(process, (struct deed){DEED_OUTSIDE, .detail = (int)outside});
+        process->relative->reported.outside = outside;
     }
 }

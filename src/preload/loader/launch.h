@@ -16,7 +16,7 @@
 /* The path of the file that sim/script_layouts.h describes, if the command has an lfs. */
 #define LAUNCH_LAYOUTS "FARSIDE_LAYOUTS"
 
-/* The path of the memory that sim/commons.h describes, if the command is a watched script. */
+/* The name of the memory that sim/commons.h describes, if the command is a watched script. */
 #define LAUNCH_COMMONS "FARSIDE_COMMONS"
 
 /* What mpiexec and srun set for each process that they start. */
