@@ -236,6 +236,8 @@ static char *name_of(const struct probe_case *probe, unsigned traits, double sca
         append_count(name, "on", probe->stripes, "stripe");
     if (members)
         append_count(name, "on", (members - 1) / probe->ranks_per_node + 1, "node");
+    else if (traits & TRAIT_RMA && probe->peer == 0)
+        g_string_append(name, " on rank 0 itself");
     else if (traits & (TRAIT_WITHIN_NODE | TRAIT_BETWEEN_NODES))
         g_string_append(name, traits & TRAIT_WITHIN_NODE ? " within a node" : " between nodes");
     if (traits & TRAIT_FAR_CORE && !(traits & TRAIT_CONTENDED))

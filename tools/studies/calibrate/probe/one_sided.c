@@ -108,11 +108,12 @@ static int post_start(const struct trial *trial)
     return 1;
 }
 
-static void open_window(const struct trial *trial)
+/* Returns its memory. */
+static void *open_window(const struct trial *trial)
 {
     MPI_Aint bytes =
         job.rank == trial->peer || trial_is(trial, "window") ? (MPI_Aint)trial_span(trial) : 0;
-    void *memory;
+    void *memory = data.incoming;
     base = 0;
     if (trial_has(trial, "create")) {
         MPI_Win_create(data.incoming, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
@@ -124,6 +125,7 @@ static void open_window(const struct trial *trial)
     } else {
         MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
     }
+    return memory;
 }
 
 static void close_window(const struct trial *trial)
@@ -166,7 +168,9 @@ static double time_in_window(const struct trial *trial, int (*step)(const struct
     MPI_Group world;
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     MPI_Group_incl(world, 1, &other, &partner);
-    open_window(trial);
+    void *memory = open_window(trial);
+    if (job.rank == trial->peer && !job.quick)
+        memset(memory, 0, trial_span(trial)); /* or gets would read one cached page of zeros */
     if (step == fence)
         MPI_Win_fence(0, window);
     if (locks)
@@ -192,8 +196,9 @@ static double time_one_sided(const struct trial *trial, const struct test *test)
 
 static int is_one_sided_in_range(const struct trial *trial, const struct test *test)
 {
-    int may_contend = (test->step == flushed || test->step == lock) && !trial_has(trial, "busy");
-    return trial->peer > 0 && trial->peer < job.size && (trial->writers < 2 || may_contend);
+    int is_passive = (test->step == flushed || test->step == lock) && !trial_has(trial, "busy");
+    return trial->peer >= !is_passive && trial->peer < job.size &&
+           (trial->writers < 2 || is_passive);
 }
 
 static const struct test one_sided_tests[] = {{"window", make_window, NULL, 0},

@@ -145,13 +145,15 @@ static void run_far_core_suite(void)
     }
 }
 
-/* The sweeps are far larger than any cache. */
+/* The sweeps are far larger than any cache. A get from oneself is a plain copy, in it or beyond. */
 static void run_core_suite(void)
 {
     int crowd = job.ranks_per_node;
     trial_run(&(struct trial){"compute", "plain", 0, 1, 0, 0, 10000000, 0});
     trial_run(&(struct trial){"touch", "plain", 0, 1, 0, 32 * MIB, 1, 0});
     trial_run(&(struct trial){"sweep", "plain", 0, 1, 0, 512 * MIB, 1, 0});
+    run_pair("get", "allocate", 0, 256 * KIB, 1);
+    run_pair("get", "allocate", 0, 32 * MIB, 1);
     if (crowd > 1)
         trial_run(&(struct trial){"sweep", "plain", 0, crowd, 0, (32 + 512 / crowd) * MIB, 1, 0});
 }
