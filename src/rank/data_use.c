@@ -60,6 +60,18 @@ void rank_lose_memory(const void *bytes, size_t size)
         change_holdings(holdings_remove, bytes, size);
 }
 
+/* The limits are glibc's; see M_MMAP_THRESHOLD in mallopt(3). */
+bool rank_maps_block(size_t size, bool is_freed)
+{
+    enum { LEAST_MAPPED = 128 << 10, ALWAYS_MAPPED = 32 << 20 };
+    struct holdings *holdings = rank_current->holdings;
+    if (size < LEAST_MAPPED || !compute_is_measured() || (holdings && size <= holdings->heap_block))
+        return false;
+    if (is_freed && holdings && size < ALWAYS_MAPPED)
+        holdings->heap_block = size;
+    return true;
+}
+
 static void hold_stack(void)
 {
     struct range frames = {(int64_t)__builtin_frame_address(0),

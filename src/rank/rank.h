@@ -154,6 +154,11 @@ double ranks_borrowed_speed(void);
 void rank_gain_memory(const void *bytes, size_t size);
 void rank_lose_memory(const void *bytes, size_t size);
 
+/* Whether the running rank's computing is measured, and a libc of its own would give a block of
+ * this size a mapping to itself. Once one `is_freed`, it would keep the next such blocks in its
+ * heap. */
+bool rank_maps_block(size_t size, bool is_freed);
+
 /* Lets the other ranks run for a moment, as sched_yield does. Blocks. */
 void rank_yield(void);
 

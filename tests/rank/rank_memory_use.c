@@ -1,8 +1,8 @@
 /* Usage: rank_memory_use WAY
  * Each rank has 32 MiB. Between barriers it goes through a quarter of that: it reads, updates, or
  * updates a static array or its stack. Or it leaves its memory alone and computes; computes in
- * pieces between local calls; receives into memory that it has not touched; or locks itself out of
- * a block that it has worked on. */
+ * pieces between local calls; receives into memory that it has not touched; locks itself out of
+ * a block that it has worked on; or fills a temporary one, "large" or "small", in each step. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +71,22 @@ static void lock_out(void)
     }
 }
 
+/* It also gets zeros that it never looks at, but for one. */
+static void use_temporaries(size_t size)
+{
+    for (int step = 0; step < 4; step++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        volatile double *zeros = calloc(10 * PART, sizeof *zeros), *block = malloc(size);
+        for (size_t i = 0; i < size / sizeof *block; i += 4)
+            block[i] = 1;
+        if (zeros[0] != 0 || zeros[PART] != 0 || zeros[10 * PART - 1] != 0)
+            abort();
+        zeros[0] = zeros[PART] = zeros[10 * PART - 1] = 1;
+        free((void *)block);
+        free((void *)zeros);
+    }
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -81,6 +97,8 @@ int main(int argc, char **argv)
         receive_twice(heap, rank);
     else if (strcmp(argv[1], "locked") == 0)
         lock_out();
+    else if (strcmp(argv[1], "large") == 0 || strcmp(argv[1], "small") == 0)
+        use_temporaries(*argv[1] == 'l' ? 40 << 20 : 8 << 20);
     else
         take_steps(argv[1], heap);
     MPI_Barrier(MPI_COMM_WORLD);

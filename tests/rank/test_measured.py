@@ -43,6 +43,13 @@ class Measured(harness.Case):
         self.assert_close(sum(record["pages"] for record in self.records("receive")),
                           8 * MIB / PAGE, 0.02)
 
+    def test_a_freed_block_loses_its_pages_where_glibc_would_unmap_it(self):
+        """From 32 MiB it always does. A smaller one is mapped once, and then lies in the heap."""
+        large, small = (sum(record["pages"] for record in self.records(way))
+                        for way in ("large", "small"))
+        self.assert_close(large, 4 * 40 * MIB / PAGE, 0.02)
+        self.assertLess(small, 2.1 * 8 * MIB / PAGE)
+
     def test_local_calls_do_not_end_a_stretch(self):
         steps = [record for record in self.records("pieces") if record["time"] > 20e6]
         self.assertIn(len(steps), range(12, 16))

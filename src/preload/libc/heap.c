@@ -1,11 +1,13 @@
 #include "preload/libc/heap.h"
 
+#include "base/range.h"
+
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
 /* As in libc's heap, a block follows a word with its size and that word's, and three flags. */
-enum { ALIGNMENT = 16, FLAGS = 7, IS_MAPPED = 2, SPARE_STEP = 16 << 20 };
+enum { ALIGNMENT = 16, FLAGS = 7, IS_MAPPED = 2, SPARE_STEP = 16 << 20, PAGE = 4096 };
 
 bool heap_is_abandoned;
 
@@ -42,6 +44,32 @@ size_t heap_block_size(const void *pointer)
 {
     size_t header = ((const size_t *)pointer)[-1];
     return (header & ~(size_t)FLAGS) - (header & IS_MAPPED ? 2 : 1) * sizeof header;
+}
+
+/* Returns the part of the block, from its start, that now reads as zeros. */
+static struct range drop_pages(char *block)
+{
+    int64_t start = (int64_t)block, end = start + (int64_t)heap_block_size(block);
+    struct range pages = {(start + PAGE - 1) / PAGE * PAGE - start, end / PAGE * PAGE - start};
+    bool dropped = !range_is_empty(pages) &&
+                   madvise(block + pages.begin, (size_t)range_length(pages), MADV_DONTNEED) == 0;
+    return dropped ? pages : (struct range){0};
+}
+
+void heap_drop_pages(void *pointer)
+{
+    drop_pages(pointer);
+}
+
+void *heap_fresh_block(size_t size)
+{
+    char *block = heap_malloc(size);
+    if (!block)
+        return NULL;
+    struct range zeros = drop_pages(block);
+    memset(block, 0, (size_t)zeros.begin);
+    memset(block + zeros.end, 0, heap_block_size(block) - (size_t)zeros.end);
+    return block;
 }
 
 void *heap_spare_copy(const void *pointer, size_t size)

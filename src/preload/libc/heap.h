@@ -20,6 +20,12 @@ void *heap_spare_block(size_t alignment, size_t size);
 /* The usable bytes of a block of either heap. */
 size_t heap_block_size(const void *pointer);
 
+/* Gives a block's whole pages back to the host, as libc does for one that it has mapped. */
+void heap_drop_pages(void *pointer);
+
+/* As heap_calloc, but its pages are untouched, as those of a new mapping are. */
+void *heap_fresh_block(size_t size);
+
 void *heap_spare_copy(const void *pointer, size_t size);
 
 static inline void *heap_malloc(size_t size)

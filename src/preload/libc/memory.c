@@ -76,14 +76,25 @@ INTERPOSE void *calloc(size_t count, size_t size)
     size_t total;
     if (!g_size_checked_mul(&total, count, size))
         total = SIZE_MAX;
-    return noted(FOLDS(total) ? fold_allocate(total) : heap_calloc(total), total);
+    if (FOLDS(total))
+        return noted(fold_allocate(total), total);
+    bool is_fresh = called_by_program() && rank_maps_block(total, false);
+    return noted(is_fresh ? heap_fresh_block(total) : heap_calloc(total), total);
+}
+
+/* The heap that ranks share keeps its pages, and would spare the program their next first touch. */
+static void release(void *pointer)
+{
+    if (pointer && called_by_program() && rank_maps_block(heap_block_size(pointer), true))
+        heap_drop_pages(pointer);
+    heap_free(pointer);
 }
 
 INTERPOSE void free(void *pointer)
 {
     forget(pointer);
     if (!fold_free(pointer))
-        heap_free(pointer);
+        release(pointer);
 }
 
 INTERPOSE size_t malloc_usable_size(void *pointer)

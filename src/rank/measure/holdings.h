@@ -12,9 +12,10 @@ enum { HOLDINGS_LEAST_BLOCK = 4096 };
 
 /* All zeros is empty. */
 struct holdings {
-    struct range run; /* of the latest short blocks */
-    GArray *ranges;   /* in order, and apart */
-    int64_t bytes;    /* in those */
+    struct range run;  /* of the latest short blocks */
+    GArray *ranges;    /* in order, and apart */
+    int64_t bytes;     /* in those */
+    size_t heap_block; /* the longest that a libc of the rank's own would no longer map by itself */
 };
 
 void holdings_add(struct holdings *holdings, struct range block);
