@@ -135,7 +135,8 @@ class Children(harness.Case):
                 self.assert_close(float(row["io_seconds"]), 4 * MIB / bandwidth, 0.03)
 
     def test_a_child_that_finds_the_host_full(self):
-        background = f"({WRITE}; echo >done) & until [ -e done ]; do :; done"
+        """The loop outlasts the run, so it also ends when the test's folder has gone."""
+        background = f"({WRITE}; echo >done) & until [ -e done -o ! -e big ]; do :; done"
         for command in WRITE, "cp big copy", background:
             run = self.child(f"ulimit -f 1000; {command}", ok=False)
             self.assertEqual(run.summary["outcome"], "failed")
