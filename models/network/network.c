@@ -124,6 +124,24 @@ static void fetch_for_passage(const void *arg)
 
 const struct prefetch passage_prefetch = {3 * (size_t)CACHE_LINE, fetch_for_passage, NULL};
 
+static void fetch_for_arrival(const void *arg)
+{
+    const struct passage *passage = arg;
+    if (passage->details)
+        fetch_bytes(passage->details, sizeof *passage->details);
+    fetch_bytes(passage->arrived.arg, passage->prefetch ? passage->prefetch->bytes : CACHE_LINE);
+}
+
+static void fetch_further_for_arrival(const void *arg)
+{
+    const struct passage *passage = arg;
+    if (passage->prefetch && passage->prefetch->fetch)
+        passage->prefetch->fetch(passage->arrived.arg);
+}
+
+const struct prefetch arrival_prefetch = {sizeof(struct passage), fetch_for_arrival,
+                                          fetch_further_for_arrival};
+
 static bool uses_nic(const struct transfer *transfer)
 {
     return transfer->from.host != transfer->to.host || transfer->through_nic;
@@ -236,8 +254,7 @@ void passage_send(const struct transfer *transfer, const struct route_ends *ends
     passage->prefetch = transfer->prefetch;
     passage->traffic = transfer->traffic;
     passage->next_pipe = 0;
-    bool plain = transfer->traffic == TRAFFIC_RMA && passage->is_small && !transfer->sent.run &&
-                 !network.flow;
+    bool plain = passage->is_small && !transfer->sent.run && !network.flow;
     passage->details = plain && !transfer_event_wanted() ? NULL : details_of(transfer, is_stripe);
 
     sim_time turn = engine.now;
@@ -284,9 +301,11 @@ void passage_free(struct passage *passage)
 void passage_arrive(void *arg)
 {
     struct passage *passage = arg;
-    passage->details->report.end = engine.now;
-    if (!passage->details->is_stripe && passage->traffic != TRAFFIC_COMPUTING)
-        transfer_event_emit(&passage->details->report);
+    struct passage_details *all = passage->details;
+    if (all && !all->is_stripe && passage->traffic != TRAFFIC_COMPUTING) {
+        all->report.end = engine.now;
+        transfer_event_emit(&all->report);
+    }
     network.arrivals_besides_rma += passage->traffic != TRAFFIC_RMA;
     struct callback arrived = passage->arrived;
     passage_free(passage);

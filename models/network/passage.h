@@ -13,7 +13,7 @@ struct passage {
     const struct route *route;
     struct callback arrived;
     const struct prefetch *prefetch;
-    struct passage_details *details; /* NULL for small RMA of which only the arrival matters */
+    struct passage_details *details; /* NULL if it is small, and only its arrival matters */
     sim_time latency;
     double bytes;    /* what it takes of each pipe: with its envelope, over the bandwidth factor */
     sim_time finish; /* the model's own, as is the next */
@@ -35,7 +35,8 @@ struct passage_details {
     struct engine_mark mark;
 };
 
-extern const struct prefetch passage_prefetch;
+/* For the events on its way, and for passage_arrive. */
+extern const struct prefetch passage_prefetch, arrival_prefetch;
 
 static inline struct route *passage_own_route(const struct passage *passage)
 {

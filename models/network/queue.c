@@ -143,7 +143,7 @@ static bool move_head(struct passage *passage)
 {
     if (passage->is_steered && !cross_switches(passage))
         return false;
-    const struct passage_details *details = passage->details;
+    bool is_noted = passage->details || passage->traffic != TRAFFIC_RMA;
     sim_time turn = engine.now;
     do {
         if (turn > engine.now) {
@@ -153,9 +153,9 @@ static bool move_head(struct passage *passage)
         turn = take_turn(passage);
     } while (passage->next_pipe < passage->route->pipe_count);
     after_turn(passage, turn, passage->latency,
-               details ? CALLBACK(passage_arrive, passage) : passage->arrived);
-    engine_expect(details ? &passage_prefetch : passage->prefetch);
-    return !details;
+               is_noted ? CALLBACK(passage_arrive, passage) : passage->arrived);
+    engine_expect(is_noted ? &arrival_prefetch : passage->prefetch);
+    return !is_noted;
 }
 
 static void move_message(void *arg)
@@ -199,7 +199,7 @@ static void end_chunk(void *arg)
     struct callback sent = details->sent;
     engine_after(passage->latency + (passage->is_steered ? adaptive_detour(passage) : 0),
                  passage_cause(passage, CAUSE_LATENCY), CALLBACK(passage_arrive, passage));
-    engine_expect(&passage_prefetch);
+    engine_expect(&arrival_prefetch);
     callback_run(sent);
 }
 
