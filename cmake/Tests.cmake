@@ -41,13 +41,27 @@ function(farside_mpi_programs)
   endforeach()
 endfunction()
 
+function(farside_script_test name file isolation)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} -v)
+  set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support FARSIDE_BUILD=${PROJECT_BINARY_DIR}
+                  FARSIDE_TEST_ISOLATION=${isolation})
+  set_tests_properties(${name} PROPERTIES LABELS script TIMEOUT 600 SKIP_RETURN_CODE 77
+                       ENVIRONMENT "${environment}")
+endfunction()
+
+# These run twice: with fibers, and as NAME.processes. The others leave it to rank.isolation=auto.
+set(FARSIDE_TESTS_OF_BOTH_ISOLATIONS
+    "^(mpi|check)\\.|^libraries\\.(hdf5|armci)$|^posix\\.(posix|ways|notices)$|^preload\\.process$")
+
 # farside_script_tests(FILES...): Python unittest files that use the commands as a user does.
 function(farside_script_tests)
   foreach(file IN LISTS ARGN)
     farside_test_name(name ${file})
-    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} -v)
-    set_tests_properties(${name} PROPERTIES LABELS script TIMEOUT 600
-      SKIP_RETURN_CODE 77
-      ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;FARSIDE_BUILD=${PROJECT_BINARY_DIR}")
+    if(name MATCHES ${FARSIDE_TESTS_OF_BOTH_ISOLATIONS})
+      farside_script_test(${name} ${file} fiber)
+      farside_script_test(${name}.processes ${file} process)
+    else()
+      farside_script_test(${name} ${file} "")
+    endif()
   endforeach()
 endfunction()

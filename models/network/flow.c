@@ -1,4 +1,5 @@
 /* The flow model: SimGrid's solver shares the links, on a clock that moves with the engine's. */
+#include "base/home.h"
 #include "models/network/passage.h"
 #include "platform/simgrid.h"
 
@@ -18,6 +19,7 @@ static sim_time advance(sim_time limit)
         return engine.now;
     if (flow.under_way == 0)
         return limit;
+    home_move(PROCESS_HOME);
     double waited;
     flow.done = flow.api->flow_wait(limit == TIME_NEVER ? -1 : time_to_seconds(limit - engine.now),
                                     &waited);
@@ -57,6 +59,7 @@ static void hand_over(struct passage *passage)
         g_array_append_val(flow.hops, hop);
     }
     const struct simgrid_hop *hops = (const struct simgrid_hop *)flow.hops->data;
+    AT_HOME;
     flow.api->flow_start(&(struct simgrid_flow){
         hops, hops + route->pipe_count, route->pipe_count, route->back_count,
         time_to_seconds(route->latency),

@@ -1,5 +1,6 @@
 #include "models/node/kinds.h"
 
+#include "base/home.h"
 #include "base/message.h"
 #include "models/node/node.h"
 #include "platform/overrides.h"
@@ -81,6 +82,7 @@ bool node_kinds_init(const struct platform *platform, const struct settings *set
 
 int node_resource_of(struct place place, const char *name)
 {
+    AT_HOME;
     struct node_kind *kind = node_kinds.of_host[place.host];
     int cores = kind->example->cores, socket = node_home_of(place).socket;
     g_autoptr(GError) error = NULL;

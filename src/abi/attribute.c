@@ -22,7 +22,8 @@ static bool is_predefined(enum handle_kind kind, int keyval)
 static int *environment_attribute(int keyval)
 {
     static int largest_tag = ARGUMENT_LARGEST_TAG, host = MPI_PROC_NULL, io = MPI_ANY_SOURCE;
-    static int clocks_agree = 1, application;
+    static int clocks_agree = 1;
+    static PER_PROCESS int application;
     switch (keyval) {
     case MPI_TAG_UB:
         return &largest_tag;
@@ -35,6 +36,7 @@ static int *environment_attribute(int keyval)
     case MPI_LASTUSEDCODE:
         return error_code_last_used();
     case MPI_APPNUM:
+        application = rank_current->application;
         return &application;
     default:
         return NULL; /* MPI_UNIVERSE_SIZE: no process can be spawned */

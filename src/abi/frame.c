@@ -1,11 +1,15 @@
 #include "abi/frame.h"
 
+#include "abi/postponed.h"
 #include "base/message.h"
 #include "mpi/comm/comm.h"
 #include "mpi/core/describe.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/object/info.h"
 #include "mpi/object/object.h"
+
+/* No error has this code, though a callback of the program may return any other. */
+enum { POSTPONED = INT_MIN };
 
 static int refuse_handle(int error_class, const char *what, const char *name, int handle, int null)
 {
@@ -182,6 +186,8 @@ int abi_enter(struct abi_frame *frame, const void *return_address)
     frame->from_program = rank_enter_simulator();
     frame->call.site = rank_call_site(return_address);
     check_stage(process, &frame->call);
+    if (G_UNLIKELY(ranks_are_processes) && postponed_take(&frame->call))
+        return POSTPONED;
     frame->outermost = !process->call;
     if (frame->outermost)
         begin_outermost(frame);
@@ -201,6 +207,10 @@ int abi_enter(struct abi_frame *frame, const void *return_address)
 int abi_leave(struct abi_frame *frame, int code)
 {
     struct process *process = frame->process;
+    if (G_UNLIKELY(code == POSTPONED)) {
+        rank_enter_program();
+        return MPI_SUCCESS;
+    }
     if (G_UNLIKELY(code != MPI_SUCCESS))
         code = object_raise_error(process->error_handle, code, &frame->call);
     process->error_handle = frame->outer_error_handle;

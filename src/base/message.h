@@ -16,3 +16,7 @@ void message_on_fatal(void (*finish)(const char *message));
 
 /* Writes text to standard error as it is. It bypasses stdio, whose streams are the program's. */
 void message_write(const char *text);
+
+#define MESSAGE_MEMORY_ADVICE \
+    "all ranks share this machine's memory, so try fewer ranks, --set " \
+    "memory.fold_threshold=1MiB (large blocks then lose their contents) or --set io.data=discard"

@@ -1,5 +1,6 @@
 #include "base/pool.h"
 
+#include "base/common.h"
 #include "base/message.h"
 
 #include <glib.h>
@@ -31,6 +32,8 @@ void *pool_table(size_t count, size_t size)
     size_t bytes;
     if (!g_size_checked_mul(&bytes, MAX(count, 1), size))
         return NULL;
+    if (common_is_open())
+        return common_allocate_zeros(bytes, CACHE_LINE);
     void *table = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (table == MAP_FAILED)
         return NULL;

@@ -1,5 +1,7 @@
 #include "base/prefix.h"
 
+#include "base/home.h"
+
 #include <dlfcn.h>
 #include <glib.h>
 #include <link.h>
@@ -29,7 +31,7 @@ static char *find_prefix(void)
 
 char *prefix_path(const char *relative)
 {
-    static char *prefix;
+    static PER_PROCESS char *prefix;
     if (!prefix)
         prefix = find_prefix();
     return g_build_filename(prefix ? prefix : "/", relative, NULL);

@@ -13,6 +13,7 @@ struct engine engine;
 static struct event_queue queue;
 static struct queued_event *newest;
 static const struct engine_partner *partner;
+static const struct engine_driver *driver;
 static void (*heartbeat)(void);
 static sim_time gate_time = TIME_NEVER, (*pass_gate)(void);
 static volatile sig_atomic_t stopping;
@@ -141,6 +142,11 @@ void engine_set_partner(const struct engine_partner *new_partner)
     partner = new_partner;
 }
 
+void engine_set_driver(const struct engine_driver *new_driver)
+{
+    driver = new_driver;
+}
+
 void engine_set_heartbeat(void (*new_heartbeat)(void))
 {
     heartbeat = new_heartbeat;
@@ -184,9 +190,11 @@ static bool advance_partner(void)
     return true;
 }
 
-void engine_run(void)
+static void run_events(G_GNUC_UNUSED void *unused)
 {
     while (!stopping) {
+        if (G_UNLIKELY(driver) && driver->holds_back(event_queue_next_time(&queue)))
+            continue;
         if (partner && advance_partner())
             continue;
         if (G_UNLIKELY(gate_time != TIME_NEVER) && !pass_gates())
@@ -205,6 +213,14 @@ void engine_run(void)
             heartbeat();
     }
     stopping = false;
+}
+
+void engine_run(void)
+{
+    if (driver)
+        driver->run(CALLBACK(run_events, NULL));
+    else
+        run_events(NULL);
 }
 
 void engine_stop(void)

@@ -103,6 +103,16 @@ void engine_set_partner(const struct engine_partner *partner);
  * time, and returns the next such time, or TIME_NEVER. A gate does not keep a run going. */
 void engine_set_gate(sim_time time, sim_time (*pass)(void));
 
+/* For ranks that are processes. `run` calls the event loop, on a stack of its choice. Before each
+ * event, `holds_back` gets its time, or TIME_NEVER, and returns true to have the loop look again.
+ */
+struct engine_driver {
+    void (*run)(struct callback loop);
+    bool (*holds_back)(sim_time next);
+};
+
+void engine_set_driver(const struct engine_driver *driver);
+
 /* Calls `heartbeat`, unless it is NULL, between events every so many of them. */
 void engine_set_heartbeat(void (*heartbeat)(void));
 

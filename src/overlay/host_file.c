@@ -1,5 +1,6 @@
 #include "overlay/host_file.h"
 
+#include "base/home.h"
 #include "overlay/overlay.h"
 
 #include <errno.h>
@@ -152,9 +153,10 @@ int host_file_close(struct host_file *file)
     return descriptor < 0 ? 0 : close(descriptor);
 }
 
-void host_file_before_unlink(const char *path)
+MOVES void host_file_before_unlink(const char *path)
 {
     for (GQueue *queue; namesakes && (queue = g_hash_table_lookup(namesakes, path));) {
+        AT_HOME;
         struct host_file *file = queue->head->data;
         host_file_descriptor(file);
         leave_pool(file);

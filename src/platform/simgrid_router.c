@@ -1,6 +1,7 @@
 /* Routes from SimGrid. It gets a plain copy of the network, one element to a line, so that it
  * never meets what it would refuse for its form, and its complaints lead back to the user's line.
  */
+#include "base/home.h"
 #include "platform/internal.h"
 #include "platform/schema.h"
 #include "platform/simgrid.h"
@@ -200,6 +201,7 @@ static bool hand_over(const struct simgrid_api *api, const struct copy *copy, GE
 
 static void describe_link(const struct router *router, int link, struct platform_link *into)
 {
+    AT_HOME;
     struct simgrid_link found = ((const struct simgrid_router *)router)->api->link(link);
     *into = (struct platform_link){NULL, found.bandwidth, time_from_seconds(found.latency),
                                    found.shared};
@@ -207,11 +209,13 @@ static void describe_link(const struct router *router, int link, struct platform
 
 static char *name_link(const struct router *router, int link)
 {
+    AT_HOME;
     return g_strdup(((const struct simgrid_router *)router)->api->link(link).name);
 }
 
 static bool route(const struct router *router, int from, int to, GArray *links, sim_time *latency)
 {
+    AT_HOME;
     const int *found;
     double seconds;
     int count = ((const struct simgrid_router *)router)->api->route(from, to, &found, &seconds);

@@ -5,12 +5,11 @@
 #include "preload/libc/heap.h"
 #include "preload/libc/memory.h"
 #include "preload/loader/interpose.h"
-#include "preload/loader/launch.h"
 #include "preload/loader/private.h"
 #include "preload/posix/posix.h"
+#include "preload/signals.h"
 #include "preload/waits/context.h"
-#include "preload/waits/notices.h"
-#include "preload/waits/spin.h"
+#include "rank/aside.h"
 #include "rank/footprint.h"
 #include "rank/measure/holdings.h"
 #include "rank/stack.h"
@@ -56,14 +55,16 @@ static GString *describe_signal(const siginfo_t *info)
     if (memory_last_refusal() > 0)
         g_string_append_printf(text, "\n  memory ran out before this, at an allocation of %s; %s",
                                units_format((double)memory_last_refusal(), UNIT_SIZE).text,
-                               LAUNCH_MEMORY_ADVICE);
+                               MESSAGE_MEMORY_ADVICE);
     return text;
 }
 
 static void report(int number, siginfo_t *info, void *context)
 {
-    static bool reporting;
+    static PER_PROCESS bool reporting;
     bool in_program = called_by_rank();
+    if (aside_is_offered)
+        rank_enter_simulator();
     rank_in_program = false;
     if (reporting) {
         static const char text[] = "farside: the crash has damaged the simulator itself\n";
@@ -73,12 +74,14 @@ static void report(int number, siginfo_t *info, void *context)
     reporting = true;
     heap_abandon();
     REAL(signal)(SIGALRM, SIG_DFL);
-    alarm(SECONDS_TO_REPORT); /* the crashed code may hold a lock */
+    REAL(alarm)(SECONDS_TO_REPORT); /* the crashed code may hold a lock */
     ranks_flush_output();
 
     if (number == SIGBUS)
         posix_explain_bus_error(info->si_addr);
     const char *what = describe_signal(info)->str;
+    if (!rank_is_main_thread())
+        rank_current = rank_of_thread();
     if (!rank_current)
         message_fatal("%s: %s while this call was under way, at %s\n"
                       "  check that its buffers are large enough and still allocated",
@@ -94,6 +97,12 @@ static void report(int number, siginfo_t *info, void *context)
                   in_program ? "" : "\n  it happened inside the call; check its arguments");
 }
 
+static void crash(int number, siginfo_t *info, void *context)
+{
+    if (!signals_offer_crash(number, info, context))
+        report(number, info, context);
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     if ((number == SIGSEGV || number == SIGBUS) && holdings_take_fault(context))
@@ -104,79 +113,23 @@ static void on_signal(int number, siginfo_t *info, void *context)
         footprint_take_step(context);
     else if (!is_protected || !posix_take_fault(info->si_addr, context_was_writing(context),
                                                 context_registers(context).instruction + 1))
-        report(number, info, context);
+        crash(number, info, context);
     errno = error;
 }
 
 void crash_catch(void)
 {
-    sigaltstack(&(stack_t){.ss_sp = g_malloc(HANDLER_STACK), .ss_size = HANDLER_STACK}, NULL);
+    REAL(sigaltstack)(&(stack_t){.ss_sp = g_malloc(HANDLER_STACK), .ss_size = HANDLER_STACK}, NULL);
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
-        sigaction(crash_signals[i], &action, NULL);
+        REAL(sigaction)(crash_signals[i], &action, NULL);
 }
 
-/* A handler is the whole process's. These stay Farside's, whose reports know about ranks. */
-static bool is_kept(int number)
+bool crash_is_signal(int number)
 {
-    bool kept = number == SIGINT || number == SIGTERM || number == SPIN_SIGNAL;
     for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
-        kept |= number == crash_signals[i];
-    return kept && called_by_rank();
-}
-
-/* The kernel kills a thread that has SIGSEGV blocked when it first uses a page of a mapped file,
- * and no loop can be seen to wait without SIGTRAP. */
-static const sigset_t *without_faults(int how, const sigset_t *signals, sigset_t *copy)
-{
-    if (!signals || how == SIG_UNBLOCK || !called_by_rank())
-        return signals;
-    *copy = *signals;
-    sigdelset(copy, SIGSEGV);
-    sigdelset(copy, SIGTRAP);
-    return copy;
-}
-
-static const sigset_t *for_rank(int how, const sigset_t *signals, sigset_t *copy)
-{
-    if (signals && called_by_program())
-        notices_note_mask();
-    return without_faults(how, signals, copy);
-}
-
-INTERPOSE int sigprocmask(int how, const sigset_t *restrict signals, sigset_t *restrict old)
-{
-    return REAL(sigprocmask)(how, for_rank(how, signals, &(sigset_t){0}), old);
-}
-
-INTERPOSE int pthread_sigmask(int how, const sigset_t *restrict signals, sigset_t *restrict old)
-{
-    return REAL(pthread_sigmask)(how, for_rank(how, signals, &(sigset_t){0}), old);
-}
-
-INTERPOSE int sigaction(int number, const struct sigaction *restrict action,
-                        struct sigaction *restrict old)
-{
-    struct sigaction own;
-    if (action && called_by_rank()) {
-        own = *action;
-        sigdelset(&own.sa_mask, SIGSEGV);
-        action = &own;
-    }
-    if (!is_kept(number))
-        return REAL(sigaction)(number, action, old);
-    if (old)
-        *old = (struct sigaction){.sa_handler = SIG_DFL};
-    return 0;
-}
-
-INTERPOSE sighandler_t signal(int number, sighandler_t handler)
-{
-    return is_kept(number) ? SIG_DFL : REAL(signal)(number, handler);
-}
-
-INTERPOSE int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
-{
-    return REAL(sigaltstack)(called_by_program() ? NULL : stack, old);
+        if (number == crash_signals[i])
+            return true;
+    return false;
 }

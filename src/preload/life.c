@@ -1,10 +1,13 @@
 #include "preload/life.h"
 
+#include "preload/libc/variables.h"
 #include "preload/loader/interpose.h"
 #include "preload/loader/per_rank.h"
 #include "preload/loader/private.h"
 #include "preload/posix/posix.h"
 #include "preload/posix/standard.h"
+#include "preload/process/debugger.h"
+#include "preload/waits/visit.h"
 
 #include <alloca.h>
 #include <string.h>
@@ -27,9 +30,8 @@ struct life {
 };
 
 static struct per_rank lives = PER_RANK(struct life);
-static struct life_program program;
-static GPtrArray *start_order;
-static long real_pid;
+static PER_PROCESS struct life_program program;
+static PER_PROCESS GPtrArray *start_order;
 
 /* Without private globals, objects are constructed once, and no rank may destroy them. */
 static bool globals_are_shared(void)
@@ -123,6 +125,8 @@ static int run_rank(void *unused)
         argv[i] = memcpy(alloca(size), program.argv[i], size);
     }
     argv[program.argc] = NULL;
+    variables_set();
+    debugger_await();
     for (guint i = 0; i < start_order->len; i++)
         construct(start_order->pdata[i], argv);
     end_in_order(program.main(program.argc, argv, environ));
@@ -131,7 +135,6 @@ static int run_rank(void *unused)
 struct rank_program life_prepare(struct life_program given)
 {
     program = given;
-    real_pid = syscall(SYS_getpid);
     start_order = g_ptr_array_new();
     for (size_t i = objects_count(); i-- > 0;)
         private_list_in_order(object_at(i), start_order);
@@ -154,7 +157,7 @@ void life_catch_exits(void)
 /* A child of vfork looks like the rank, but must really exit. */
 static bool rank_is_exiting(void)
 {
-    return called_by_program() && syscall(SYS_getpid) == real_pid;
+    return called_by_program() && !visit_is_from_child();
 }
 
 INTERPOSE void exit(int status)

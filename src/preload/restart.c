@@ -1,5 +1,6 @@
 #include "preload/restart.h"
 
+#include "base/home.h"
 #include "base/message.h"
 #include "overlay/overlay.h"
 #include "preload/posix/streams.h"
@@ -17,9 +18,9 @@
 /* The descriptor of the first start's journal. */
 #define LATE_MPI "FARSIDE_LATE_MPI"
 
-static char **first_argv, **first_environment;
-static char *first_folder;
-static off_t first_input; /* the position in standard input, or -1 */
+static PER_PROCESS char **first_argv, **first_environment;
+static PER_PROCESS char *first_folder;
+static PER_PROCESS off_t first_input; /* the position in standard input, or -1 */
 
 void restart_prepare(char **argv)
 {

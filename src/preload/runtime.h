@@ -4,3 +4,6 @@
 #include "rank/runtime.h"
 
 extern const struct rank_runtime preload_runtime;
+
+/* For a process that has joined a run under way, as that rank. */
+_Noreturn void runtime_join(struct rank *rank);

@@ -11,6 +11,9 @@
 #include "preload/loader/launch.h"
 #include "preload/loader/private.h"
 #include "preload/posix/standard.h"
+#include "preload/process/diversion.h"
+#include "preload/process/isolation.h"
+#include "preload/process/programs.h"
 #include "preload/restart.h"
 #include "preload/runtime.h"
 #include "preload/stand_in.h"
@@ -21,12 +24,13 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef int main_function(int argc, char **argv, char **environment);
 
-static enum { UNDECIDED, SIMULATING, INERT } state;
-static main_function *program_main;
+static PER_PROCESS enum { UNDECIDED, SIMULATING, INERT } state;
+static PER_PROCESS main_function *program_main;
 
 static _Noreturn void refuse(const char *problem, const char *advice)
 {
@@ -55,7 +59,8 @@ void before_constructors(void)
         look_for_late_mpi();
     } else if (state == UNDECIDED) {
         objects_scan();
-        bool uses_mpi = private_needs(0, LIBRARY_MPICH) || restart_has_happened();
+        diversion_prepare();
+        bool uses_mpi = private_program_needs(LIBRARY_MPICH) || restart_has_happened();
         state = uses_mpi ? SIMULATING : INERT;
         if (uses_mpi) {
             private_claim(0);
@@ -95,9 +100,42 @@ static void hide_launcher(void)
     g_unsetenv(LAUNCH_COMMAND);
     g_unsetenv(LAUNCH_RECEIPT);
     g_unsetenv(LAUNCH_FOLDER);
-    g_autoptr(GString) preload = g_string_new(g_getenv("LD_PRELOAD"));
-    if (g_string_replace(preload, LAUNCH_LIBRARY, "", 0) > 0)
-        g_setenv("LD_PRELOAD", preload->str, TRUE);
+    if (!g_getenv("LD_PRELOAD"))
+        return;
+    g_auto(GStrv) libraries = g_strsplit_set(g_getenv("LD_PRELOAD"), ": ", -1);
+    for (char **library = libraries; *library; library++)
+        if (g_str_equal(basename(*library), LAUNCH_LIBRARY))
+            **library = '\0';
+    g_autofree char *others = g_strjoinv(":", libraries);
+    g_setenv("LD_PRELOAD", others, TRUE);
+}
+
+/* They are read again once the simulator's memory may have become common. */
+static void prepare_memory(struct sim_options *options)
+{
+    g_autoptr(GError) error = NULL;
+    struct sim_options first = {0};
+    if (!read_options(&first, &error))
+        message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);
+    if (!isolation_foresee(&first, programs_count_other_ranks(), &error)) {
+        message_print("%s", error->message);
+        _exit(EXIT_FAILURE);
+    }
+    read_options(options, NULL);
+}
+
+static int count_ranks(const struct sim_options *options)
+{
+    int others = programs_count_other_ranks();
+    return others > 0 && options->ranks >= 0 ? MAX(options->ranks, 1) + others : options->ranks;
+}
+
+/* The program is a further one of a job, and this process one of its ranks. */
+static _Noreturn void join_job(struct rank *rank, struct life_program program)
+{
+    hide_launcher();
+    life_prepare(program);
+    runtime_join(rank);
 }
 
 static int simulate(int argc, char **argv, char **environment)
@@ -105,15 +143,18 @@ static int simulate(int argc, char **argv, char **environment)
     (void)environment;
     static struct sim_options options;
     g_autoptr(GError) error = NULL;
+    struct life_program program = {program_main, argc, argv};
     const char *copies = g_getenv(LAUNCH_OTHER_LAUNCHER);
-    if (copies && !g_str_equal(copies, "1"))
+    if (copies && !g_getenv(LAUNCH_RANK) && !g_str_equal(copies, "1"))
         refuse("was started by mpiexec or srun, so each copy would be a whole simulation",
                "leave that launcher out, and give the ranks to Farside: farside run -n N PROGRAM");
     restart_finish();
+    struct rank *joining = programs_join();
+    if (joining)
+        join_job(joining, program);
     struct script_place place = stand_in_begin();
     receipt_sign(g_getenv(LAUNCH_RECEIPT), place.start);
-    if (!read_options(&options, &error))
-        message_fatal("%s: %s", LAUNCH_OPTIONS, error->message);
+    prepare_memory(&options);
     /* Behind a script, only now are the program's own arguments and standard input known. */
     if (!overwrite_check(&options, argv, NULL, &error)) {
         message_print("%s", error->message);
@@ -122,19 +163,25 @@ static int simulate(int argc, char **argv, char **environment)
     const char *typed = g_getenv(LAUNCH_COMMAND);
     char *command = typed ? g_strdup(typed) : shell_join(argv);
     const char *layouts = take_script_layouts();
+    int ranks = count_ranks(&options);
+    programs_note_others();
     hide_launcher();
     ranks_set_runtime(&preload_runtime);
     struct sim_job job = {.name = g_strjoinv(" ", argv),
-                          .ranks = options.ranks,
+                          .ranks = ranks,
                           .first_host = -1,
-                          .program = life_prepare((struct life_program){program_main, argc, argv})};
-    return sim_run(&(struct sim_request){.options = &options,
-                                         .command_end = command,
-                                         .script_layouts = layouts,
-                                         .jobs = &job,
-                                         .job_count = 1,
-                                         .payload = true,
-                                         .end = place.end});
+                          .program = life_prepare(program)};
+    int status = sim_run(&(struct sim_request){.options = &options,
+                                               .command_end = command,
+                                               .script_layouts = layouts,
+                                               .jobs = &job,
+                                               .job_count = 1,
+                                               .payload = true,
+                                               .end = place.end});
+    /* A sanitizer would now take what only the common heap points to for leaks. */
+    if (ranks_are_processes)
+        _exit(status);
+    return status;
 }
 
 static void check_program(void)
@@ -143,8 +190,15 @@ static void check_program(void)
     if (private_needs(0, LIBRARY_OPEN_MPI))
         refuse("is linked to Open MPI, whose binary interface is not MPICH's",
                LAUNCH_REBUILD_ADVICE);
-    if (state == UNDECIDED && private_needs(0, LIBRARY_MPICH))
+    if (state == UNDECIDED && private_program_needs(LIBRARY_MPICH))
         refuse("is built for gprof, which cannot tell ranks apart", "build it again without -pg");
+}
+
+/* AddressSanitizer would refuse to come second. */
+INTERPOSE const char *sanitizer_options(void) __asm__("__asan_default_options");
+const char *sanitizer_options(void)
+{
+    return "verify_asan_link_order=0";
 }
 
 static bool may_be_debugger(void)

@@ -1,15 +1,15 @@
 /* Finds the program's line behind a call that came through a binding or a library such as HDF5. */
+#include "base/home.h"
 #include "rank/internal.h"
 #include "rank/stack.h"
 
 #include <dlfcn.h>
 #include <unwind.h>
 
-static struct code {
+static PER_PROCESS struct code {
     const void *begin, *end;
 } bindings[32];
-static size_t binding_count;
-static site_id last_site;
+static PER_PROCESS size_t binding_count;
 
 void ranks_add_binding(const void *begin, const void *end)
 {
@@ -53,8 +53,9 @@ const void *rank_find_caller(const void *address, bool (*wanted)(const void *add
 /* Unwinding takes a microsecond for each frame. But nearly all frames have a fixed size, so the
  * return addresses are found by stepping over the sizes that unwinding has shown before. */
 enum { FRAME_OF_CALLER = -1, FRAME_VARIES = -2 };
-static GHashTable *frame_sizes; /* by an address in the function */
-static GHashTable *first_steps; /* by the address that a call returns to: where the stack has it */
+static PER_PROCESS GHashTable *frame_sizes; /* by an address in the function */
+static PER_PROCESS GHashTable
+    *first_steps; /* by the address that a call returns to: where the stack has it */
 
 static intptr_t step_of(GHashTable *steps, const void *address)
 {
@@ -142,13 +143,8 @@ void rank_set_call_site(site_id site)
 
 site_id rank_call_site(const void *address)
 {
-    if (rank_current && rank_current->site_is_set)
-        return rank_current->site;
-    last_site = site_of_address(rank_is_in_binding(address) ? caller_of_binding(address) : address);
-    return last_site;
-}
-
-site_id caller_last_site(void)
-{
-    return last_site;
+    if (!rank_current->site_is_set)
+        rank_current->site =
+            site_of_address(rank_is_in_binding(address) ? caller_of_binding(address) : address);
+    return rank_current->site;
 }

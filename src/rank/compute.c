@@ -1,7 +1,9 @@
 /* The time that a rank spends in its own program. */
+#include "base/home.h"
 #include "base/message.h"
 #include "event/rank.h"
 #include "models/work/work.h"
+#include "rank/aside.h"
 #include "rank/footprint.h"
 #include "rank/internal.h"
 #include "rank/loop.h"
@@ -18,12 +20,12 @@ enum { FREE_READS = 100, READS_PER_TURN = 4096 };
 #define YIELD_TIME TIME_MICROSECOND
 
 __thread bool rank_in_program;
-volatile uint64_t rank_simulator_entries;
+PER_PROCESS volatile uint64_t rank_simulator_entries;
 
 static __thread bool main_thread __attribute__((tls_model("initial-exec")));
 static __thread bool other_thread_inside __attribute__((tls_model("initial-exec")));
-static bool threads_expected;
-static GMutex simulator_lock;
+static PER_PROCESS bool threads_expected;
+static PER_PROCESS GMutex simulator_lock;
 
 static const struct settings *settings;
 static bool measuring;
@@ -38,6 +40,11 @@ bool compute_init(const struct settings *chosen, GError **error)
                             "computing free");
 }
 
+void compute_join(void)
+{
+    main_thread = true;
+}
+
 bool rank_is_main_thread(void)
 {
     return main_thread;
@@ -45,6 +52,13 @@ bool rank_is_main_thread(void)
 
 void ranks_expect_threads(void)
 {
+    if (aside_is_offered || (rank_in_program && rank_current->debt.calls)) {
+        rank_enter_simulator();
+        rank_catch_up(SITE_UNKNOWN);
+        g_mutex_lock(&simulator_lock);
+        threads_expected = true;
+        rank_enter_program();
+    }
     threads_expected = true;
 }
 
@@ -88,6 +102,8 @@ bool rank_enter_simulator(void)
         stretch_pause();
     if (G_UNLIKELY(threads_expected))
         g_mutex_lock(&simulator_lock);
+    if (G_UNLIKELY(aside_is_offered))
+        aside_withdraw();
     return true;
 }
 
@@ -101,6 +117,9 @@ void rank_enter_program(void)
     }
     if (measuring)
         stretch_resume();
+    if (G_UNLIKELY(aside_is_on) && !threads_expected && !rank_current->debt.notices &&
+        !loops_proving)
+        aside_offer();
     rank_in_program = true;
     if (G_UNLIKELY(rank_current->debt.notices))
         rank_give_notices();
@@ -201,6 +220,37 @@ void rank_forget_computing(void)
 {
     stretch_close(SITE_UNKNOWN);
     rank_current->debt.work = (struct work){0};
+    rank_current->debt.prepaid = 0;
+}
+
+void compute_prepay(sim_time since)
+{
+    struct burst_event burst =
+        rank_burst_of_work(rank_current, (struct work){.time = engine_now() - since});
+    burst.rank = rank_current->place.rank;
+    burst.start = since;
+    if (burst.duration > 0)
+        emit_and_count(&burst);
+    rank_current->before_call += burst.duration;
+    rank_current->debt.prepaid += burst.duration;
+}
+
+/* The part of the work that took that time is done. */
+static void close_stretch(struct rank_debt *debt)
+{
+    if (G_UNLIKELY(debt->calls))
+        rank_catch_up(SITE_UNKNOWN);
+    stretch_close(SITE_UNKNOWN);
+    if (G_LIKELY(debt->prepaid == 0))
+        return;
+    struct work *work = &debt->work;
+    sim_time whole = work_lone_time(rank_current->place, work), paid = MIN(debt->prepaid, whole);
+    double left = whole > 0 ? (double)(whole - paid) / (double)whole : 0;
+    work->time = (sim_time)((double)work->time * left);
+    work->memory_time = (sim_time)((double)work->memory_time * left);
+    work->traffic = (int64_t)((double)work->traffic * left);
+    work->pages = (int64_t)((double)work->pages * left + 0.5);
+    debt->prepaid -= paid;
 }
 
 void compute_check_thread(void)
@@ -208,14 +258,14 @@ void compute_check_thread(void)
     if (G_UNLIKELY(!main_thread))
         message_fatal("%s, %s: a thread other than the main one communicates through MPI\n"
                       "  Farside provides MPI_THREAD_FUNNELED; make the call on the main thread",
-                      rank_describe(rank_current), site_describe(caller_last_site()));
+                      rank_describe(rank_current), site_describe(rank_current->site));
 }
 
 void rank_settle(void)
 {
     compute_check_thread();
     struct rank_debt *debt = &rank_current->debt;
-    stretch_close(SITE_UNKNOWN);
+    close_stretch(debt);
     if (debt->work.time >= LEAST_SPENT) {
         struct work owed = debt->work;
         debt->work = (struct work){0};
@@ -235,7 +285,7 @@ sim_time rank_read_clock(void)
     struct rank_debt *debt = &rank_current->debt;
     struct place place = rank_current->place;
     if (main_thread)
-        stretch_close(SITE_UNKNOWN);
+        close_stretch(debt);
     bool is_open_ended = debt->work.time >= TIME_MICROSECOND && !threads_expected &&
                          (work_is_shared(place, &debt->work) || work_has_noise(place));
     if (G_UNLIKELY(debt->files || is_open_ended) && main_thread)

@@ -20,8 +20,9 @@ enum {
     SAMPLING_PART = 16,       /* and this part of the time of computing beyond it */
 };
 
+static PER_PROCESS const struct origin *sampled; /* while a sample is under way */
+
 static struct {
-    const struct origin *origin; /* of the sample under way */
     double computed, spent, last_cost;
 } sampling;
 
@@ -155,11 +156,11 @@ bool data_use_prepare(struct origin *origin)
     if (is_long)
         hold_stack();
     bool is_cold = warm_cache(origin);
-    sampling.origin = NULL;
+    sampled = NULL;
     if (origin->wants_sample && is_long && !compute_has_threads() && can_afford_sample(origin)) {
         SAMPLING;
         origin->samples++;
-        sampling.origin = survey_begin(own_holdings()) ? origin : NULL;
+        sampled = survey_begin(own_holdings()) ? origin : NULL;
     }
     return is_cold;
 }
@@ -182,9 +183,9 @@ double data_use_end_sample(struct origin *origin, struct habit *habit, double ti
                            int64_t fresh_pages)
 {
     sampling.computed += time;
-    if (sampling.origin != origin)
+    if (sampled != origin)
         return time;
-    sampling.origin = NULL;
+    sampled = NULL;
     SAMPLING;
     struct survey_result found = survey_end(fresh_pages);
     if (habit->last_time > 0)

@@ -1,5 +1,7 @@
 #include "rank/folded.h"
 
+#include "base/home.h"
+
 #include <glib.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -10,7 +12,7 @@ enum { SMALLEST_REPEAT = 4 << 20, MOST_REPEATS = 64 };
 
 bool folded_map(char *begin, char *end)
 {
-    static int pages = -1;
+    static PER_PROCESS int pages = -1;
     if (pages < 0) {
         pages = memfd_create("farside-folded", MFD_CLOEXEC);
         if (pages < 0 || ftruncate(pages, (off_t)FOLDED_LARGEST / MOST_REPEATS) != 0)

@@ -1,5 +1,6 @@
 #include "rank/footprint.h"
 
+#include "base/home.h"
 #include "rank/internal.h"
 #include "rank/stack.h"
 #include "rank/state.h"
@@ -15,12 +16,12 @@
 
 enum { TRAP_FLAG = 0x100, PAGE = 4096, WORD = sizeof(uint64_t), WORDS = STORE_REACH / WORD + 1 };
 
-struct footprint *volatile footprint_followed;
+PER_PROCESS struct footprint *volatile footprint_followed;
 
-static pid_t process;
-static struct store store; /* of the instruction that is running */
-static uint64_t sum_before;
-static gregset_t round_began;
+static PER_PROCESS pid_t process;
+static PER_PROCESS struct store store; /* of the instruction that is running */
+static PER_PROCESS uint64_t sum_before;
+static PER_PROCESS gregset_t round_began;
 
 static struct stretch {
     bool ends_with_round;
@@ -32,9 +33,9 @@ static struct stretch {
 
 /* The MPI functions that were seen to lead into the simulator. They always do, so the rest of the
  * way, which would be most of a short turn, need not be followed again. */
-static GHashTable *known_doors;
+static PER_PROCESS GHashTable *known_doors;
 
-static bool has_foreign_tracer(void)
+bool footprint_finds_debugger(void)
 {
     static const char label[] = "TracerPid:\t";
     g_autofree char *status = NULL, *name = NULL;
@@ -48,12 +49,12 @@ static bool has_foreign_tracer(void)
 
 struct footprint footprint_new(int64_t budget)
 {
-    static int64_t next_look;
-    static bool is_debugged;
+    static PER_PROCESS int64_t next_look;
+    static PER_PROCESS bool is_debugged;
     if (g_get_monotonic_time() >= next_look) {
         int error = errno;
         process = (pid_t)syscall(SYS_getpid);
-        is_debugged = has_foreign_tracer();
+        is_debugged = footprint_finds_debugger();
         next_look = g_get_monotonic_time() + G_USEC_PER_SEC;
         errno = error;
     }

@@ -15,6 +15,8 @@ struct footprint {
     bool is_lost;
 };
 
+bool footprint_finds_debugger(void);
+
 /* `budget` is in instructions. Under a debugger, which would take the stops, it is lost at once. */
 struct footprint footprint_new(int64_t budget);
 

@@ -152,7 +152,7 @@ void *rank_memory(const struct rank *rank, const void *address)
 
 bool rank_memory_is_in_place(const struct rank *rank, const void *begin, const void *end)
 {
-    return rank == in_place || !part_within(begin, end);
+    return (rank == in_place || !part_within(begin, end)) && !rank_memory_is_far(rank, begin, end);
 }
 
 int64_t rank_memory_unbroken(const void *address, int64_t length)
@@ -251,9 +251,8 @@ bool image_add(const struct image_region *regions, size_t count, GError **error)
 
 bool image_fold(struct range bytes, GError **error)
 {
-    struct range_node *node = g_new0(struct range_node, 1);
-    node->range = bytes;
-    range_tree_add(&folded, node);
+    if (!ranks_are_processes)
+        range_tree_add(&folded, g_memdup2(&(struct range_node){.range = bytes}, sizeof *folded));
     return folded_map((char *)bytes.begin, (char *)bytes.end) ||
            error_set(error, "cannot fold a static array: %s", g_strerror(errno));
 }

@@ -7,6 +7,9 @@
 
 bool compute_init(const struct settings *settings, GError **error);
 
+/* The calling thread is the main one of a rank's process. */
+void compute_join(void);
+
 /* Ends the run unless this is the main thread: no other can block. */
 void compute_check_thread(void);
 
@@ -16,6 +19,11 @@ void image_fetch(const struct rank *rank);
 /* The globals that are in place, part by part. Empty past the last. */
 struct range image_part(size_t index);
 
+/* Runs the rank's fiber until it yields, in the process that this is. */
+void rank_resume(struct rank *rank);
+
+const struct rank_runtime *ranks_runtime(void);
+
 /* False in a replay. */
 bool ranks_run_programs(void);
 
@@ -23,6 +31,9 @@ bool ranks_run_programs(void);
 bool compute_is_measured(void);
 
 bool compute_has_threads(void);
+
+/* The clock has moved on since then while the running rank computed. That counts towards it. */
+void compute_prepay(sim_time since);
 
 /* Leaves out the real time since the running rank entered its program. For a signal's handler. */
 void compute_restart_stretch(void);
@@ -36,9 +47,6 @@ sim_time loop_clock_reading(sim_time now);
 
 /* The running rank computes or sleeps, by `spend`, which blocks. */
 void loop_work(struct burst_event burst, void (*spend)(struct burst_event burst));
-
-/* What rank_call_site last found. */
-site_id caller_last_site(void);
 
 void rank_spend_on_files(void);
 void rank_give_notices(void);

@@ -1,5 +1,6 @@
 #include "rank/owner.h"
 
+#include "base/home.h"
 #include "base/pool.h"
 #include "base/range_tree.h"
 #include "rank/image.h"
@@ -14,13 +15,13 @@ struct owned_block {
     const struct rank *owner;
 };
 
-static struct pool records = POOL_OF(struct owned_block);
-static struct range_node *blocks;
-static GMutex blocks_lock;
+static PER_PROCESS struct pool records = POOL_OF(struct owned_block);
+static PER_PROCESS struct range_node *blocks;
+static PER_PROCESS GMutex blocks_lock;
 
 void owner_note_block(const void *block, size_t size)
 {
-    static bool noting; /* the pool's own blocks are not the program's */
+    static PER_PROCESS bool noting; /* the pool's own blocks are not the program's */
     if (noting || !block || size == 0)
         return;
     noting = true;
@@ -78,6 +79,7 @@ bool owner_may_access(const struct rank *rank, struct range bytes, bool writes)
 {
     if (range_overlaps(stacks_range(), bytes))
         return range_contains(stack_range(rank->place.rank), bytes);
+    IN_PROCESS(rank->place.rank);
     struct owned_block block = block_within(bytes);
     if (block.owner)
         return block.owner == rank && range_contains(block.node.range, bytes);

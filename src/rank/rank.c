@@ -4,12 +4,14 @@
 #include "rank/image.h"
 #include "rank/internal.h"
 #include "rank/loop.h"
+#include "rank/processes.h"
 #include "rank/stack.h"
 #include "rank/stretch.h"
 
 #include <errno.h>
 
-struct rank *rank_current, *rank_table;
+PER_PROCESS struct rank *rank_current;
+struct rank *rank_table;
 
 static int rank_count;
 static const struct platform *machine;
@@ -22,6 +24,11 @@ static void (*fetch_state)(int index), (*fetch_further_state)(int index);
 void ranks_set_runtime(const struct rank_runtime *new_runtime)
 {
     runtime = new_runtime;
+}
+
+const struct rank_runtime *ranks_runtime(void)
+{
+    return runtime;
 }
 
 bool ranks_run_programs(void)
@@ -40,8 +47,18 @@ bool ranks_init(int count, const struct platform *platform, const struct setting
     chosen = settings;
     first_folder = g_get_current_dir();
     work_init(platform, count);
-    return compute_init(settings, error) && stacks_init(count, settings, error) &&
-           (!runtime || runtime->init(error));
+    return compute_init(settings, error) && (!runtime || runtime->choose_isolation(error)) &&
+           stacks_init(count, settings, error) && (!runtime || runtime->init(error));
+}
+
+bool ranks_launch(GError **error)
+{
+    if (!ranks_are_processes)
+        return true;
+    if (!processes_start(runtime->make_process, error))
+        return false;
+    runtime->begin_at_home();
+    return true;
 }
 
 int ranks_count(void)
@@ -134,11 +151,8 @@ static bool step_waits(struct rank *rank)
     return wait != STACKLESS_DONE;
 }
 
-static void resume(void *arg)
+MOVES void rank_resume(struct rank *rank)
 {
-    struct rank *rank = arg;
-    if (rank->step && step_waits(rank))
-        return;
     rank->expected = NULL;
     rank_current = rank;
     rank_borrow_memory(rank);
@@ -146,6 +160,16 @@ static void resume(void *arg)
     rank_current = NULL;
     if (rank->ended)
         rank_end_event_emit(&(struct rank_end_event){rank->place.rank, rank->status, engine_now()});
+}
+
+static void resume(void *arg)
+{
+    struct rank *rank = arg;
+    if (rank->step && step_waits(rank))
+        return;
+    if (!rank->roams)
+        home_move(rank->place.rank);
+    rank_resume(rank);
 }
 
 static void suspend(void)
@@ -156,12 +180,14 @@ static void suspend(void)
     rank->before_call = 0;
     compute_check_thread();
     stretch_close(SITE_UNKNOWN);
-    if (G_UNLIKELY(stack_has_overflowed(rank->place.rank, __builtin_frame_address(0))))
+    if (G_UNLIKELY(ranks_are_processes))
+        processes_check_stack();
+    else if (G_UNLIKELY(stack_has_overflowed(rank->place.rank, __builtin_frame_address(0))))
         stack_fail(rank_describe(rank), site_describe(site), "at or before this call");
-    if (runtime)
+    if (runtime && !rank->roams)
         runtime->suspend();
     fiber_yield(&rank->fiber);
-    if (runtime)
+    if (runtime && !rank->roams)
         runtime->resume();
     engine_set_site(site);
     errno = own_errno;
@@ -177,6 +203,8 @@ static void move_own_time_to(site_id site)
 
 void rank_reach_call(site_id site)
 {
+    if (G_UNLIKELY(rank_current->debt.calls))
+        rank_catch_up(site);
     move_own_time_to(site);
     engine_set_site(site);
     stretch_close(site);

@@ -1,7 +1,9 @@
-/* Ranks: fibers that each behave like a process. One runs at a time, until it blocks. */
+/* Ranks: fibers that each behave like a process, or run in one of their own. One is in the
+ * simulator at a time, until it blocks. */
 #pragma once
 
 #include "base/fetch.h"
+#include "base/home.h"
 #include "base/place.h"
 #include "base/settings.h"
 #include "engine/fiber.h"
@@ -24,10 +26,12 @@ struct rank {
     bool ended;
     bool polls_window; /* with RMA calls, for more than rma.poll_after rounds now */
 
+    bool roams; /* its fiber runs in any process: see rank_catch_up */
+
     /* The rest is private to this layer. */
     bool blocked;
     bool site_is_set;
-    site_id site;
+    site_id site; /* what rank_call_site last gave */
     site_id step_site;
     stackless_step *step;
     void *subject; /* of its step, or of what it expects */
@@ -41,8 +45,10 @@ struct rank {
     struct rank_debt {
         struct work work; /* measured, and not yet spent */
         sim_time reading; /* the same for reads of the clock, and for rank_owe_time */
+        sim_time prepaid; /* of computing: what passed while it was still being measured */
         sim_time last_read;
         bool files;         /* it has used files where it could not block */
+        bool calls;         /* see rank_run_ahead */
         bool notices;       /* see rank_runtime */
         int64_t idle_reads; /* in a row, with nothing else moving the clock */
     } debt;
@@ -50,6 +56,7 @@ struct rank {
     struct holdings *holdings;              /* see data_use.h */
     uint32_t origin;                        /* of its next stretch: see habit.h */
     uint8_t calm_fillings, fillings_passed; /* see first_touch.h */
+    uint16_t application;                   /* which of its job's programs it runs */
     uint32_t loop_steps;
     uint32_t hidden_changes; /* to state that libc keeps for it, such as that of rand */
 };
@@ -61,6 +68,22 @@ extern struct rank *rank_current;
 bool ranks_init(int count, const struct platform *platform, const struct settings *settings,
                 GError **error);
 int ranks_count(void);
+
+/* Whether each rank has a process, in which its fiber runs. See base/home.h. */
+extern bool ranks_are_processes;
+
+/* Makes those processes, when all ranks have been started and before the engine runs. */
+bool ranks_launch(GError **error);
+
+/* Runs `work`, which may move between them, after the engine has stopped. */
+void ranks_consult(struct callback work);
+
+/* Ends them, when the engine has run. */
+void ranks_finish(void);
+
+/* Ends them at once, and then runs `last` at home, which must not return. For any thread and stack.
+ */
+void ranks_abandon(struct callback last);
 
 static inline struct rank *rank_at(int index)
 {
@@ -184,6 +207,19 @@ int64_t rank_memory_unbroken(const void *address, int64_t length);
 
 /* Whether rank_memory changes no address in [begin, end), for this rank and for now. */
 bool rank_memory_is_in_place(const struct rank *rank, const void *begin, const void *end);
+
+/* Whether any of those bytes of the rank's are in another process than this. rank_memory's result
+ * is then good only IN_PROCESS of the rank. */
+static inline bool rank_memory_is_far(const struct rank *rank, const void *begin, const void *end)
+{
+    bool processes_lack(const struct rank *rank, const void *begin, const void *end);
+    return G_UNLIKELY(ranks_are_processes) && processes_lack(rank, begin, end);
+}
+
+/* Copy such bytes without a move. They fail, perhaps halfway, if the host forbids that or the rank
+ * could not touch them at once itself. */
+bool rank_memory_fetch(const struct rank *rank, const void *address, void *to, size_t size);
+bool rank_memory_store(const struct rank *rank, void *address, const void *from, size_t size);
 
 /* Puts a rank's globals in place, so that an event can call a function of its program, such as a
  * user's reduction. Returns whose were there before, to pass to it afterwards. */

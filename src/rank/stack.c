@@ -1,8 +1,10 @@
 #include "rank/stack.h"
 
+#include "base/common.h"
 #include "base/fetch.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "rank/rank.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -29,22 +31,28 @@ static size_t default_size(int count)
     return MIN(wanted, ALL_STACKS / (size_t)MAX(count, 1));
 }
 
+static char *reserve(void)
+{
+    if (ranks_are_processes)
+        return common_allocate_zeros(total, (size_t)getpagesize());
+    char *memory = mmap(NULL, total, guarded ? PROT_NONE : PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 bool stacks_init(int count, const struct settings *settings, GError **error)
 {
     size_t page = (size_t)getpagesize();
     size = settings->rank_stack_size ? (size_t)settings->rank_stack_size : default_size(count);
     size = (MAX(size, SMALLEST_STACK) + page - 1) / page * page;
-    guarded = count <= MOST_GUARDED_RANKS;
+    guarded = count <= MOST_GUARDED_RANKS || ranks_are_processes;
     /* A guard is as large as a stack, since one big local array steps over a small one. */
     stride = guarded ? 2 * size : size;
     /* With an even number of pages between them, stacks would compete for the same TLB entries. */
     stride |= page;
     errno = ENOMEM;
-    base = g_size_checked_mul(&total, stride, (size_t)count + 1)
-               ? mmap(NULL, total, guarded ? PROT_NONE : PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
-               : MAP_FAILED;
-    if (base == MAP_FAILED)
+    base = g_size_checked_mul(&total, stride, (size_t)count + 1) ? reserve() : NULL;
+    if (!base)
         return error_set(error,
                          "cannot reserve %d stacks of %s: %s\n"
                          "  try a smaller --set rank.stack_size, or a higher ulimit -v",
@@ -90,9 +98,15 @@ void *stack_prepare(int rank)
 {
     if (!guarded)
         *canary_of(rank) = CANARY;
-    else if (mprotect(end_of(rank) - size, size, PROT_READ | PROT_WRITE) != 0)
+    else if (!ranks_are_processes &&
+             mprotect(end_of(rank) - size, size, PROT_READ | PROT_WRITE) != 0)
         message_fatal("cannot make the stack of rank %d: %s", rank, g_strerror(errno));
     return stack_top(rank);
+}
+
+void stack_guard(int rank)
+{
+    mprotect(end_of(rank - 1), stride - size, PROT_NONE);
 }
 
 void stack_fetch(int rank, const void *pointer)

@@ -16,6 +16,9 @@ struct range stacks_range(void);
 /* Makes the stack ready for use, and returns its highest address. */
 void *stack_prepare(int rank);
 
+/* In a rank's process, which can touch all stacks: keeps it from leaving its own. */
+void stack_guard(int rank);
+
 /* Whether the rank, whose stack pointer is `pointer`, has left its stack now or earlier. */
 bool stack_has_overflowed(int rank, const void *pointer);
 

@@ -1,5 +1,6 @@
 #include "rank/stretch.h"
 
+#include "base/home.h"
 #include "models/work/work.h"
 #include "rank/data_use.h"
 #include "rank/internal.h"
@@ -14,12 +15,13 @@ enum { TINY = 40, IDLE_TURN = 1000 };
 /* A place is a call site, with a count of the unnamed ends of stretches since. */
 enum { UNNAMED_ENDS = 4 };
 
-bool stretch_is_open;
-static struct origin *origin;
-static bool is_cold;
+PER_PROCESS bool stretch_is_open;
+static PER_PROCESS struct origin *origin;
+static PER_PROCESS bool is_cold, is_fresh;
 
 void stretch_resume(void)
 {
+    is_fresh = !stretch_is_open;
     if (!stretch_is_open) {
         stretch_is_open = true;
         origin = origin_at(rank_current->origin);
@@ -27,6 +29,11 @@ void stretch_resume(void)
         stopwatch_reset(origin_is_long(origin));
     }
     stopwatch_start();
+}
+
+double stretch_usual_time(void)
+{
+    return is_fresh ? origin->time : 0;
 }
 
 void stretch_pause(void)

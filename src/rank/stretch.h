@@ -8,13 +8,16 @@
 void stretch_resume(void);
 void stretch_pause(void);
 
+/* The nanoseconds that stretches like the open one have lately taken; 0 once it has paused. */
+double stretch_usual_time(void);
+
 extern bool stretch_is_open;
 void stretch_finish(site_id site);
 
 /* Nothing happens if none is open. The site is that of the call that ends it, or SITE_UNKNOWN. */
 static inline void stretch_close(site_id site)
 {
-    if (stretch_is_open)
+    if (stretch_is_open && !rank_current->roams)
         stretch_finish(site);
 }
 

@@ -53,6 +53,7 @@ static void publish_end(void)
 /* The run is over. The engine goes on, unobserved, only to learn when the data is durable. */
 static void on_last_rank_end(void)
 {
+    home_move(PROCESS_HOME);
     publish_end();
     state.end = engine_mark();
     state.durability.backlog = storage_backlog();
@@ -148,18 +149,37 @@ static int close_on_fatal(const char *message)
 }
 
 /* It may run on a rank's stack, so it leaves by the system call and runs no exit handlers. */
-static void end_on_fatal(const char *message)
+static void exit_on_fatal(void *message)
 {
     int status = EXIT_FAILURE;
     if (!state.closing) {
-        if (rank_current)
-            rank_enter_simulator();
         progress_stop();
         ranks_flush_output();
         status = close_on_fatal(message);
     }
     output_discard_all();
     syscall(SYS_exit_group, status);
+}
+
+static void end_on_fatal(const char *message)
+{
+    if (!state.closing && rank_current) {
+        rank_enter_simulator();
+        ranks_flush_output();
+    }
+    ranks_abandon(CALLBACK(exit_on_fatal, (void *)message));
+}
+
+struct stop {
+    GString *text;
+    bool is_stuck;
+    struct ending *ending;
+};
+
+static void describe_stop(void *arg)
+{
+    const struct stop *stop = arg;
+    stop->ending->whereabouts = stop_report_describe(stop->text, stop->is_stuck);
 }
 
 static int close_stopped_run(int signal_number)
@@ -178,7 +198,8 @@ static int close_stopped_run(int signal_number)
                         process_polls_are_stuck()
                             ? "ranks poll for something that will never come (mpi.poll_limit)"
                             : "no rank can go on");
-    ending.whereabouts = stop_report_describe(text, !signal_number);
+    ranks_consult(CALLBACK(describe_stop, (&(struct stop){text, !signal_number, &ending})));
+    ranks_finish();
     ending.error = text->str;
     message_print("%s", text->str);
     return close_run(ending, signal_number ? PROGRESS_SIGNAL_STATUS + signal_number : state.status);
@@ -211,9 +232,14 @@ int sim_run(const struct sim_request *request)
     message_on_fatal(end_on_fatal);
     seat_begin();
     progress_start(!state.quiet);
+    if (!ranks_launch(&error))
+        message_fatal("%s", error->message);
     network_run_engine();
     int signal_number = progress_stop();
     ranks_flush_output();
 
-    return state.running > 0 ? close_stopped_run(signal_number) : close_ended_run(signal_number);
+    if (state.running > 0)
+        return close_stopped_run(signal_number);
+    ranks_finish();
+    return close_ended_run(signal_number);
 }

@@ -1,4 +1,5 @@
 /* --accesses: a CSV row for each read and write that reaches a file system, as each ends. */
+#include "base/home.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "event/storage.h"
@@ -23,6 +24,7 @@ static void on_access(const struct access_event *event, void *context)
     append_seconds(row, event->start);
     append_seconds(row, event->end);
     text_append_csv(row, event->path);
+    AT_HOME;
     fprintf(output->stream, "%s\n", row->str);
 }
 

@@ -246,6 +246,12 @@ static void describe_places(const struct run_description *run)
     }
 }
 
+/* How the ranks were kept apart is no part of what they did. */
+static bool is_about_host(const char *set)
+{
+    return g_regex_match_simple("^\\s*rank\\.(isolation|debug)\\s*=", set, 0, 0);
+}
+
 static void describe_run(const struct run_description *run)
 {
     struct trace_writer *writer = tracer.writer;
@@ -259,7 +265,8 @@ static void describe_run(const struct run_description *run)
     if (xml)
         trace_writer_set(writer, "platform_xml", xml);
     for (const char *const *set = run->sets; *set; set++)
-        trace_writer_set(writer, "set", *set);
+        if (!is_about_host(*set))
+            trace_writer_set(writer, "set", *set);
     for (const char *const *hint = run->hints; *hint; hint++)
         trace_writer_set(writer, "hint", *hint);
     if (run->ranks_per_node)

@@ -24,7 +24,8 @@ class Meaning(harness.Case):
         self.check_left_open(5)
 
     def test_more_files_than_the_host_has_descriptors(self):
-        run = [harness.command("farside"), "run", "-n", 4, harness.program("posix_calls"), 200]
+        run = [harness.command("farside"), "run", "-n", 4, "--set", "rank.isolation=fiber",
+               harness.program("posix_calls"), 200]
         self.execute("prlimit", "--nofile=128", *run)
         self.check_left_open(4)
 

@@ -33,5 +33,16 @@ endforeach()
 set_target_properties(process_state_fixed process_host process_early process_tracer process_fortran
                       process_arrays PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
 
-farside_script_tests(test_process.py test_launch.py test_scripts.py test_script_clock.py
+farside_mpi_programs(isolation_ranks.c isolation_plain.c)
+add_executable(isolation_large isolation_plain.c)
+target_compile_definitions(isolation_large PRIVATE GLOBALS=1000000)
+add_executable(isolation_ranks_fixed isolation_ranks.c)
+target_include_directories(isolation_ranks_fixed PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_options(isolation_ranks_fixed PRIVATE -no-pie)
+foreach(name isolation_large isolation_ranks_fixed)
+  target_link_libraries(${name} PRIVATE real_mpich)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${FARSIDE_TEST_PROGRAMS})
+endforeach()
+
+farside_script_tests(test_isolation.py test_process.py test_launch.py test_scripts.py test_script_clock.py
                      test_script_storage.py test_restart.py)

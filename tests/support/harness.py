@@ -12,6 +12,9 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("FARSIDE_BUILD", SOURCE / "build")).resolve()
 SHARED = SOURCE.parent / "shared"
 SKIPPED = 77
+# If it is set, `simulate` gives it as rank.isolation. Runs that are large stay with fibers.
+ISOLATION = os.environ.get("FARSIDE_TEST_ISOLATION", "")
+MOST_PROCESSES = 512
 # Open MPI brings plugins with which the hwloc of any MPI would call on X servers for their GPUs.
 NO_DISPLAYS = {"HWLOC_COMPONENTS": "-gl,-opencl"}
 # For hand arithmetic: messages cost only latency and bandwidth, and a node has round figures.
@@ -50,6 +53,11 @@ def set_options(settings):
     return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
 
 
+def isolation_for(ranks):
+    chosen = ISOLATION if int(ranks) <= MOST_PROCESSES else "fiber"
+    return {"rank.isolation": chosen} if ISOLATION else {}
+
+
 class Case(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="farside-test-")
@@ -86,7 +94,7 @@ class Case(unittest.TestCase):
         """`farside run` with compute.mode=off. The result's `summary` is the JSON summary."""
         summary = self.folder / "summary.json"
         summary.unlink(missing_ok=True)
-        chosen = set_options({"compute.mode": "off", **(settings or {})})
+        chosen = set_options({"compute.mode": "off", **isolation_for(ranks), **(settings or {})})
         words = ["run", "-n", ranks, "--summary", summary, *chosen, *options]
         result = self.farside(*words, program(name), *arguments, **how)
         result.summary = json.loads(summary.read_text()) if summary.exists() else None

@@ -7,6 +7,7 @@
 #include "launch/binary.h"
 #include "launch/foresight.h"
 #include "launch/lfs.h"
+#include "launch/others.h"
 #include "launch/script.h"
 #include "launch/timekeeper.h"
 #include "overlay/overlay.h"
@@ -16,16 +17,26 @@
 #include "sim/receipt.h"
 #include "sim/sim.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The user's own preloads come first, so that a profiling layer sees the program's calls. */
-static void preload(char ***environment)
+/* By its whole path, as a script may set another LD_LIBRARY_PATH. LD_PRELOAD splits at spaces, so a
+ * folder that has one goes by a descriptor of the launcher's. */
+static char *library_for_preload(const char *folder)
 {
+    return strchr(folder, ' ') ? g_strdup_printf("/proc/%d/fd/%d/" LAUNCH_LIBRARY, getpid(),
+                                                 open(folder, O_PATH | O_CLOEXEC))
+                               : g_build_filename(folder, LAUNCH_LIBRARY, NULL);
+}
+
+/* The user's own preloads come first, so that a profiling layer sees the program's calls. */
+static void preload(char ***environment, const char *folder)
+{
+    g_autofree char *library = library_for_preload(folder);
     const char *users = g_environ_getenv(*environment, "LD_PRELOAD");
-    g_autofree char *value =
-        g_strconcat(users ? users : "", users ? ":" : "", LAUNCH_LIBRARY, NULL);
+    g_autofree char *value = g_strconcat(users ? users : "", users ? ":" : "", library, NULL);
     *environment = g_environ_setenv(*environment, "LD_PRELOAD", value, TRUE);
 }
 
@@ -50,14 +61,14 @@ static char **make_environment(const struct sim_options *options, const char *re
     environment = g_environ_setenv(environment, LAUNCH_FOLDER, folder, TRUE);
     environment = g_environ_setenv(environment, LAUNCH_RECEIPT, receipt, TRUE);
     environment = g_environ_unsetenv(environment, LAUNCH_LAYOUTS);
+    environment = g_environ_unsetenv(environment, LAUNCH_OTHERS);
     environment = g_environ_unsetenv(environment, LAUNCH_COMMONS);
     environment = g_environ_unsetenv(environment, LAUNCH_OTHER_LAUNCHER);
     /* A rank stands for one core, and idle threads must not spin while other ranks run. */
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "1", FALSE);
     environment = g_environ_setenv(environment, "OMP_WAIT_POLICY", "passive", FALSE);
-    /* LD_PRELOAD splits at spaces, so it gets a bare name. */
     child_prepend_path(&environment, "LD_LIBRARY_PATH", libraries);
-    preload(&environment);
+    preload(&environment, libraries);
     return environment;
 }
 
@@ -70,12 +81,25 @@ static void pass_command(char ***environment, char **words)
         *environment = g_environ_setenv(*environment, LAUNCH_COMMAND, command, TRUE);
 }
 
+/* They are taken off the end of `words`. */
+static bool pass_others(char ***environment, char **words, char **command, GError **error)
+{
+    char **rest = command + others_begin_at(command);
+    g_autofree char *others = others_describe(rest, error);
+    if (!others)
+        return false;
+    *environment = g_environ_setenv(*environment, LAUNCH_OTHERS, others, TRUE);
+    for (char **word = words + g_strv_length(words) - g_strv_length(rest); *word; word++)
+        g_clear_pointer(word, g_free);
+    return true;
+}
+
 static int explain_end(const char *name, int status, bool simulated)
 {
     int code = child_exit_status(status);
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
         message_print("the run was killed (SIGKILL), most likely because memory ran out\n  %s",
-                      LAUNCH_MEMORY_ADVICE);
+                      MESSAGE_MEMORY_ADVICE);
     else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
         message_print("%s was ended by a signal: %s", name, g_strsignal(WTERMSIG(status)));
     else if (!simulated && code != EXIT_SUCCESS)
@@ -120,8 +144,11 @@ int launch_program(const struct sim_options *options, char **wrapper, char **com
     g_autofree char *receipt = child_shared_file("farside-receipt");
     g_auto(GStrv) environment = make_environment(options, receipt);
     pass_command(&environment, words);
-    struct foresight ahead =
-        wrapper ? (struct foresight){.local_files = LOCAL_NOWHERE} : foresee(options, program);
+    bool is_alone = !command[others_begin_at(command)];
+    if (!is_alone && !pass_others(&environment, words, command, &error))
+        return fail(error);
+    struct foresight ahead = wrapper || !is_alone ? (struct foresight){.local_files = LOCAL_NOWHERE}
+                                                  : foresee(options, program);
     if (ahead.has_lustre)
         lfs_offer(&environment);
     /* The view begins here, so that it holds for a script around the program too. */

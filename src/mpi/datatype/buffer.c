@@ -1,5 +1,6 @@
 #include "mpi/datatype/buffer.h"
 
+#include "base/common.h"
 #include "mpi/datatype/predefined.h"
 #include "rank/first_touch.h"
 
@@ -40,6 +41,15 @@ static char *own_address(const struct buffer *buffer, int64_t offset)
     return (char *)((uintptr_t)buffer->base + (uintptr_t)offset);
 }
 
+bool buffer_is_far(const struct buffer *buffer)
+{
+    if (G_LIKELY(!ranks_are_processes) || !buffer->owner)
+        return false;
+    struct range span = datatype_span(buffer->type, buffer->count);
+    return rank_memory_is_far(buffer->owner, own_address(buffer, span.begin),
+                              own_address(buffer, span.end));
+}
+
 static bool visit_in_place(struct strided runs, void *context)
 {
     const struct buffer_walker *walker = context;
@@ -63,6 +73,7 @@ static bool visit_translated(struct strided runs, void *context)
 void buffer_walk(const struct buffer *buffer, struct range data,
                  void (*visit)(char *first, struct strided runs, void *context), void *context)
 {
+    IN_PROCESS(buffer_is_far(buffer) ? buffer->owner->place.rank : PROCESS_SAME);
     struct range span = datatype_span(buffer->type, buffer->count);
     bool in_place =
         !buffer->owner || rank_memory_is_in_place(buffer->owner, own_address(buffer, span.begin),
@@ -123,11 +134,39 @@ static char *run_at(const struct buffer *buffer, int64_t position)
     return buffer_at(buffer, buffer->type->true_bounds.begin + position);
 }
 
+/* If it comes to a move, the packed bytes must be where both processes have them. */
+static void pack_far(const struct buffer *from, struct range data, void *packed)
+{
+    size_t size = (size_t)range_length(data);
+    if (buffer_is_one_run(from) &&
+        rank_memory_fetch(from->owner, run_at(from, data.begin), packed, size))
+        return;
+    g_autofree char *copy = common_holds(packed) ? NULL : g_malloc(size);
+    buffer_walk(from, data, gather, &(char *){copy ? copy : packed});
+    if (copy)
+        memcpy(packed, copy, size);
+}
+
+static void unpack_far(const struct buffer *to, struct range data, const void *packed)
+{
+    size_t size = (size_t)range_length(data);
+    if (buffer_is_one_run(to)) {
+        FILLS_MEMORY(to->owner, range_length(data));
+        if (rank_memory_store(to->owner, run_at(to, data.begin), packed, size))
+            return;
+    }
+    g_autofree char *copy = common_holds(packed) ? NULL : g_memdup2(packed, size);
+    IN_PROCESS(to->owner->place.rank);
+    buffer_unpack(to, data, copy ? copy : packed);
+}
+
 void buffer_pack(const struct buffer *from, struct range data, void *packed)
 {
     if (!mpi.payload || range_is_empty(data))
         return;
-    if (buffer_is_one_run(from))
+    if (buffer_is_far(from))
+        pack_far(from, data, packed);
+    else if (buffer_is_one_run(from))
         memmove(packed, run_at(from, data.begin), (size_t)(data.end - data.begin));
     else
         buffer_walk(from, data, gather, &packed);
@@ -137,6 +176,10 @@ void buffer_unpack(const struct buffer *to, struct range data, const void *packe
 {
     if (!mpi.payload || range_is_empty(data))
         return;
+    if (buffer_is_far(to)) {
+        unpack_far(to, data, packed);
+        return;
+    }
     FILLS_MEMORY(to->owner, range_length(data));
     if (buffer_is_one_run(to))
         memmove(run_at(to, data.begin), packed, (size_t)(data.end - data.begin));
@@ -146,17 +189,19 @@ void buffer_unpack(const struct buffer *to, struct range data, const void *packe
 
 void buffer_copy(const struct buffer *to, const struct buffer *from, int64_t bytes)
 {
-    static char staging[16 * 1024]; /* small enough to stay in the first cache */
+    /* Pieces stay in the first cache, unless each costs a system call. */
+    static char staging[256 * 1024];
+    int64_t piece = ranks_are_processes ? sizeof staging : 16 * 1024;
     if (!mpi.payload || bytes <= 0)
         return;
-    if (buffer_is_one_run(from)) {
+    if (buffer_is_one_run(from) && !buffer_is_far(from)) {
         buffer_unpack(to, (struct range){0, bytes}, run_at(from, 0));
-    } else if (buffer_is_one_run(to)) {
+    } else if (buffer_is_one_run(to) && !buffer_is_far(to)) {
         FILLS_MEMORY(to->owner, bytes);
         buffer_pack(from, (struct range){0, bytes}, run_at(to, 0));
     } else {
-        for (int64_t done = 0; done < bytes; done += (int64_t)sizeof staging) {
-            struct range part = {done, MIN(done + (int64_t)sizeof staging, bytes)};
+        for (int64_t done = 0; done < bytes; done += piece) {
+            struct range part = {done, MIN(done + piece, bytes)};
             buffer_pack(from, part, staging);
             buffer_unpack(to, part, staging);
         }

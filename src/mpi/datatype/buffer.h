@@ -47,10 +47,14 @@ static inline char *buffer_at(const struct buffer *buffer, int64_t offset)
     return buffer->owner ? rank_memory(buffer->owner, address) : address;
 }
 
+/* Whether some of it is in another process, where buffer_at does not reach. */
+bool buffer_is_far(const struct buffer *buffer);
+
 /* Whether all its data follows the place that buffer_at gives for the first byte. */
 bool buffer_is_one_run(const struct buffer *buffer);
 
 /* Visits, in order, the runs that hold those bytes of its data. `first` is where the first of
- * `runs` is now, and the others follow at their stride. Not for a replay. */
+ * `runs` is now, and the others follow at their stride. The visits are made in the process that has
+ * them. Not for a replay. */
 void buffer_walk(const struct buffer *buffer, struct range data,
                  void (*visit)(char *first, struct strided runs, void *context), void *context);

@@ -109,6 +109,7 @@ static void call_user_as_owner(const struct op *op, const struct buffer *in,
 {
     static const struct call reduction = {.id = CALL_Reduce_local};
     struct process *owner = op->owner;
+    IN_PROCESS(owner->rank->place.rank);
     struct rank *running = rank_current, *in_place = rank_borrow_memory(owner->rank);
     const struct call *call = owner->call;
     rank_current = owner->rank;
@@ -211,10 +212,11 @@ void op_accumulate(MPI_Op op, const struct buffer *target, const void *packed, i
     const struct predefined *element = predefined_at(target->type->element);
     kernel *apply = kernel_for(op, element);
     int64_t size = element->type.size;
-    if (target->type->dense) {
+    bool is_near = !buffer_is_far(target);
+    if (is_near && target->type->dense) {
         apply(packed, buffer_at(target, target->type->true_bounds.begin),
               bytes == size ? 1 : bytes / size);
-    } else if (element->type.layout->kind == LAYOUT_RUN) {
+    } else if (is_near && element->type.layout->kind == LAYOUT_RUN) {
         buffer_walk(target, data, accumulate_runs, &(struct accumulation){apply, size, packed});
     } else { /* a pair with a gap is in two runs */
         g_autofree void *values = g_malloc((size_t)bytes);

@@ -151,13 +151,30 @@ static struct host_answer look_up(const char *name, int amode)
     return mpi.payload ? look_at_host(name, amode) : look_at_note(name, amode);
 }
 
+static mode_t own_umask(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return mask;
+}
+
+/* The file is opened at home, and made as the rank would make it. */
+MOVES static struct host_file *open_at_home(const char *resolved, int flags, mode_t mask)
+{
+    AT_HOME;
+    mode_t before = umask(mask);
+    struct host_file *file = host_file_open(resolved, flags, 0666);
+    umask(before);
+    return file;
+}
+
 static struct host_file *open_for_data(const char *resolved, int amode)
 {
     int create = amode & MPI_MODE_CREATE ? O_CREAT : 0;
     int flags = amode & MPI_MODE_RDONLY ? O_RDONLY : O_RDWR;
-    struct host_file *file = host_file_open(resolved, flags | create, 0666);
+    struct host_file *file = open_at_home(resolved, flags | create, own_umask());
     if (!file && errno == EACCES && amode & MPI_MODE_WRONLY)
-        file = host_file_open(resolved, O_WRONLY | create, 0666);
+        file = open_at_home(resolved, O_WRONLY | create, own_umask());
     return file;
 }
 
@@ -173,6 +190,7 @@ static int open_on_host(struct host_link *link, const char *name, int amode, boo
         link->file = open_for_data(resolved, link->is_postponed ? MPI_MODE_RDONLY : amode);
     if (!link->file)
         return errno;
+    AT_HOME;
     if (!existed)
         files_note_made(resolved, host_file_descriptor(link->file));
     return 0;
@@ -214,8 +232,9 @@ bool host_attach(struct host_link *link, struct storage_file *storage)
     return link->known->opens++ == 0;
 }
 
-int host_make_writable(struct host_link *link, bool emptied)
+MOVES int host_make_writable(struct host_link *link, bool emptied)
 {
+    AT_HOME;
     int flags = O_RDWR | (emptied ? O_TRUNC : 0);
     int error = link->is_postponed ? host_file_reopen(link->file, flags) : 0;
     link->is_postponed = error != 0;
@@ -230,8 +249,9 @@ int host_note_size(struct host_link *link, int error)
     return 0;
 }
 
-int host_resize(struct host_link *link, int64_t size)
+MOVES int host_resize(struct host_link *link, int64_t size)
 {
+    AT_HOME;
     int error = link->file ? host_make_writable(link, size == 0) : 0;
     if (error || !link->file)
         return error;
@@ -239,8 +259,9 @@ int host_resize(struct host_link *link, int64_t size)
     return host_note_size(link, ftruncate(host_file_descriptor(link->file), size) == 0 ? 0 : errno);
 }
 
-int host_allocate(struct host_link *link, int64_t size)
+MOVES int host_allocate(struct host_link *link, int64_t size)
 {
+    AT_HOME;
     int error = link->file && size > 0 ? host_make_writable(link, false) : 0;
     if (error || !link->file || size == 0)
         return error;
@@ -258,6 +279,7 @@ void host_settle_size(struct host_link *link, const char *path)
 {
     struct known_file *known = link->known;
     struct stat status;
+    AT_HOME;
     if (link->file && known->storage == link->storage && known->writes == 0 &&
         !known->only_in_model && fstat(host_file_descriptor(link->file), &status) == 0 &&
         S_ISREG(status.st_mode) && status.st_size != storage_size(known->storage))
@@ -280,8 +302,9 @@ static int remove_name(const char *resolved, const char *path)
     return 0;
 }
 
-int host_close(struct host_link *link, const char *path, bool remove)
+MOVES int host_close(struct host_link *link, const char *path, bool remove)
 {
+    AT_HOME;
     int error = link->file && host_file_close(link->file) != 0 ? errno : 0;
     if (remove)
         remove_name(link->name, path);

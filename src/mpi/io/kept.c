@@ -1,16 +1,20 @@
 #include "mpi/io/kept.h"
 
 #include "overlay/discard/holes.h"
+#include "rank/runtime.h"
 
 #include <errno.h>
+#include <sys/uio.h>
 
 static int write_kept(struct host_link *link, struct payload_part *parts, int count);
 static int read_kept(struct host_link *link, struct payload_part *parts, int count);
 
-int kept_move(bool write, struct host_link *link, struct payload_part *parts, int count, bool tiled)
+MOVES int kept_move(bool write, struct host_link *link, struct payload_part *parts, int count,
+                    bool tiled)
 {
     if (!link->file)
         return 0;
+    AT_HOME;
     if (!storage_discards_data())
         return payload_move(write, link->file, parts, count, tiled);
     int error = write ? host_make_writable(link, false) : 0;
@@ -94,6 +98,15 @@ static void note_runs(char *first, struct strided runs, void *context)
     }
 }
 
+/* As the kernel does for discard_consider, it stops at memory that does not exist. */
+static void fetch_head(const struct rank *owner, struct head_memory *head, struct format_head *to)
+{
+    IN_PROCESS(owner->place.rank);
+    struct iovec whole = {to, sizeof *to};
+    process_vm_readv(rank_process_id(owner), &whole, 1, head->runs, (size_t)head->count, 0);
+    *head = (struct head_memory){{whole}, 1};
+}
+
 static bool is_kept(struct discard_writer *writer, const struct payload_part *part)
 {
     int64_t length = range_length(part->footprint->data);
@@ -102,6 +115,9 @@ static bool is_kept(struct discard_writer *writer, const struct payload_part *pa
     struct head_memory head = {.count = 0};
     struct range first_bytes = {0, MIN((int64_t)sizeof(struct format_head), length)};
     buffer_walk(part->buffer, first_bytes, note_runs, &head);
+    struct format_head fetched = {0};
+    if (buffer_is_far(part->buffer))
+        fetch_head(part->buffer->owner, &head, &fetched);
     struct discard_call call = {part->footprint->span.begin, length, head.runs, head.count};
     return discard_consider(writer, call) && each_piece(*part, fits, writer);
 }

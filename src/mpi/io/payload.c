@@ -70,7 +70,7 @@ static bool move_runs(struct strided runs, void *context)
 static void move_part(struct mover *mover, struct payload_part *part, int64_t end)
 {
     const struct buffer *buffer = part->buffer;
-    bool dense = buffer_is_one_run(buffer);
+    bool dense = buffer_is_one_run(buffer) && !buffer_is_far(buffer);
     while (part->data.begin < end && !mover->error) {
         struct range data = {part->data.begin, dense ? end : MIN(end, part->data.begin + SLICE)};
         int64_t first = part->footprint->data.begin;

@@ -48,6 +48,7 @@ struct list_wait {
 static int describe_list(const void *subject, GString *text)
 {
     const struct list_wait *wait = subject;
+    IN_PROCESS(wait->owner->rank->place.rank);
     const MPI_Request *handles = rank_memory(wait->owner->rank, wait->list.handles);
     int holder = -1, pending = 0;
     for (int i = 0; i < wait->list.count; i++) {

@@ -27,7 +27,7 @@ static const struct hint {
 
 static bool is_valid(const struct hint *hint, const char *value)
 {
-    static GRegex *compiled[G_N_ELEMENTS(hints)];
+    static PER_PROCESS GRegex *compiled[G_N_ELEMENTS(hints)];
     GRegex **regex = &compiled[hint - hints];
     if (!*regex) {
         g_autofree char *whole = g_strdup_printf("^(%s)$", hint->values);

@@ -1,5 +1,6 @@
 #include "mpi/rma/memory.h"
 
+#include "base/common.h"
 #include "event/rma.h"
 #include "mpi/rma/check_hooks.h"
 #include "mpi/rma/registration.h"
@@ -45,6 +46,12 @@ static void *map(int64_t size, int64_t alignment)
     return start + before;
 }
 
+void *memory_obtain_common(int64_t size, int64_t alignment, bool dense)
+{
+    return ranks_are_processes ? common_allocate_zeros((size_t)size, (size_t)alignment)
+                               : memory_obtain(size, alignment, dense);
+}
+
 void *memory_obtain(int64_t size, int64_t alignment, bool dense)
 {
     if (!mpi.payload)
@@ -66,7 +73,7 @@ void memory_release(void *base, int64_t size)
     if (!mpi.payload || !base)
         return;
     rank_lose_memory(base, (size_t)size);
-    if (size >= LEAST_MAPPED)
+    if (size >= LEAST_MAPPED && !common_holds(base))
         munmap(base, (size_t)size);
     else
         free(base);

@@ -46,6 +46,10 @@ static inline struct range buffer_range(const struct buffer *buffer)
 /* Memory that reads as zeros, or NULL. A replay gets only an address. `dense` says that most of it
  * will be used. */
 void *memory_obtain(int64_t size, int64_t alignment, bool dense);
+
+/* The same, for the memory of several ranks. */
+void *memory_obtain_common(int64_t size, int64_t alignment, bool dense);
+
 void memory_release(void *base, int64_t size);
 
 /* What the info key mpi_minimum_memory_alignment asks for, or `least` if that is more. */

@@ -69,7 +69,8 @@ static int allocate_segments(struct window_shared *shared, struct joining **all)
             __builtin_add_overflow(all[i]->offset, all[i]->request->size, &total);
     }
     if (!overflow)
-        shared->memory = memory_obtain(total, alignment, total / shared->size <= MOST_DENSE_SHARE);
+        shared->memory =
+            memory_obtain_common(total, alignment, total / shared->size <= MOST_DENSE_SHARE);
     if (!shared->memory)
         return mpi_error(MPI_ERR_NO_MEM, "cannot allocate the memory of all %d ranks on this host",
                          shared->size);

@@ -32,7 +32,7 @@ struct parser {
 
 static const struct variables untouched = {.optind = 1, .opterr = 1, .optopt = '?'};
 static struct per_rank parsers = PER_RANK(struct parser);
-static const struct parser *last_user;
+static PER_PROCESS const struct parser *last_user;
 
 static struct variables read_variables(void)
 {
@@ -120,7 +120,7 @@ static void end_scan(struct parser *own)
 
 static int parse(struct request request, int *index)
 {
-    if (!called_by_program() || request.argc < 1)
+    if (!called_by_program() || ranks_are_processes || request.argc < 1)
         return call_real(request, index);
     struct parser *own = per_rank_get(&parsers);
     if (request.argv != own->argv || optind == 0)

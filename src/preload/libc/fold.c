@@ -17,9 +17,10 @@ struct block {
 };
 
 static struct per_rank held = PER_RANK(GSList *);
-static GHashTable *blocks; /* by address */
-static GSList *reusable;   /* the wholly folded ones */
-static GRecMutex lock;     /* the containers call free, which asks whether a block is folded */
+static PER_PROCESS GHashTable *blocks; /* by address */
+static PER_PROCESS GSList *reusable;   /* the wholly folded ones */
+static PER_PROCESS GRecMutex
+    lock; /* the containers call free, which asks whether a block is folded */
 
 #define LOCKED g_autoptr(GRecMutexLocker) locked G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock)
 

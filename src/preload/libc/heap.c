@@ -2,14 +2,68 @@
 
 #include "base/range.h"
 
+#include "base/home.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 /* As in libc's heap, a block follows a word with its size and that word's, and three flags. */
 enum { ALIGNMENT = 16, FLAGS = 7, IS_MAPPED = 2, SPARE_STEP = 16 << 20, PAGE = 4096 };
 
-bool heap_is_abandoned;
+PER_PROCESS bool heap_is_abandoned;
+
+static PER_PROCESS bool is_libcs;
+
+/* dlsym allocates only for an error, and frees only that. So the first call is one of these. */
+static void *find_and_malloc(size_t size);
+static void *find_and_calloc(size_t count, size_t size);
+static void *find_and_realloc(void *pointer, size_t size);
+static void *find_and_memalign(size_t alignment, size_t size);
+static void find_and_free(void *pointer);
+
+PER_PROCESS struct allocator heap_next = {find_and_malloc, find_and_calloc, find_and_realloc,
+                                          find_and_memalign, find_and_free};
+
+static const struct allocator *find_next(void)
+{
+    heap_next = (struct allocator){dlsym(RTLD_NEXT, "malloc"), dlsym(RTLD_NEXT, "calloc"),
+                                   dlsym(RTLD_NEXT, "realloc"), dlsym(RTLD_NEXT, "memalign"),
+                                   dlsym(RTLD_NEXT, "free")};
+    Dl_info found;
+    is_libcs = dladdr(heap_next.malloc, &found) && g_str_equal(basename(found.dli_fname), LIBC_SO);
+    return &heap_next;
+}
+
+static void *find_and_malloc(size_t size)
+{
+    return find_next()->malloc(size);
+}
+
+static void *find_and_calloc(size_t count, size_t size)
+{
+    return find_next()->calloc(count, size);
+}
+
+static void *find_and_realloc(void *pointer, size_t size)
+{
+    return find_next()->realloc(pointer, size);
+}
+
+static void *find_and_memalign(size_t alignment, size_t size)
+{
+    return find_next()->memalign(alignment, size);
+}
+
+static void find_and_free(void *pointer)
+{
+    find_next()->free(pointer);
+}
 
 void heap_abandon(void)
 {
@@ -18,8 +72,8 @@ void heap_abandon(void)
 
 void *heap_spare_block(size_t alignment, size_t size)
 {
-    static char *next;
-    static size_t left;
+    static PER_PROCESS char *next;
+    static PER_PROCESS size_t left;
     alignment = MAX(alignment, ALIGNMENT);
     if (size > SIZE_MAX / 4)
         return NULL;
@@ -42,6 +96,8 @@ void *heap_spare_block(size_t alignment, size_t size)
 
 size_t heap_block_size(const void *pointer)
 {
+    if (!is_libcs)
+        return 0;
     size_t header = ((const size_t *)pointer)[-1];
     return (header & ~(size_t)FLAGS) - (header & IS_MAPPED ? 2 : 1) * sizeof header;
 }
@@ -77,5 +133,10 @@ void *heap_spare_copy(const void *pointer, size_t size)
     void *copy = heap_spare_block(1, size);
     if (!copy || !pointer)
         return copy;
-    return memcpy(copy, pointer, MIN(size, heap_block_size(pointer)));
+    if (is_libcs)
+        return memcpy(copy, pointer, MIN(size, heap_block_size(pointer)));
+    /* The old block's end is not known, and the kernel stops where there is no memory. */
+    process_vm_readv((pid_t)syscall(SYS_getpid), &(struct iovec){copy, size}, 1,
+                     &(struct iovec){(void *)pointer, size}, 1, 0);
+    return copy;
 }

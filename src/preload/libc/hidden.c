@@ -13,7 +13,7 @@ struct additive {
 static struct per_rank additives = PER_RANK(struct additive);
 static struct per_rank congruentials = PER_RANK(struct drand48_data);
 static struct per_rank tokenizers = PER_RANK(char *);
-static GMutex additive_lock; /* random() is safe in threads, and random_r() is not */
+static PER_PROCESS GMutex additive_lock; /* random() is safe in threads, and random_r() is not */
 
 #define ADDITIVE(own) \
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&additive_lock); \
@@ -22,7 +22,7 @@ static GMutex additive_lock; /* random() is safe in threads, and random_r() is n
 static struct additive *own_additive(void)
 {
     struct additive *own = per_rank_get(&additives);
-    rank_current->hidden_changes++;
+    rank_of_thread()->hidden_changes++;
     if (!own->table) {
         own->table = (char *)own->first_table;
         initstate_r(1, own->table, sizeof own->first_table, &own->data);
@@ -89,7 +89,7 @@ INTERPOSE char *setstate(char *table)
         if (!called_by_rank()) \
             return REAL(name)(); \
         type number; \
-        rank_current->hidden_changes++; \
+        rank_of_thread()->hidden_changes++; \
         name##_r(per_rank_get(&congruentials), &number); \
         return number; \
     }

@@ -12,9 +12,16 @@
 /* Above every id that Linux gives, so that no signal meant for a rank reaches another process. */
 enum { FIRST_RANK_PID = (1 << 22) + 1 };
 
+/* Real ones would keep two runs from giving the same bytes. */
+static bool ids_are_made_up(void)
+{
+    return called_by_rank() &&
+           (!ranks_are_processes || ranks_settings()->compute_mode == COMPUTE_OFF);
+}
+
 INTERPOSE pid_t getpid(void)
 {
-    return called_by_rank() ? FIRST_RANK_PID + rank_current->place.rank : REAL(getpid)();
+    return ids_are_made_up() ? FIRST_RANK_PID + rank_of_thread()->place.rank : REAL(getpid)();
 }
 
 static bool is_gone(void *pid)
@@ -39,13 +46,15 @@ INTERPOSE int killpg(pid_t group, int number)
 
 INTERPOSE int kill(pid_t pid, int number)
 {
-    if (!called_by_rank() || pid < FIRST_RANK_PID || pid - FIRST_RANK_PID >= ranks_count())
+    if (!ids_are_made_up() || pid < FIRST_RANK_PID || pid - FIRST_RANK_PID >= ranks_count())
         return signal_process(pid, number);
     if (pid == getpid())
         return raise(number);
     bool ended = rank_at(pid - FIRST_RANK_PID)->ended;
     if (number == 0 && !ended)
         return 0;
+    if (ranks_are_processes && !ended)
+        return REAL(kill)(rank_process_id(rank_at(pid - FIRST_RANK_PID)), number);
     errno = ended ? ESRCH : EPERM;
     return -1;
 }
@@ -54,7 +63,7 @@ INTERPOSE int gethostname(char *name, size_t size)
 {
     if (!called_by_rank())
         return REAL(gethostname)(name, size);
-    if (g_strlcpy(name, rank_host(rank_current)->name, size) < size)
+    if (g_strlcpy(name, rank_host(rank_of_thread())->name, size) < size)
         return 0;
     errno = ENAMETOOLONG;
     return -1;
@@ -70,6 +79,6 @@ INTERPOSE int uname(struct utsname *names)
 {
     int result = REAL(uname)(names);
     if (result == 0 && called_by_rank())
-        g_strlcpy(names->nodename, rank_host(rank_current)->name, sizeof names->nodename);
+        g_strlcpy(names->nodename, rank_host(rank_of_thread())->name, sizeof names->nodename);
     return result;
 }

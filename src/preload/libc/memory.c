@@ -1,10 +1,12 @@
 #include "preload/libc/memory.h"
 
+#include "base/common.h"
 #include "base/huge_pages.h"
 #include "preload/libc/fold.h"
 #include "preload/libc/heap.h"
 #include "preload/loader/interpose.h"
 #include "preload/loader/objects.h"
+#include "preload/loader/private.h"
 #include "rank/owner.h"
 
 #include <malloc.h>
@@ -13,15 +15,17 @@
 enum { FOLDED_ALIGNMENT = 4096, MOST_RANKS_ON_SMALL_PAGES = 8192 };
 
 static size_t fold_threshold = SIZE_MAX;
-static size_t last_refusal;
-static bool notes_owners;
+static PER_PROCESS size_t last_refusal;
+static bool notes_owners, heap_keeps_pages;
 
 void memory_init(void)
 {
+    heap_keeps_pages = !common_is_open() && !private_allocator();
     /* Computing is measured by the page. In a large run each rank has little memory, and the
      * simulator's own speed counts for more. */
-    huge_pages_for_heap(ranks_settings()->compute_mode == COMPUTE_OFF ||
-                        ranks_count() > MOST_RANKS_ON_SMALL_PAGES);
+    if (heap_keeps_pages)
+        huge_pages_for_heap(ranks_settings()->compute_mode == COMPUTE_OFF ||
+                            ranks_count() > MOST_RANKS_ON_SMALL_PAGES);
     last_refusal = 0; /* that was no request of the program's */
     if (ranks_settings()->memory_fold_threshold > 0)
         fold_threshold = (size_t)ranks_settings()->memory_fold_threshold;
@@ -78,20 +82,25 @@ INTERPOSE void *calloc(size_t count, size_t size)
         total = SIZE_MAX;
     if (FOLDS(total))
         return noted(fold_allocate(total), total);
-    bool is_fresh = called_by_program() && rank_maps_block(total, false);
+    bool is_fresh = called_by_program() && heap_keeps_pages && rank_maps_block(total, false);
     return noted(is_fresh ? heap_fresh_block(total) : heap_calloc(total), total);
 }
 
 /* The heap that ranks share keeps its pages, and would spare the program their next first touch. */
 static void release(void *pointer)
 {
-    if (pointer && called_by_program() && rank_maps_block(heap_block_size(pointer), true))
+    if (pointer && called_by_program() && heap_keeps_pages &&
+        rank_maps_block(heap_block_size(pointer), true))
         heap_drop_pages(pointer);
     heap_free(pointer);
 }
 
 INTERPOSE void free(void *pointer)
 {
+    if (G_UNLIKELY(common_holds(pointer))) { /* from GLib */
+        common_free(pointer);
+        return;
+    }
     forget(pointer);
     if (!fold_free(pointer))
         release(pointer);
@@ -105,6 +114,8 @@ INTERPOSE size_t malloc_usable_size(void *pointer)
 
 INTERPOSE void *realloc(void *pointer, size_t size)
 {
+    if (G_UNLIKELY(common_holds(pointer)))
+        return common_reallocate(pointer, size);
     bool fold = FOLDS(size);
     forget(pointer);
     if (!fold && !fold_size(pointer))

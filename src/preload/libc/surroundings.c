@@ -16,7 +16,7 @@ struct surroundings {
 };
 
 static struct per_rank all = PER_RANK(struct surroundings);
-static char **first_environment;
+static PER_PROCESS char **first_environment;
 static int first_folder;
 
 void surroundings_init(void)
@@ -49,7 +49,7 @@ void surroundings_suspend(void)
 
 const char *surroundings_folder(void)
 {
-    const struct surroundings *own = rank_current ? per_rank_find(&all) : NULL;
+    const struct surroundings *own = rank_of_thread() ? per_rank_find(&all) : NULL;
     return own ? own->folder : NULL;
 }
 
@@ -61,6 +61,8 @@ static int note_folder(int result)
     IN_SIMULATOR;
     free(own->folder);
     own->folder = getcwd(NULL, 0);
+    if (ranks_are_processes)
+        return 0;
     if (own->open_folder)
         host_file_close(own->open_folder);
     own->open_folder = host_file_open(own->folder ? own->folder : ".", O_PATH, 0);
@@ -81,7 +83,7 @@ INTERPOSE int fchdir(int fd)
  * after each edit, the rank gets a copy. libc never frees the strings. */
 static void own_environment(void)
 {
-    if (!called_by_rank() || !environ) {
+    if (!called_by_rank() || !environ || ranks_are_processes) {
         return;
     }
     struct surroundings *own = per_rank_get(&all);

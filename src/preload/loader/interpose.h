@@ -11,7 +11,7 @@
 /* The function that `name` would be without Farside: REAL(write)(fd, bytes, count). */
 #define REAL(name) \
     (__extension__({ \
-        static __typeof__(name) *real_function; \
+        static PER_PROCESS __typeof__(name) *real_function; \
         if (G_UNLIKELY(!real_function)) \
             real_function = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
         real_function; \

@@ -19,14 +19,18 @@
 /* The name of the memory that sim/commons.h describes, if the command is a watched script. */
 #define LAUNCH_COMMONS "FARSIDE_COMMONS"
 
+/* The job's further programs: a quoted word for each, which holds its number of ranks, its path and
+ * its words, quoted likewise. */
+#define LAUNCH_OTHERS "FARSIDE_OTHERS"
+
+/* Set for a rank, whose children so inherit the next from no other launcher. */
+#define LAUNCH_RANK "FARSIDE_RANK"
+
 /* What mpiexec and srun set for each process that they start. */
 #define LAUNCH_OTHER_LAUNCHER "PMI_SIZE"
 
-/* The library's name in LD_PRELOAD. No run path of a program can lead this name to real MPICH. */
+/* The name by which the library is preloaded. No run path of a program can lead this name to real
+ * MPICH. */
 #define LAUNCH_LIBRARY "libfarside.so"
-
-#define LAUNCH_MEMORY_ADVICE \
-    "all ranks share this machine's memory, so try fewer ranks, --set " \
-    "memory.fold_threshold=1MiB (large blocks then lose their contents) or --set io.data=discard"
 
 #define LAUNCH_REBUILD_ADVICE "build it again with smpicc or mpicc.mpich, linked dynamically"

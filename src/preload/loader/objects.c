@@ -1,12 +1,14 @@
 #include "preload/loader/objects.h"
 
+#include "base/home.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static struct object **objects;
-static size_t count;
+static PER_PROCESS struct object **objects;
+static PER_PROCESS size_t count;
 
 size_t objects_count(void)
 {
@@ -107,19 +109,77 @@ static bool is_read_only(const struct object *object, const char *page, size_t p
     return false;
 }
 
+static void overwrite(const struct object *object, void *place, uintptr_t word)
+{
+    size_t page_size = (size_t)getpagesize();
+    char *page = (char *)place - (uintptr_t)place % page_size;
+    mprotect(page, page_size, PROT_READ | PROT_WRITE);
+    *(uintptr_t *)place = word;
+    if (is_read_only(object, page, page_size))
+        mprotect(page, page_size, PROT_READ);
+}
+
+/* NULL past the last. */
+static const ElfW(Rela) * relocation_at(const struct object *object, size_t index)
+{
+    size_t first = object_number(object, DT_RELASZ) / sizeof(ElfW(Rela));
+    if (index < first)
+        return (const ElfW(Rela) *)object_address(object, DT_RELA) + index;
+    return index - first < object_number(object, DT_PLTRELSZ) / sizeof(ElfW(Rela))
+               ? (const ElfW(Rela) *)object_address(object, DT_JMPREL) + (index - first)
+               : NULL;
+}
+
+static const ElfW(Sym) * symbol_of(const struct object *object, const ElfW(Rela) * relocation)
+{
+    return (const ElfW(Sym) *)object_address(object, DT_SYMTAB) + ELF64_R_SYM(relocation->r_info);
+}
+
+static const char *name_of(const struct object *object, const ElfW(Sym) * symbol)
+{
+    return (const char *)object_address(object, DT_STRTAB) + symbol->st_name;
+}
+
+/* Those without a symbol come first, and may be very many. */
+#define EACH_RELOCATION(relocation, object) \
+    for (size_t index = object_number(object, DT_RELACOUNT); \
+         ((relocation) = relocation_at(object, index)); index++)
+
+void object_each_import(const struct object *object, void (*visit)(const char *name, void *context),
+                        void *context)
+{
+    const ElfW(Rela) * relocation;
+    EACH_RELOCATION(relocation, object)
+    {
+        const ElfW(Sym) *symbol = symbol_of(object, relocation);
+        if (symbol->st_name &&
+            (symbol->st_shndx == SHN_UNDEF || ELF64_R_TYPE(relocation->r_info) == R_X86_64_COPY))
+            visit(name_of(object, symbol), context);
+    }
+}
+
+void object_rebind(const struct object *object, object_rebinder *choose)
+{
+    const ElfW(Rela) * relocation;
+    EACH_RELOCATION(relocation, object)
+    {
+        const ElfW(Sym) *symbol = symbol_of(object, relocation);
+        void **place = (void **)(object->base + relocation->r_offset);
+        if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
+            continue;
+        void *chosen = choose(name_of(object, symbol), *place);
+        if (chosen != *place)
+            overwrite(object, place, (uintptr_t)chosen);
+    }
+}
+
 /* Sets the size of an array of functions to 0, and returns how many it held. */
 static size_t hide_functions(const struct object *object, ElfW(Sxword) size_tag)
 {
     ElfW(Dyn) *entry = find_tag(object, size_tag, 0);
-    if (!entry)
-        return 0;
-    size_t functions = entry->d_un.d_val / sizeof(void *);
-    size_t page_size = (size_t)getpagesize();
-    char *page = (char *)&entry->d_un - (uintptr_t)&entry->d_un % page_size;
-    mprotect(page, page_size, PROT_READ | PROT_WRITE);
-    entry->d_un.d_val = 0;
-    if (is_read_only(object, page, page_size))
-        mprotect(page, page_size, PROT_READ);
+    size_t functions = entry ? entry->d_un.d_val / sizeof(void *) : 0;
+    if (entry)
+        overwrite(object, &entry->d_un, 0);
     return functions;
 }
 

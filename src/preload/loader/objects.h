@@ -42,5 +42,14 @@ const char *object_needed(const struct object *object, size_t index);
 size_t object_number(const struct object *object, ElfW(Sxword) tag);
 void *object_address(const struct object *object, ElfW(Sxword) tag);
 
+/* Visits the names of what it uses of other objects, some more than once. */
+void object_each_import(const struct object *object, void (*visit)(const char *name, void *context),
+                        void *context);
+
+/* Has the object call other functions. `choose` gets the name of each that the loader has
+ * bound, and the function, and returns that or another. */
+typedef void *object_rebinder(const char *name, void *present);
+void object_rebind(const struct object *object, object_rebinder *choose);
+
 /* Keeps the loader from running the object's constructors and destructors, and notes them. */
 void object_take_constructors(struct object *object);

@@ -1,7 +1,7 @@
 /* State that only some ranks need: each gets its own record, zero-filled, when it first asks. */
 #pragma once
 
-#include "rank/rank.h"
+#include "rank/runtime.h"
 
 struct per_rank {
     size_t size;
@@ -16,7 +16,7 @@ struct per_rank {
 /* The running rank's record, or NULL if it has none. */
 static inline void *per_rank_find(const struct per_rank *state)
 {
-    return state->records ? state->records[rank_current->place.rank] : NULL;
+    return state->records ? state->records[rank_of_thread()->place.rank] : NULL;
 }
 
 void *per_rank_get(struct per_rank *state);

@@ -5,6 +5,7 @@
 #include "preload/loader/arrays.h"
 #include "preload/loader/interpose.h"
 
+#include <gnu/lib-names.h>
 #include <string.h>
 
 bool private_needs(size_t first, unsigned roles)
@@ -15,6 +16,39 @@ bool private_needs(size_t first, unsigned roles)
             if (library_is(name, roles))
                 return true;
     return false;
+}
+
+static bool leads_to(const struct object *object, unsigned roles, GHashTable *seen)
+{
+    const char *name;
+    bool is_new = object && g_hash_table_add(seen, (void *)object);
+    for (size_t k = 0; is_new && (name = object_needed(object, k)); k++)
+        if (library_is(name, roles) || leads_to(object_named(name), roles, seen))
+            return true;
+    return false;
+}
+
+bool private_program_needs(unsigned roles)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return leads_to(object_at(0), roles, seen);
+}
+
+/* A program that is not PIE may only have taken the function's address. */
+static struct object *definer_of_malloc(void *handle)
+{
+    void *found = dlsym(handle, "malloc");
+    const ElfW(Sym) *symbol = NULL;
+    dladdr1(found, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT);
+    return symbol && symbol->st_shndx != SHN_UNDEF ? object_holding(found) : NULL;
+}
+
+struct object *private_allocator(void)
+{
+    struct object *first = definer_of_malloc(RTLD_DEFAULT);
+    if (!first || first == object_holding(private_claim))
+        first = definer_of_malloc(RTLD_NEXT);
+    return first == object_named(LIBC_SO) ? NULL : first;
 }
 
 bool private_holds(const void *address)
@@ -40,6 +74,8 @@ void private_claim(size_t first)
         object->is_private = !library_is(object->soname, LIBRARY_RUNTIME | LIBRARY_SYSTEM);
     }
     share_with_needed(object_holding(private_claim));
+    if (first == 0 && private_allocator() != object_at(0))
+        share_with_needed(private_allocator());
     for (size_t i = first; i < objects_count(); i++)
         if (library_is(object_at(i)->soname, LIBRARY_SERVICE))
             share_with_needed(object_at(i));
@@ -144,6 +180,15 @@ static int64_t size_of(const GArray *regions)
     return size;
 }
 
+size_t private_size(void)
+{
+    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(struct image_region));
+    for (size_t i = 0; i < objects_count(); i++)
+        if (object_at(i)->is_private)
+            add_globals(object_at(i), regions);
+    return (size_t)size_of(regions);
+}
+
 static void find_arrays(const GArray *regions, GArray *arrays)
 {
     for (guint i = 0; i < regions->len; i++) {
@@ -238,5 +283,6 @@ bool private_make_copies(size_t first, GError **error)
         if (object_at(i)->is_private)
             add_runtimes_of(object_at(i), regions);
     return fold_arrays(regions, error) &&
-           image_add((struct image_region *)regions->data, regions->len, error);
+           (ranks_are_processes ||
+            image_add((struct image_region *)regions->data, regions->len, error));
 }

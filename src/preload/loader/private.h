@@ -6,7 +6,16 @@
 /* Whether an object from index `first` on needs a library that has one of these roles. */
 bool private_needs(size_t first, unsigned roles);
 
+/* The same for the program and what it needs in turn, without what is only preloaded. */
+bool private_program_needs(unsigned roles);
+
+/* The object with the program's malloc, unless that is libc's. */
+struct object *private_allocator(void);
+
 bool private_holds(const void *address);
+
+/* The bytes of the private objects' globals. */
+size_t private_size(void);
 
 /* Makes the objects from index `first` on private, but for the simulator's libraries and the
  * language runtimes that ranks can share. Their constructors must not have run. */

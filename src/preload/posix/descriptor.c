@@ -1,5 +1,6 @@
 #include "preload/posix/descriptor.h"
 
+#include "base/home.h"
 #include "base/message.h"
 #include "overlay/host_file.h"
 #include "preload/posix/streams.h"
@@ -13,9 +14,9 @@
 /* The table never moves, since threads of the program look into it. */
 enum { MOST_DESCRIPTORS = 1 << 23 };
 
-static struct descriptor **table;
-static int on_host;     /* how many are the host's own */
-static int next_pooled; /* the lowest number that the pool has never used */
+static PER_PROCESS struct descriptor **table;
+static PER_PROCESS int on_host; /* how many are the host's own */
+static int next_pooled;         /* the lowest number that the pool has never used */
 static GArray *free_pooled;
 
 static struct rank_files {
@@ -29,8 +30,9 @@ static struct rank_files *files_of(const struct rank *rank)
         ranks = g_new0(struct rank_files, (size_t)ranks_count());
         next_pooled = host_descriptor_limit();
         free_pooled = g_array_new(FALSE, FALSE, sizeof(int));
-        table = g_new0(struct descriptor *, MOST_DESCRIPTORS);
     }
+    if (!table)
+        table = g_new0(struct descriptor *, MOST_DESCRIPTORS);
     return &ranks[rank->place.rank];
 }
 
@@ -115,7 +117,8 @@ int descriptor_open(int folder_fd, const char *path, struct paths *paths, int fl
     int host_flags = flags & ~(O_DIRECT | O_SYNC | O_DSYNC);
     struct host_file *pooled = NULL;
     int fd = -1;
-    if (on_host < host_descriptor_limit() / 2 || (flags & O_TMPFILE) == O_TMPFILE)
+    if (ranks_are_processes || on_host < host_descriptor_limit() / 2 ||
+        (flags & O_TMPFILE) == O_TMPFILE)
         fd = REAL(openat)(folder_fd, path, host_flags, mode);
     else
         pooled = host_file_open(paths->host, host_flags, mode);

@@ -1,4 +1,5 @@
 /* Reading folders. Opening one looks it up, and each buffer of its entries is a request. */
+#include "base/home.h"
 #include "base/range.h"
 #include "preload/posix/descriptor.h"
 
@@ -19,8 +20,8 @@ struct listing {
     size_t bytes;          /* of their records */
 };
 
-static GHashTable *listings;     /* by DIR */
-static GHashTable *entries_read; /* with getdents64, by descriptor */
+static PER_PROCESS GHashTable *listings;     /* by DIR */
+static PER_PROCESS GHashTable *entries_read; /* with getdents64, by descriptor */
 
 static void spend(struct posix_call call, const void *caller)
 {

@@ -1,5 +1,6 @@
 /* The kernel's asynchronous I/O, as libaio offers it. The kernel moves the data. Its events are
  * held back until the model has finished their requests, which all go side by side. */
+#include "base/home.h"
 #include "preload/posix/posix.h"
 #include "preload/posix/requests.h"
 #include "preload/waits/vigil.h"
@@ -15,7 +16,7 @@ struct held_event {
     struct pending_request request;
 };
 
-static GHashTable *contexts; /* each to a GQueue of struct held_event */
+static PER_PROCESS GHashTable *contexts; /* each to a GQueue of struct held_event */
 
 static GQueue *events_of(aio_context_t context)
 {

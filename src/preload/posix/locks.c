@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "event/rank.h"
 #include "overlay/host_file.h"
+#include "overlay/overlay.h"
 #include "preload/posix/descriptor.h"
 #include "preload/posix/posix.h"
 #include "rank/backoff.h"
@@ -157,8 +158,9 @@ static int shared_descriptor(const struct lock_call *call)
 }
 
 /* Returns an errno. The shared descriptor may not be open for this type of lock. */
-static int try_lock(const struct lock_call *call)
+MOVES static int try_lock(const struct lock_call *call)
 {
+    IN_PROCESS(call->rank->place.rank);
     int fd = shared_descriptor(call), error = try_through(*call, fd);
     bool own_too = fd != call->fd && (error == EBADF || call->type == F_UNLCK);
     return own_too ? try_through(*call, call->fd) : error;
@@ -256,12 +258,27 @@ static int fail_with(int error)
     return error ? -1 : 0;
 }
 
+/* A view has perhaps just copied the file. A process takes its locks over to the copy at its next
+ * system call. */
+static void let_holders_follow(int fd)
+{
+    if (!ranks_are_processes || !holders || file_of(fd, false) || overlay_kind() == OVERLAY_NONE ||
+        !home_is_in_reach())
+        return;
+    for (int rank = 0; rank < ranks_count(); rank++)
+        if (holders[rank].length > 0) {
+            IN_PROCESS(rank);
+            syscall(SYS_getppid);
+        }
+}
+
 static int take_lock(struct lock_call call, bool wait, const void *caller)
 {
     /* A stream's close must be seen, whatever its file. */
     posix_watch_streams();
     struct visit visit = visit_begin(caller);
     visit_settle(&visit);
+    let_holders_follow(call.fd);
     call.rank = rank_current;
     call.file = file_of(call.fd, true);
     int error = call.file ? try_lock(&call) : EBADF;
@@ -280,6 +297,7 @@ static int test_lock(int fd, struct flock *range, struct range bytes, const void
 {
     struct visit visit = visit_begin(caller);
     visit_settle(&visit);
+    let_holders_follow(fd);
     struct lock_call call = {LOCK_OF_RANK,       fd,           range->l_type, bytes,
                              file_of(fd, false), rank_current, false};
     struct flock found = host_range(&call);

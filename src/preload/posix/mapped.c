@@ -1,5 +1,6 @@
 /* Mapped files. Their pages start out protected, so that the first read and the first write of each
  * is a fault, which the rank then owes as a read or write of the file. */
+#include "base/home.h"
 #include "base/range_tree.h"
 #include "preload/posix/owed.h"
 #include "preload/posix/posix.h"
@@ -32,7 +33,7 @@ struct mapped {
     GList in_opening;
 };
 
-static struct range_node *tree;
+static PER_PROCESS struct range_node *tree;
 
 static void *map_on_host(void *address, size_t size, int protection, int flags, int fd,
                          off_t offset)

@@ -51,7 +51,7 @@ static void start_thread(void *notification)
     int error = pthread_create(&thread, NULL, run_function, notification);
     IN_SIMULATOR;
     if (error)
-        message_fatal("cannot start a thread for asynchronous I/O: %s", g_strerror(error));
+        message_fatal("cannot start a thread for a notice: %s", g_strerror(error));
     pthread_detach(thread);
     threads_let_finish();
 }
@@ -69,6 +69,19 @@ static void post(struct notification *notification)
     info.si_value = notification->event.sigev_value;
     notices_post_signal(notification->rank, info);
     g_free(notification);
+}
+
+void notify_of_timer(struct rank *rank, const struct sigevent *event)
+{
+    if (event->sigev_notify == SIGEV_THREAD) {
+        struct notification notification = {.event = *event};
+        notices_post_work(rank,
+                          CALLBACK(start_thread, g_memdup2(&notification, sizeof notification)));
+    } else if (event->sigev_notify == SIGEV_SIGNAL) {
+        siginfo_t info = {.si_signo = event->sigev_signo, .si_code = SI_TIMER};
+        info.si_value = event->sigev_value;
+        notices_post_signal(rank, info);
+    }
 }
 
 static void finish_part(void *arg)

@@ -116,8 +116,10 @@ ALSO_NAMED(creat, creat64);
 int posix_close_descriptor(int fd, const void *caller)
 {
     struct descriptor *descriptor = descriptor_find(fd);
-    if ((!descriptor && streams_take(fd)) || visit_is_from_child())
-        return streams_take(fd) ? streams_close(fd) : REAL(close)(fd);
+    if (visit_is_from_child())
+        return REAL(close)(fd);
+    if (!descriptor && streams_take(fd))
+        return streams_close(fd);
     struct locked_file *locked = locks_before_close(fd);
     int result;
     if (descriptor) {
@@ -165,6 +167,8 @@ INTERPOSE int dup(int fd)
 
 static int duplicate_onto(int fd, int new_fd, int flags, const void *caller)
 {
+    if (visit_is_from_child())
+        return REAL(dup3)(descriptor_on_host(fd), new_fd, flags);
     if (streams_take(new_fd))
         return streams_replace(fd, new_fd);
     struct descriptor *replaced = descriptor_find(new_fd);

@@ -1,4 +1,5 @@
 /* Starting children. */
+#include "base/home.h"
 #include "preload/posix/posix.h"
 #include "preload/waits/pipe_owners.h"
 #include "preload/waits/reap.h"
@@ -16,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static GHashTable *piped; /* the ids of popen's children, by stream */
+static PER_PROCESS GHashTable *piped; /* the ids of popen's children, by stream */
 
 /* The child finds the files as they are at the rank's own time. */
 static void before_start(enum deed_request_kind how, const void *caller)
@@ -29,6 +30,7 @@ static void before_start(enum deed_request_kind how, const void *caller)
     visit_reach(&visit);
     children_expect(how, engine.site);
     pipe_owners_hide_others();
+    rank_release_core();
     visit_end(&visit);
     errno = error;
 }

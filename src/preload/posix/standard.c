@@ -1,5 +1,6 @@
 #include "preload/posix/standard.h"
 
+#include "base/home.h"
 #include "preload/loader/per_rank.h"
 #include "preload/posix/posix.h"
 #include "preload/posix/streams.h"
@@ -15,9 +16,9 @@ struct input {
     bool at_end;
 };
 
-static FILE *files[3];
+static PER_PROCESS FILE *files[3];
 static struct per_rank inputs = PER_RANK(struct input);
-static bool input_used, draining;
+static PER_PROCESS bool input_used, draining;
 
 static ssize_t read_input(void *cookie, char *bytes, size_t size)
 {
@@ -60,8 +61,8 @@ static int seek(void *cookie, off64_t *offset, int whence)
 static ssize_t write_output(void *cookie, const char *bytes, size_t size)
 {
     int fd = GPOINTER_TO_INT(cookie);
-    ssize_t written = rank_current ? streams_write(fd, &(struct iovec){(void *)bytes, size}, 1)
-                                   : REAL(write)(fd, bytes, size);
+    ssize_t written = rank_of_thread() ? streams_write(fd, &(struct iovec){(void *)bytes, size}, 1)
+                                       : REAL(write)(fd, bytes, size);
     return MAX(written, 0);
 }
 
@@ -98,7 +99,7 @@ static void put_input_aside(void)
     input->unread = unread;
 }
 
-static void flush_output(void)
+void standard_flush(void)
 {
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
         if (G_UNLIKELY(files[fd]->_IO_write_ptr > files[fd]->_IO_write_base))
@@ -107,7 +108,7 @@ static void flush_output(void)
 
 void standard_suspend(void)
 {
-    flush_output();
+    standard_flush();
     if (G_UNLIKELY(input_used))
         put_input_aside();
 }
@@ -123,13 +124,13 @@ void standard_resume(void)
 
 void standard_end(void)
 {
-    flush_output();
+    standard_flush();
     streams_end();
 }
 
 void standard_flush_all(void)
 {
-    flush_output();
+    standard_flush();
     streams_flush_all();
 }
 
@@ -144,7 +145,7 @@ static int standard_descriptor(const FILE *file)
 
 static void empty_buffer(int fd)
 {
-    flush_output();
+    standard_flush();
     if (fd != STDIN_FILENO)
         return;
     __fpurge(files[fd]);
@@ -156,7 +157,7 @@ INTERPOSE int fflush(FILE *file)
 {
     if (file || !called_by_program())
         return REAL(fflush)(file);
-    flush_output();
+    standard_flush();
     posix_flush_streams();
     return 0;
 }

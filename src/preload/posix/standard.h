@@ -6,6 +6,7 @@
 void standard_install(void);
 
 void standard_resume(void);
+void standard_flush(void);
 void standard_suspend(void);
 
 /* The running rank ends. */

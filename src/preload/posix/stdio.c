@@ -101,7 +101,7 @@ static void swap_functions(void **table, size_t expected)
 
 void posix_watch_streams(void)
 {
-    static bool swapped;
+    static PER_PROCESS bool swapped;
     if (swapped)
         return;
     IN_SIMULATOR;
@@ -113,7 +113,7 @@ void posix_watch_streams(void)
 /* Their table has no name, and its own way to close. Its address follows the stream. */
 void posix_watch_streams_of_popen(FILE *stream)
 {
-    static bool swapped;
+    static PER_PROCESS bool swapped;
     if (!swapped)
         swap_functions(*(void ***)(stream + 1), FUNCTIONS - 1);
     swapped = true;

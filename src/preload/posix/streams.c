@@ -1,5 +1,6 @@
 #include "preload/posix/streams.h"
 
+#include "base/home.h"
 #include "preload/loader/per_rank.h"
 #include "preload/posix/descriptor.h"
 #include "preload/posix/posix.h"
@@ -25,8 +26,8 @@ struct streams {
 
 static struct per_rank all_streams = PER_RANK(struct streams);
 static const struct streams *unfinished[STANDARD_COUNT]; /* whose line the real output ends in */
-static GString *said[STANDARD_COUNT];
-static GMutex lock;
+static PER_PROCESS GString *said[STANDARD_COUNT];
+static PER_PROCESS GMutex lock;
 
 static bool is_standard(int fd)
 {
@@ -131,7 +132,7 @@ ssize_t streams_write(int fd, const struct iovec *pieces, int count)
     for (int i = 0; i < count; i++)
         g_string_append_len(held, pieces[i].iov_base, (gssize)pieces[i].iov_len);
     size_t added = held->len - before;
-    if (said[fd] && said[fd]->len > 0 && rank_current->place.rank == 0) {
+    if (said[fd] && said[fd]->len > 0 && rank_of_thread()->place.rank == 0) {
         if (drop_repeat(said[fd], held))
             return (ssize_t)added;
         before = 0;
@@ -145,7 +146,7 @@ ssize_t streams_write(int fd, const struct iovec *pieces, int count)
 ssize_t streams_read(int fd, void *bytes, size_t size)
 {
     int target = target_of(fd);
-    if (target == STDIN_FILENO && rank_current->place.rank != 0)
+    if (target == STDIN_FILENO && rank_of_thread()->place.rank != 0)
         return 0;
     if (target == STDIN_FILENO && REAL(isatty)(target))
         release_all(per_rank_find(&all_streams)); /* a prompt */

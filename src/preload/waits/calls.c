@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* A copy, as the program's own may be among its globals. */
@@ -46,8 +47,11 @@ static bool await(struct awaited awaited, const struct timespec *timeout, struct
                   const void *caller)
 {
     G_GNUC_UNUSED g_autofree struct pollfd *descriptors = awaited.descriptors;
-    struct vigil vigil = {has_come, &awaited, vigil_deadline(timeout), .caller = caller};
+    struct vigil vigil = {has_come, &awaited, vigil_deadline(timeout), caller,
+                          .is_for_signal = awaited.count == 0};
     enum vigil_end end = VIGIL_OVER;
+    if (awaited.count == 0 && sigisemptyset(&awaited.signals) && timeout)
+        vigil.is_over = NULL;
     if (timeout && timeout->tv_sec == 0 && timeout->tv_nsec == 0)
         vigil_glance(vigil);
     else
@@ -71,6 +75,13 @@ static bool is_valid(const struct timespec *timeout)
            (timeout->tv_sec >= 0 && timeout->tv_nsec >= 0 && timeout->tv_nsec < 1000000000);
 }
 
+/* A timeout passes in simulated time. */
+static bool waits_in_time(const struct timespec *timeout)
+{
+    bool may_time_out = timeout && (timeout->tv_sec > 0 || timeout->tv_nsec > 0);
+    return is_valid(timeout) && (vigil_is_needed() || (may_time_out && visit_is_for_rank()));
+}
+
 static int poll_in_time(struct pollfd *descriptors, nfds_t count, const struct timespec *timeout,
                         const sigset_t *mask, const void *caller)
 {
@@ -85,14 +96,13 @@ static int poll_in_time(struct pollfd *descriptors, nfds_t count, const struct t
 INTERPOSE int ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *timeout,
                     const sigset_t *mask)
 {
-    return vigil_is_needed() && is_valid(timeout)
-               ? poll_in_time(descriptors, count, timeout, mask, CALLER)
-               : REAL(ppoll)(descriptors, count, timeout, mask);
+    return waits_in_time(timeout) ? poll_in_time(descriptors, count, timeout, mask, CALLER)
+                                  : REAL(ppoll)(descriptors, count, timeout, mask);
 }
 
 INTERPOSE int poll(struct pollfd *descriptors, nfds_t count, int milliseconds)
 {
-    if (!vigil_is_needed())
+    if (!waits_in_time(from_milliseconds(milliseconds, &(struct timespec){0})))
         return REAL(poll)(descriptors, count, milliseconds);
     return poll_in_time(descriptors, count, from_milliseconds(milliseconds, &(struct timespec){0}),
                         NULL, CALLER);
@@ -111,7 +121,7 @@ INTERPOSE int __poll_chk(struct pollfd *descriptors, nfds_t count, int milliseco
 INTERPOSE int epoll_pwait(int fd, struct epoll_event *events, int most, int milliseconds,
                           const sigset_t *mask)
 {
-    if (!vigil_is_needed())
+    if (!waits_in_time(from_milliseconds(milliseconds, &(struct timespec){0})))
         return REAL(epoll_pwait)(fd, events, most, milliseconds, mask);
     int ready = poll_in_time(&(struct pollfd){fd, POLLIN, 0}, 1,
                              from_milliseconds(milliseconds, &(struct timespec){0}), mask, CALLER);
@@ -143,7 +153,7 @@ INTERPOSE int pselect(int count, fd_set *restrict readers, fd_set *restrict writ
                       const sigset_t *restrict mask)
 {
     struct rest rest = {.timeout = timeout};
-    if (vigil_is_needed() && count >= 0 && is_valid(timeout) &&
+    if (count >= 0 && waits_in_time(timeout) &&
         !await(awaited_by_select(count, (fd_set *[]){readers, writers, errors}, mask), timeout,
                &rest, CALLER))
         return -1;
@@ -156,7 +166,9 @@ INTERPOSE int select(int count, fd_set *readers, fd_set *writers, fd_set *errors
 {
     enum { MICROSECONDS = 1000000 };
     bool sleeps = called_by_program() && count == 0 && wait;
-    if ((!sleeps && !vigil_is_needed()) || (wait && (wait->tv_sec < 0 || wait->tv_usec < 0)))
+    bool may_time_out = wait && timerisset(wait) && visit_is_for_rank();
+    if ((!sleeps && !may_time_out && !vigil_is_needed()) ||
+        (wait && (wait->tv_sec < 0 || wait->tv_usec < 0)))
         return REAL(select)(count, readers, writers, errors, wait);
     struct timespec timeout = {0};
     if (wait)
@@ -185,7 +197,7 @@ INTERPOSE int sigtimedwait(const sigset_t *restrict signals, siginfo_t *restrict
                            const struct timespec *restrict timeout)
 {
     struct rest rest = {.timeout = timeout};
-    if (vigil_is_needed() && is_valid(timeout) &&
+    if (waits_in_time(timeout) &&
         !await((struct awaited){.signals = *signals}, timeout, &rest, CALLER))
         return -1;
     return REAL(sigtimedwait)(signals, info, rest.timeout);

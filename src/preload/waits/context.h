@@ -31,8 +31,8 @@ static inline const void *context_caller(const ucontext_t *context)
 }
 
 struct blocked_call {
-    long long number;         /* -EINTR if the signal has ended the call */
-    unsigned long long first; /* argument */
+    long long number;                 /* -EINTR if the signal has ended the call */
+    unsigned long long first, second; /* arguments */
 };
 
 /* Whether the signal found the code waiting in a system call. The instruction leaves its own end in
@@ -41,7 +41,8 @@ static inline bool context_was_blocked(const ucontext_t *context, struct blocked
 {
     enum { INSTRUCTION_BYTES = 2 };
     const greg_t *saved = context->uc_mcontext.gregs;
-    *call = (struct blocked_call){saved[REG_RAX], (unsigned long long)saved[REG_RDI]};
+    *call = (struct blocked_call){saved[REG_RAX], (unsigned long long)saved[REG_RDI],
+                                  (unsigned long long)saved[REG_RSI]};
     return saved[REG_RCX] == saved[REG_RIP] + (call->number == -EINTR ? 0 : INSTRUCTION_BYTES);
 }
 

@@ -15,7 +15,7 @@ struct notice {
 struct inbox {
     GQueue notices;
     bool is_fresh, has_mask;
-    int expected;
+    int expected, timers;
     uint64_t given, handled, handled_without_restart;
     sigset_t mask;
     sigset_t raised; /* while they were blocked */
@@ -23,7 +23,7 @@ struct inbox {
 
 static struct inbox **inboxes; /* by rank */
 static int expected;
-static sigset_t first_mask, mask_in_place;
+static PER_PROCESS sigset_t first_mask, mask_in_place;
 
 static struct inbox *find_inbox(const struct rank *rank)
 {
@@ -68,6 +68,7 @@ bool notices_is_heeded(int number)
 /* One that the rank neither heeds nor blocks is lost, as it would be. */
 void notices_post_signal(struct rank *rank, siginfo_t info)
 {
+    IN_PROCESS(rank->place.rank);
     const struct inbox *inbox = inbox_of(rank);
     if (notices_is_heeded(info.si_signo) || inbox->has_mask)
         post(rank, (struct notice){.info = info});
@@ -82,6 +83,23 @@ void notices_expect(struct rank *rank, int change)
 {
     inbox_of(rank)->expected += change;
     expected += change;
+}
+
+void notices_count_timer(struct rank *rank, int change)
+{
+    inbox_of(rank)->timers += change;
+}
+
+bool notices_await_timer(const struct rank *rank)
+{
+    return rank && find_inbox(rank) && find_inbox(rank)->timers > 0;
+}
+
+bool notices_would_kill(const struct rank *rank, int number)
+{
+    IN_PROCESS(rank->place.rank);
+    return action_for(number).sa_handler == SIG_DFL && notices_is_heeded(number) &&
+           number != SIGCONT && !inbox_of(rank)->has_mask;
 }
 
 bool notices_are_expected(const struct rank *rank)
@@ -151,12 +169,13 @@ void notices_give(void)
 
 void notices_note_mask(void)
 {
-    static bool is_first = true;
+    static PER_PROCESS bool is_first = true;
     if (is_first) {
         REAL(sigprocmask)(SIG_BLOCK, NULL, &first_mask);
         mask_in_place = first_mask;
     }
     is_first = false;
+    IN_SIMULATOR;
     inbox_of(rank_current)->has_mask = true;
 }
 

@@ -15,6 +15,13 @@ void notices_expect(struct rank *rank, int change);
 bool notices_are_expected(const struct rank *rank);
 bool notices_are_expected_by_any(void);
 
+/* Counts the rank's timers that are set. They may well never ring. */
+void notices_count_timer(struct rank *rank, int change);
+bool notices_await_timer(const struct rank *rank);
+
+/* Whether the signal is known to end the rank, wherever it is. */
+bool notices_would_kill(const struct rank *rank, int number);
+
 /* Whether any has been posted since the rank was last in its program. */
 bool notices_are_fresh(const struct rank *rank);
 

@@ -1,5 +1,6 @@
 #include "preload/waits/pipe_owners.h"
 
+#include "base/home.h"
 #include "preload/waits/visit.h"
 
 #include <fcntl.h>
@@ -14,7 +15,7 @@ struct pipe_end {
     int flags;   /* of the descriptor, while it is hidden; else -1 */
 };
 
-static GArray *ends; /* by descriptor */
+static PER_PROCESS GArray *ends; /* by descriptor */
 
 static ino_t inode_of(int fd)
 {

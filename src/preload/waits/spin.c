@@ -47,19 +47,21 @@ struct samples {
 struct spinner {
     struct samples states; /* of the loop in which it last spun */
     sim_time waited;       /* in this spin */
+    uint64_t entries_when_blocked;
 };
 
 static struct per_rank spinners = PER_RANK(struct spinner);
-static timer_t tick_timer, sample_timer;
-static uint64_t known_entries;
-static int64_t quiet_since, sampled_at;
-static struct samples burst;
-static bool sampling, just_resumed, any_has_spun;
+static PER_PROCESS timer_t tick_timer, sample_timer;
+static PER_PROCESS uint64_t known_entries;
+static PER_PROCESS int64_t quiet_since, sampled_at;
+static PER_PROCESS struct samples burst;
+static bool any_has_spun;
+static PER_PROCESS bool sampling, just_resumed, looks_again;
 static uint64_t sleepers, idle_turns;
 static uint64_t spinning_events; /* of those that have run, the ones that only spun */
 
 /* The running rank's memory when its registers were first seen to repeat. */
-static struct {
+static PER_PROCESS struct {
     bool is_open; /* it is yet to be compared */
     struct footprint round;
     const char *stack;
@@ -75,7 +77,8 @@ static int64_t processor_time(void)
 
 static void look_again_after(long nanoseconds)
 {
-    timer_settime(sample_timer, 0, &(struct itimerspec){.it_value = {0, nanoseconds}}, NULL);
+    looks_again = true;
+    REAL(timer_settime)(sample_timer, 0, &(struct itimerspec){.it_value = {0, nanoseconds}}, NULL);
 }
 
 static uint64_t state_of(struct registers registers)
@@ -214,6 +217,17 @@ static bool make_yield(const char *instruction)
     return true;
 }
 
+void spin_yield_blocked(const char *instruction)
+{
+    struct spinner *spinner = per_rank_get(&spinners);
+    bool same_spin = spinner->entries_when_blocked == rank_simulator_entries;
+    leave_program();
+    rank_forget_computing();
+    yield(spinner, same_spin, site_of_address(rank_find_caller(instruction, private_holds)));
+    return_to_handler();
+    spinner->entries_when_blocked = rank_simulator_entries;
+}
+
 /* A loop that counts its turns cannot be told from work. The others run meanwhile: for as long as
  * it was measured to take, or, once the user has been told, a little at each look. */
 static void let_others_run(const char *instruction)
@@ -284,11 +298,12 @@ static void take_sample(ucontext_t *context)
 
 static void look(ucontext_t *context)
 {
+    looks_again = false;
     if (!rank_in_program || known_entries != rank_simulator_entries) {
         known_entries = rank_simulator_entries;
         quiet_since = processor_time();
         sampling = just_resumed = false;
-        if (any_has_spun)
+        if (any_has_spun && rank_current == rank_of_thread())
             look_again_after(QUICK_TICK_NS);
     } else if (footprint_followed) {
         look_again_after(QUICK_TICK_NS);
@@ -303,7 +318,8 @@ static void look(ucontext_t *context)
 static bool may_wait_on_memory(void)
 {
     return ranks_share_memory() ||
-           (rank_current && (children_of(rank_current) || notices_are_expected(rank_current)));
+           (rank_current && (children_of(rank_current) || notices_are_expected(rank_current) ||
+                             notices_await_timer(rank_current)));
 }
 
 static void on_timer(int number, siginfo_t *info, void *context)
@@ -315,12 +331,18 @@ static void on_timer(int number, siginfo_t *info, void *context)
     errno = own_errno;
 }
 
+void spin_resume(void)
+{
+    if (any_has_spun && !looks_again)
+        look_again_after(QUICK_TICK_NS);
+}
+
 void spin_make_timer(clockid_t clock, timer_t *timer)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SPIN_SIGNAL};
     event.sigev_value.sival_ptr = timer;
     event._sigev_un._tid = gettid();
-    if (timer_create(clock, &event, timer) != 0)
+    if (REAL(timer_create)(clock, &event, timer) != 0)
         message_fatal("cannot make a timer: %s", g_strerror(errno));
 }
 
@@ -331,7 +353,7 @@ void spin_watch(void)
     sigaction(SPIN_SIGNAL, &action, NULL);
     spin_make_timer(CLOCK_MONOTONIC, &sample_timer);
     spin_make_timer(CLOCK_THREAD_CPUTIME_ID, &tick_timer);
-    timer_settime(tick_timer, 0, &(struct itimerspec){{0, TICK_NS}, {0, TICK_NS}}, NULL);
+    REAL(timer_settime)(tick_timer, 0, &(struct itimerspec){{0, TICK_NS}, {0, TICK_NS}}, NULL);
 }
 
 INTERPOSE int sched_yield(void)

@@ -10,6 +10,12 @@
 
 void spin_watch(void);
 
+/* In a process of its own, a rank is watched closely only while it runs. */
+void spin_resume(void);
+
+/* For the signal's handler: the rank waits in the kernel for a lock that another holds. */
+void spin_yield_blocked(const char *instruction);
+
 /* Makes a timer that sends the signal to this thread, with its own address as the value. */
 void spin_make_timer(clockid_t clock, timer_t *timer);
 

@@ -11,6 +11,9 @@
 /* From now on, for as long as there are children or notices to come. */
 void stall_watch(void);
 
+/* In a process of its own, a rank is watched only while it runs. */
+void stall_resume(void);
+
 /* For the handler of SPIN_SIGNAL. Returns false if the signal is not this timer's. */
 bool stall_take_signal(const siginfo_t *info, const ucontext_t *context);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 20 };
+enum { PATIENCE_SECONDS = 20, PATIENCE_US = PATIENCE_SECONDS * G_USEC_PER_SEC, BRIEFLY_US = 50000 };
 
 struct thread {
     pid_t id; /* 0 until it runs */
@@ -33,13 +33,14 @@ struct own_key {
 
 struct threads {
     GList *live;
+    bool never_rest;
     struct own_key *keys;
     size_t key_count;
 };
 
 static struct per_rank all = PER_RANK(struct threads);
-static GArray *shared_keys;
-static GMutex lock;
+static PER_PROCESS GArray *shared_keys;
+static PER_PROCESS GMutex lock;
 
 static void end_thread(void *arg)
 {
@@ -52,7 +53,7 @@ static void end_thread(void *arg)
 
 static void *run_thread(void *arg)
 {
-    static GPrivate until_end = G_PRIVATE_INIT(end_thread);
+    static PER_PROCESS GPrivate until_end = G_PRIVATE_INIT(end_thread);
     struct thread *thread = arg;
     g_private_set(&until_end, thread);
     g_atomic_int_set(&thread->id, gettid());
@@ -65,6 +66,7 @@ INTERPOSE int pthread_create(pthread_t *restrict handle, const pthread_attr_t *r
     if (!called_by_rank())
         return REAL(pthread_create)(handle, attributes, body, arg);
     ranks_expect_threads();
+    rank_release_core();
     const struct object *home = object_holding((const void *)body);
     struct thread *thread = g_new(struct thread, 1);
     *thread = (struct thread){0, home && library_is(home->soname, LIBRARY_OPENMP_TEAMS), body, arg,
@@ -95,7 +97,7 @@ static bool is_running(const struct thread *thread)
 
 static bool is_in_openmp_region(void)
 {
-    static int (*in_parallel)(void);
+    static PER_PROCESS int (*in_parallel)(void);
     if (!in_parallel)
         in_parallel = dlsym(RTLD_DEFAULT, "omp_in_parallel");
     return in_parallel && in_parallel();
@@ -120,9 +122,9 @@ bool threads_are_running(void)
 }
 
 /* One look is not enough: a thread may be woken by another just after it is seen asleep. */
-static bool become_quiet(const struct threads *own)
+static bool become_quiet(const struct threads *own, gint64 microseconds)
 {
-    gint64 deadline = g_get_monotonic_time() + (gint64)PATIENCE_SECONDS * G_USEC_PER_SEC;
+    gint64 deadline = g_get_monotonic_time() + microseconds;
     for (int quiet_looks = 0; quiet_looks < 2;) {
         if (g_get_monotonic_time() > deadline)
             return false;
@@ -135,12 +137,17 @@ static bool become_quiet(const struct threads *own)
 void threads_let_finish(void)
 {
     if (threads_exist())
-        become_quiet(per_rank_find(&all));
+        become_quiet(per_rank_find(&all), PATIENCE_US);
 }
 
-static void wait_for_threads(const struct threads *own)
+/* Those of a process may run on, but cannot enter the simulator while the main one is in it. */
+static void wait_for_threads(struct threads *own)
 {
-    if (own->live && ranks_count() > 1 && any_matters(own, false) && !become_quiet(own))
+    if (!own->live || own->never_rest || ranks_count() == 1 || !any_matters(own, false))
+        return;
+    if (ranks_are_processes)
+        own->never_rest = !become_quiet(own, BRIEFLY_US);
+    else if (!become_quiet(own, PATIENCE_US))
         message_fatal("%s, %s: the rank waits in MPI while another of its threads has kept "
                       "running for %d s\n  other ranks cannot run until it sleeps or ends; "
                       "try one thread for each rank",
@@ -194,7 +201,7 @@ static int pick_key(const struct threads *own, pthread_key_t *key, void (*destru
 INTERPOSE int pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 {
     /* A caller that ends with this call has left no return address of its own. */
-    bool is_own = called_by_program() && ranks_settings()->rank_privatize &&
+    bool is_own = called_by_program() && ranks_settings()->rank_privatize && !ranks_are_processes &&
                   (private_holds(key) || private_holds(__builtin_return_address(0)));
     if (!is_own)
         return REAL(pthread_key_create)(key, destructor);

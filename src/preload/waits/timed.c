@@ -77,7 +77,7 @@ INTERPOSE int pthread_cond_timedwait(pthread_cond_t *restrict condition,
                                      pthread_mutex_t *restrict mutex,
                                      const struct timespec *restrict until)
 {
-    static __typeof__(pthread_cond_timedwait) *real;
+    static PER_PROCESS __typeof__(pthread_cond_timedwait) *real;
     if (!real)
         real = dlvsym(RTLD_NEXT, "pthread_cond_timedwait", "GLIBC_2.3.2");
     if (!expects_notice())

@@ -52,7 +52,7 @@ bool vigils_are_kept(void)
 
 static bool anything_may_come(void)
 {
-    return children_exist() || notices_are_expected_by_any();
+    return children_exist() || notices_are_expected_by_any() || notices_await_timer(rank_current);
 }
 
 bool vigil_is_needed(void)
@@ -62,8 +62,9 @@ bool vigil_is_needed(void)
 
 bool vigil_may_be_interrupted(void)
 {
-    return vigil_is_needed() && (notices_are_expected(rank_current) ||
-                                 (children_of(rank_current) && notices_is_heeded(SIGCHLD)));
+    return vigil_is_needed() &&
+           (notices_are_expected(rank_current) || notices_await_timer(rank_current) ||
+            (children_of(rank_current) && notices_is_heeded(SIGCHLD)));
 }
 
 void vigil_tell(struct rank *rank, struct posix_call cause, bool more_will_come)
@@ -72,12 +73,20 @@ void vigil_tell(struct rank *rank, struct posix_call cause, bool more_will_come)
     if (!watch || !wait_list_first(&watch->blocked))
         return;
     const struct vigil *vigil = watch->vigil;
+    IN_PROCESS(rank->place.rank);
     if (!notices_are_fresh(rank) &&
         (!vigil->is_over || (more_will_come && !vigil->is_over(vigil->arg))))
         return;
     watch->cause = cause;
     watch->was_told = true;
     wait_list_signal(&watch->blocked);
+}
+
+void vigil_wake(struct rank *rank)
+{
+    struct watch *watch = active_watch(rank);
+    if (watch)
+        wait_list_broadcast(&watch->blocked);
 }
 
 /* Only afterwards is it known what a trace should say: a sleep, or a wait for the cause. */
@@ -111,7 +120,7 @@ static bool wait_in_real_time(struct watch *watch)
         if (children_catch_up() || (vigil->arg && vigil->is_over(vigil->arg)))
             return true;
     }
-    if (children_wait_for_time(rank_current))
+    if (children_wait_for_time(rank_current) || notices_await_timer(rank_current))
         block(watch, engine_now() + longest);
     else
         rank_sleep(longest);
@@ -125,7 +134,8 @@ static bool wait_once(const struct vigil *vigil, sim_time began)
     watch->began = began;
     kept++;
     bool undisturbed = true;
-    if (!vigil->is_over || children_are_busy(rank_current) || notices_are_expected(rank_current))
+    if (!vigil->is_over || children_are_busy(rank_current) || notices_are_expected(rank_current) ||
+        (vigil->is_for_signal && notices_await_timer(rank_current) && !children_of(rank_current)))
         block(watch, vigil->deadline);
     else if (!children_resume_set_aside())
         undisturbed = wait_in_real_time(watch);
@@ -174,7 +184,7 @@ static enum vigil_end keep(const struct vigil *vigil)
             return VIGIL_INTERRUPTED;
         if (engine_now() >= vigil->deadline)
             return VIGIL_TIMED_OUT;
-        if (vigil->is_over && !anything_may_come())
+        if (vigil->is_over && vigil->deadline == TIME_NEVER && !anything_may_come())
             return VIGIL_NEEDLESS;
         struct visit visit = visit_begin(vigil->caller);
         bool undisturbed = notices_are_fresh(rank_current) || wait_once(vigil, began);

@@ -13,7 +13,8 @@ struct vigil {
     void *arg;
     sim_time deadline;
     const void *caller;
-    bool restarts; /* after a signal's handler that has SA_RESTART */
+    bool is_for_signal; /* and for nothing else */
+    bool restarts;      /* after a signal's handler that has SA_RESTART */
 };
 
 enum vigil_end {
@@ -47,6 +48,9 @@ void vigil_await_news(void);
 
 /* Something has happened for the rank, for which a replay waits by making the call `cause`. */
 void vigil_tell(struct rank *rank, struct posix_call cause, bool more_will_come);
+
+/* The same for what a replay takes as the end of a sleep. */
+void vigil_wake(struct rank *rank);
 
 /* Whether the rank, or any, waits for more than time. */
 bool vigil_is_kept(const struct rank *rank);

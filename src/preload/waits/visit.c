@@ -1,5 +1,6 @@
 #include "preload/waits/visit.h"
 
+#include "base/home.h"
 #include "base/libraries.h"
 #include "rank/runtime.h"
 
@@ -13,7 +14,7 @@ void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routin
                            void *arg);
 void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
 
-static long own_pid;
+static PER_PROCESS long own_pid;
 
 __attribute__((constructor)) void visit_note_process(void)
 {

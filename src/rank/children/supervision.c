@@ -1,5 +1,6 @@
 #include "rank/children/supervision.h"
 
+#include "base/home.h"
 #include "base/message.h"
 #include "models/storage/storage.h"
 #include "overlay/overlay.h"
@@ -12,8 +13,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static int requests[2], replies[2];
-static bool tried, watched;
+static PER_PROCESS int requests[2], replies[2];
+static PER_PROCESS bool tried, watched;
 static time_t script_date;
 
 static GString *describe_terms(bool is_script)
@@ -107,8 +108,9 @@ static GArray *receive_deeds(void)
 }
 
 /* The kernel's SIGCHLD would reach whichever rank is in place, so it is dropped. */
-GArray *supervision_ask(enum deed_request_kind kind, int brood, int released)
+MOVES GArray *supervision_ask(enum deed_request_kind kind, int brood, int released)
 {
+    IN_PROCESS(brood);
     sigset_t child_ends, before;
     sigemptyset(&child_ends);
     sigaddset(&child_ends, SIGCHLD);

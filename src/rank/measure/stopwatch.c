@@ -2,18 +2,20 @@
  * and only a long one is corrected for what the host gave to other processes. */
 #include "rank/measure/stopwatch.h"
 
+#include "base/home.h"
 #include "rank/measure/host.h"
 
 #include <glib.h>
 
 enum { LONG_NS = 20000, STALE_REFERENCE_NS = 500000, OVERHEAD_TRIALS = 256 };
 
-static struct reference {
+static PER_PROCESS struct reference {
     int64_t wall, own;
 } reference;
-static int64_t started, sum, overhead = -1;
-static bool began_shared;
-static int64_t faults_before; /* -1 if they are not counted */
+static int64_t overhead = -1;
+static PER_PROCESS int64_t started, sum;
+static PER_PROCESS bool began_shared;
+static PER_PROCESS int64_t faults_before; /* -1 if they are not counted */
 
 void stopwatch_start(void)
 {

@@ -4,6 +4,7 @@
 
 #include "base/checksum.h"
 #include "base/fetch.h"
+#include "base/home.h"
 #include "base/message.h"
 
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 
 enum { PLACES = 256, PAGE = 4096 };
 
-static struct {
+static PER_PROCESS struct {
     int64_t places[PLACES];
     uint64_t sums[PLACES]; /* of the cache line at each */
     int64_t bytes;         /* that the places stand for */

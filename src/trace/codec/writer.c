@@ -1,5 +1,6 @@
 #include "trace/codec/writer.h"
 
+#include "base/home.h"
 #include "trace/codec/format.h"
 
 #include <errno.h>
@@ -35,9 +36,10 @@ static void put(struct trace_writer *writer, const void *data, size_t size)
     writer->offset += size;
 }
 
-static void put_block(struct trace_writer *writer, struct trace_block_header header,
-                      struct bytes *contents)
+MOVES static void put_block(struct trace_writer *writer, struct trace_block_header header,
+                            struct bytes *contents)
 {
+    AT_HOME;
     if (!writer->failure)
         writer->failure =
             bytes_compress(&writer->zstd, contents->data, contents->size, &writer->packed);
@@ -68,7 +70,7 @@ void trace_writer_set(struct trace_writer *writer, const char *key, const char *
 {
     bytes_append(&writer->properties, key, strlen(key) + 1);
     bytes_append(&writer->properties, value, strlen(value) + 1);
-    if (writer->properties.size > BLOCK_SIZE)
+    if (writer->properties.size > BLOCK_SIZE && home_is_in_reach())
         put_properties(writer);
 }
 
@@ -147,6 +149,8 @@ void trace_writer_add(struct trace_writer *writer, int rank, const struct trace_
     if (!roomy)
         bytes_append(&stream->held, writer->encoded.data, writer->encoded.size);
     writer->held += stream->held.size - before;
+    if (!home_is_in_reach())
+        return;
     if (stream->held.size >= BLOCK_SIZE)
         move_to_block(writer, (size_t)rank);
     else if (writer->held >= trace_batch_size(writer->ranks))

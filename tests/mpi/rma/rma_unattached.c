@@ -78,7 +78,8 @@ int main(int argc, char **argv)
     if (rank == 1)
         offer(win, stack, places);
     MPI_Bcast(places, KIND_COUNT, MPI_AINT, 1, MPI_COMM_WORLD);
-    places[KIND_origin_heap] = calloc(2, sizeof(long));
+    /* Among processes, the target may have a block at the same address as the origin's next. */
+    places[KIND_origin_heap] = (long *)calloc(1, 100000) + 12000;
     places[KIND_origin_stack] = stack;
     for (int kind = 0; rank == 0 && kind < KIND_COUNT; kind++)
         visit(win, kind, (MPI_Aint)places[kind]);

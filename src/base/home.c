@@ -1,0 +1,3 @@
+#include "base/home.h"
+
+const struct home_transit *home_transit;
