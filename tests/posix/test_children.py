@@ -135,12 +135,14 @@ class Children(harness.Case):
                 self.assert_close(float(row["io_seconds"]), 4 * MIB / bandwidth, 0.03)
 
     def test_a_child_that_finds_the_host_full(self):
-        """The loop outlasts the run, so it also ends when the test's folder has gone."""
-        background = f"({WRITE}; echo >done) & until [ -e done -o ! -e big ]; do :; done"
+        self.execute("mkfifo", "over")
+        background = (f"({WRITE}; echo >done) >/dev/null 2>&1 & exec >/dev/null 2>&1; "
+                      "until [ -e done ]; do :; done; echo >over")
         for command in WRITE, "cp big copy", background:
             run = self.child(f"ulimit -f 1000; {command}", ok=False)
             self.assertEqual(run.summary["outcome"], "failed")
             self.assertRegex(run.summary["error"], "the host has no room for copy")
+        self.execute("cat", "over", timeout=60)  # the loop outlasts the run, and needs the folder
 
     def test_a_child_may_outlast_the_run(self):
         self.execute("mkfifo", "go", "reply")
