@@ -51,7 +51,7 @@ endfunction()
 
 # These run twice: with fibers, and as NAME.processes. The others leave it to rank.isolation=auto.
 set(FARSIDE_TESTS_OF_BOTH_ISOLATIONS
-    "^(mpi|check)\\.|^libraries\\.(hdf5|armci)$|^posix\\.(posix|ways|notices)$|^preload\\.process$")
+    "^(mpi|check|libraries.(hdf5|armci)|posix.(posix|ways|notices)|preload.process|rank.measured)")
 
 # farside_script_tests(FILES...): Python unittest files that use the commands as a user does.
 function(farside_script_tests)

@@ -1,5 +1,6 @@
 #include "rank/aside.h"
 
+#include "models/work/work.h"
 #include "rank/baton.h"
 #include "rank/cores.h"
 #include "rank/internal.h"
@@ -57,10 +58,17 @@ static bool baton_is_wanted(void)
     return returned > 0 || away + 1 < cores;
 }
 
+/* The start of a stretch is spent before its end is known. That is only the same as spending it
+ * whole if the rank has a modelled core to itself, and no noise is drawn for it. */
+static bool can_be_cut(struct place place)
+{
+    return !work_is_shared(place, &(struct work){0}) && !work_has_noise(place);
+}
+
 void aside_offer(void)
 {
     static PER_PROCESS uint32_t offers;
-    if (engine.events_pending == 0)
+    if (engine.events_pending == 0 || !can_be_cut(rank_current->place))
         return;
     bool is_long = stretch_usual_time() >= WORTH_IT;
     atomic_store_explicit(&usual_time, is_long ? stretch_usual_time() : 0, memory_order_relaxed);

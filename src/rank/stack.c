@@ -107,6 +107,8 @@ void *stack_prepare(int rank)
 void stack_guard(int rank)
 {
     mprotect(end_of(rank - 1), stride - size, PROT_NONE);
+    /* This makes it a mapping of its own, whose use can be measured. */
+    madvise(end_of(rank) - size, size, MADV_DODUMP);
 }
 
 void stack_fetch(int rank, const void *pointer)

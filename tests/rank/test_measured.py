@@ -15,9 +15,9 @@ class Measured(harness.Case):
         return self.simulate("rank_memory_use", way, ranks=ranks, settings=MEASURED,
                              options=["--trace", "t.trace", *options])
 
-    def records(self, way, rank=3):
+    def records(self, way, *options, rank=3):
         """The fields of that rank's records of computing."""
-        self.run_way(way)
+        self.run_way(way, *options)
         self.farside("convert", "t.trace", "--to", "text", "-o", "t.txt")
         lines = re.findall(rf"^{rank} compute (.*)", (self.folder / "t.txt").read_text(), re.M)
         return [{key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", line)}
@@ -40,8 +40,9 @@ class Measured(harness.Case):
                           32 * MIB / PAGE, 0.02)
 
     def test_so_are_those_of_a_transfer(self):
+        """A new process also touches some dozens of pages of its libraries."""
         self.assert_close(sum(record["pages"] for record in self.records("receive")),
-                          8 * MIB / PAGE, 0.02)
+                          8 * MIB / PAGE, 0.05)
 
     def test_a_freed_block_loses_its_pages_where_glibc_would_unmap_it(self):
         """From 32 MiB it always does. A smaller one is mapped once, and then lies in the heap."""
@@ -51,7 +52,9 @@ class Measured(harness.Case):
         self.assertLess(small, 2.1 * 8 * MIB / PAGE)
 
     def test_local_calls_do_not_end_a_stretch(self):
-        steps = [record for record in self.records("pieces") if record["time"] > 20e6]
+        """Among processes, what passes beside other ranks is a record of its own."""
+        records = self.records("pieces", "--set", "rank.isolation=fiber")
+        steps = [record for record in records if record["time"] > 20e6]
         self.assertIn(len(steps), range(12, 16))
 
     def test_warming_passes_over_memory_that_cannot_be_read(self):
@@ -66,7 +69,8 @@ class Measured(harness.Case):
                         ["--ranks-per-node", 2, "--set", "cluster:core=1"]):
             with self.subTest(options):
                 live = self.run_way("update", *options).summary["predicted_seconds"]
-                self.assert_close(self.replayed(), live)
+                # Ranks that compute side by side may ask for memory at once, in another order.
+                self.assert_close(self.replayed(), live, 1e-4)
 
     def test_and_applies_another_machines_memory(self):
         """Four ranks on one socket move 16 MiB in each of 12 steps, which dwarfs the rest."""

@@ -59,13 +59,33 @@ static bool clear_marks(void)
     return any;
 }
 
+static bool holds_a_place(const char *heading)
+{
+    char *rest;
+    int64_t begin = (int64_t)g_ascii_strtoull(heading, &rest, 16);
+    int64_t end = (int64_t)g_ascii_strtoull(rest + 1, NULL, 16);
+    for (int i = 0; i < PLACES; i++)
+        if (survey.places[i] >= begin && survey.places[i] < end)
+            return true;
+    return false;
+}
+
+/* The marks of pages that processes share come and go with the others' work. So among those, only
+ * the mappings that are being sampled count. */
 static int64_t marked_pages(void)
 {
     static const char label[] = "Referenced:";
     g_autofree char *text = NULL;
-    g_file_get_contents("/proc/self/smaps_rollup", &text, NULL, NULL);
-    const char *line = text ? strstr(text, label) : NULL;
-    return line ? g_ascii_strtoll(line + strlen(label), NULL, 10) * 1024 / PAGE : 0;
+    g_file_get_contents(home_transit ? "/proc/self/smaps" : "/proc/self/smaps_rollup", &text, NULL,
+                        NULL);
+    int64_t kib = -1;
+    bool counts = true;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        if (home_transit && *line && !g_ascii_isupper(*line))
+            counts = holds_a_place(line);
+        else if (strncmp(line, label, strlen(label)) == 0)
+            kib = MAX(kib, 0) + (counts ? g_ascii_strtoll(line + strlen(label), NULL, 10) : 0);
+    return kib < 0 ? -1 : kib * 1024 / PAGE;
 }
 
 bool survey_begin(const struct holdings *holdings)
@@ -76,7 +96,7 @@ bool survey_begin(const struct holdings *holdings)
     sum_lines(survey.sums);
     bool cleared = clear_marks();
     survey.marked = marked_pages();
-    if (survey.marked > 0 && (cleared || madvise(NULL, 0, MADV_COLD) == 0))
+    if (survey.marked >= 0 && (cleared || madvise(NULL, 0, MADV_COLD) == 0))
         return cleared; /* it is not if none of those places is mapped any more */
     message_warn_once("this host does not tell which pages are touched, as Linux does from 5.4 on, "
                       "so computing does not compete for caches or memory");
