@@ -109,6 +109,22 @@ static void test_long_spells_on_a_shared_core_are_taken_out(void)
     spell_length = 1;
 }
 
+/* What is found at the ends of a long stretch says little about its middle. */
+static void test_no_stretch_is_made_faster_than_a_free_one(void)
+{
+    const double length = 8000 * MICROSECOND;
+    for (unsigned seed = 0; seed < 100; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        struct denoiser *denoiser = denoiser_new(2);
+        for (int i = 0; i < 20; i++) {
+            double measured = length * g_rand_double_range(random, 1, 1.1);
+            struct hindrance hindrance = {g_rand_int_range(random, 0, 3), false};
+            g_assert_cmpfloat(denoise(denoiser, i % 2, measured, hindrance), >, 0.95 * length);
+        }
+        denoiser_free(denoiser);
+    }
+}
+
 static void test_imbalance_survives(void)
 {
     double (*const works[])(int, int, GRand *) = {
@@ -155,6 +171,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/denoise/noise", test_noise_does_not_become_imbalance);
     g_test_add_func("/denoise/spells", test_long_spells_on_a_shared_core_are_taken_out);
+    g_test_add_func("/denoise/floor", test_no_stretch_is_made_faster_than_a_free_one);
     g_test_add_func("/denoise/imbalance", test_imbalance_survives);
     g_test_add_func("/denoise/irregular", test_irregular_work_survives);
     g_test_add_func("/denoise/moving", test_a_load_that_moves_with_each_step_survives);

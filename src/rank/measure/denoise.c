@@ -60,6 +60,7 @@ struct denoiser {
     } slowdowns[2][3];  /* of this code, by each hindrance */
     double last_free;   /* the latest sample that had none */
     uint32_t free_step; /* and its step */
+    double least_free;  /* of the last few such samples */
     uint32_t pairs;
     double unlike;               /* the share of samples that differ from the one before */
     double upper;                /* nine in ten samples are shorter */
@@ -268,13 +269,16 @@ static void follow_upper(struct denoiser *denoiser, double sample)
 }
 
 /* How much a hindrance slows the code is the median ratio of such samples to the latest one that
- * had none. A rank that has few peers must look a step back for that. */
+ * had none. A rank that has few peers must look a step back for that. The ratio is rough at
+ * first, so it takes no sample below what free ones have been. */
 static double without_hindrance(struct denoiser *denoiser, const struct member *member,
                                 double measured, struct hindrance hindrance)
 {
     enum { FEW_RANKS = 8, MOST_SLOWDOWN = 4 };
     double sample = measured / member->factor;
     if (hindrance.shared_ends == 0 && !hindrance.is_cold) {
+        denoiser->least_free =
+            denoiser->last_free > 0 ? MIN(sample, 1.02 * denoiser->least_free) : sample;
         denoiser->last_free = sample;
         denoiser->free_step = member->steps;
         return measured;
@@ -288,7 +292,7 @@ static double without_hindrance(struct denoiser *denoiser, const struct member *
         factor *= sample > factor * denoiser->last_free ? pace : 1 / pace;
         slowdown->factor = factor = CLAMP(factor, 1, MOST_SLOWDOWN);
     }
-    return measured / factor;
+    return MAX(measured / factor, MIN(sample, denoiser->least_free) * member->factor);
 }
 
 double denoise(struct denoiser *denoiser, int rank, double measured, struct hindrance hindrance)
