@@ -109,7 +109,8 @@ static void test_long_spells_on_a_shared_core_are_taken_out(void)
     spell_length = 1;
 }
 
-/* What is found at the ends of a long stretch says little about its middle. */
+/* What is found at the ends of a long stretch says little about its middle. The jitter of 10% may
+ * pass for imbalance, and no more may be lost. */
 static void test_no_stretch_is_made_faster_than_a_free_one(void)
 {
     const double length = 8000 * MICROSECOND;
@@ -119,7 +120,7 @@ static void test_no_stretch_is_made_faster_than_a_free_one(void)
         for (int i = 0; i < 20; i++) {
             double measured = length * g_rand_double_range(random, 1, 1.1);
             struct hindrance hindrance = {g_rand_int_range(random, 0, 3), false};
-            g_assert_cmpfloat(denoise(denoiser, i % 2, measured, hindrance), >, 0.95 * length);
+            g_assert_cmpfloat(denoise(denoiser, i % 2, measured, hindrance), >, length / 1.1);
         }
         denoiser_free(denoiser);
     }
