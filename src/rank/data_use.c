@@ -174,7 +174,7 @@ static double most_read(int64_t touched, double time)
 /* The time of a stretch that touches its pages for the first time says nothing of later ones. */
 static bool is_fresh(int64_t fresh_pages, double time)
 {
-    return fresh_pages > 0 && (double)fresh_pages * host_page_time() * 1e9 > time / 8;
+    return host_touch_time(fresh_pages) > time / 8;
 }
 
 /* Pages that go by faster than a core can read them are touched in few places: in one, for all that

@@ -69,7 +69,7 @@ void stretch_add(double seconds)
 
 void stretch_add_pages(struct rank *rank, int64_t pages)
 {
-    sim_time time = on_core_of(rank, (double)pages * host_page_time() * 1e9);
+    sim_time time = on_core_of(rank, host_touch_time(pages));
     rank->debt.work.time += time;
     rank->debt.work.memory_time += time;
     rank->debt.work.pages += pages;
@@ -78,7 +78,7 @@ void stretch_add_pages(struct rank *rank, int64_t pages)
 static void owe(double time, int64_t pages, struct data_use use)
 {
     struct work *debt = &rank_current->debt.work;
-    double memory_time = use.time + (pages > 0 ? (double)pages * host_page_time() * 1e9 : 0);
+    double memory_time = use.time + host_touch_time(pages);
     debt->time += on_core_of(rank_current, time);
     debt->memory_time += on_core_of(rank_current, MIN(memory_time, time));
     debt->traffic += use.traffic;

@@ -123,12 +123,12 @@ double host_stream_bandwidth(void)
     return bandwidth;
 }
 
-double host_page_time(void)
+double host_touch_time(int64_t pages)
 {
     static double seconds;
-    if (seconds == 0)
+    if (seconds == 0 && pages > 0)
         seconds = median_seconds(touch, 15, TOUCHED) * PAGE / TOUCHED;
-    return seconds;
+    return (double)pages * seconds * 1e9;
 }
 
 int64_t host_core_cache_size(void)

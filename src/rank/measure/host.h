@@ -26,8 +26,8 @@ double host_speed(void);
 /* The bytes a second that one core reads from memory and writes to it. */
 double host_stream_bandwidth(void);
 
-/* The seconds of a page's first touch. */
-double host_page_time(void);
+/* The nanoseconds of the first touches of so many pages. */
+double host_touch_time(int64_t pages);
 
 /* The bytes of one core's own cache, and those that it can count on finding in any. */
 int64_t host_core_cache_size(void);
