@@ -40,7 +40,7 @@ def computing(bench: runs.Bench) -> None:
     table = runs.Table("Cores", "Wall s", "CPU s", "The ranks' own s", "CPU / own", "Speed-up")
     for count, run in enumerate([one, two], 1):
         own = runs.printed_time(run.output)
-        table.row(count, f"{run.wall_seconds:.2f}", f"{run.cpu_seconds:.2f}", f"{own:.2f}",
+        table.row(str(count), f"{run.wall_seconds:.2f}", f"{run.cpu_seconds:.2f}", f"{own:.2f}",
                   f"{run.cpu_seconds / own:.3f}", f"{one.wall_seconds / run.wall_seconds:.2f}")
 
 
@@ -69,7 +69,7 @@ def nwchem(bench: runs.Bench, counts: list[int]) -> None:
     for ranks, run in zip(counts, simulated):
         if abs(energy_of(run) - energy_of(real)) > ENERGY_TOLERANCE:
             sys.exit(f"bench: {ranks} ranks find {energy_of(run)}, and MPICH {energy_of(real)}")
-        table.row(ranks, f"{run.wall_seconds:.2f}", f"{run.cpu_seconds:.2f}",
+        table.row(str(ranks), f"{run.wall_seconds:.2f}", f"{run.cpu_seconds:.2f}",
                   f"{real.cpu_seconds:.3f}", f"{run.cpu_seconds / ranks / real.cpu_seconds:.2f}")
 
 
