@@ -1,5 +1,6 @@
 #include "preload/runtime.h"
 
+#include "base/message.h"
 #include "overlay/host_file.h"
 #include "preload/crash.h"
 #include "preload/libc/arguments.h"
@@ -26,7 +27,9 @@
 #include "sim/files.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 bool called_by_rank(void)
 {
@@ -91,6 +94,11 @@ static pid_t make_process(struct rank *rank)
 void runtime_join(struct rank *rank)
 {
     prepare_process();
+    g_autoptr(GError) error = NULL;
+    if (!private_make_copies(0, &error)) {
+        message_print("%s", error->message);
+        _exit(EXIT_FAILURE);
+    }
     serve(rank);
 }
 

@@ -38,6 +38,10 @@ static struct rank *in_place;
 static struct range_node *folded;
 static int spare_mappings = SPARE_MAPPINGS;
 
+/* Where ranks are processes nothing is parked, and these are all that is known of the globals. */
+static PER_PROCESS struct range *own_parts;
+static PER_PROCESS size_t own_count;
+
 static size_t round_up(size_t value, size_t unit)
 {
     return (value + unit - 1) / unit * unit;
@@ -134,6 +138,8 @@ struct range image_range_within(struct range bytes)
 
 struct range image_part(size_t index)
 {
+    if (index < own_count)
+        return own_parts[index];
     if (index >= part_count)
         return (struct range){0, 0};
     const struct part *part = &parts[index];
@@ -226,8 +232,23 @@ static struct part part_of(struct image_region region)
                          .first_size = first_size};
 }
 
+/* The old list stays, as the processes that were forked with it still use it. */
+static void note_own_parts(const struct image_region *regions, size_t count)
+{
+    struct range *longer = g_new(struct range, own_count + count);
+    for (size_t i = 0; i < own_count; i++)
+        longer[i] = own_parts[i];
+    for (size_t i = 0; i < count; i++)
+        longer[own_count++] = (struct range){(int64_t)regions[i].begin, (int64_t)regions[i].end};
+    own_parts = longer;
+}
+
 bool image_add(const struct image_region *regions, size_t count, GError **error)
 {
+    if (ranks_are_processes) {
+        note_own_parts(regions, count);
+        return true;
+    }
     parts = g_renew(struct part, parts, part_count + count);
     struct part *added = parts + part_count;
     for (size_t i = 0; i < count; i++) {

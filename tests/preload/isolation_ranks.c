@@ -210,10 +210,12 @@ static void flushes(void)
     }
     for (int turn = 0; turn < 20; turn++) {
         MPI_Put(&turn, 1, MPI_INT, (rank + 1) % ranks, 0, 1, MPI_INT, windows[turn % 5]);
+        for (int i = 0; i < 5; i++)
+            MPI_Win_flush(rank, windows[i]); /* the same flush twice would be a poll */
         double start = MPI_Wtime();
         for (int i = 0; i < 5; i++)
             MPI_Win_flush_all(windows[i]);
-        EXPECT(MPI_Wtime() - start > 4e-3);
+        EXPECT(MPI_Wtime() - start > 4.99e-3);
         meet();
         EXPECT(*cells[turn % 5] == turn);
     }

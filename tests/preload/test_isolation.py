@@ -55,6 +55,10 @@ class SameBytes(harness.Case):
         self.assert_same("workloads", "tile", settings={"io.data": "discard"}, ok=False)
         self.assert_same("workloads", "halo", options=["--check"])
 
+    def test_loops_that_are_skipped(self):
+        for poll in "iprobe", "sync", "get":
+            self.assert_same("p2p_loops", "wait", poll, 0, 0.01)
+
     def test_callbacks_files_and_children(self):
         self.assert_same("isolation_ranks", "programs", "x")
         self.assert_same("isolation_ranks", "timers")
@@ -112,13 +116,11 @@ class LikeRealProcesses(harness.Case):
                           live["predicted_seconds"], 1e-4)
 
     def test_flushes_that_are_put_off_keep_their_count_and_time(self):
-        slow = {"rma.flush_overhead": "1ms", "mpi.poll_time": "1ms", "compute.mode": "measured"}
-        fibers, processes = (
-            self.simulate("isolation_ranks", "flushes", ranks=3,
-                          settings={**slow, "rank.isolation": isolation}).summary
-            for isolation in BOTH)
-        self.assertEqual(processes["calls"]["MPI_Win_flush_all"]["count"], 300)
-        self.assert_close(processes["predicted_seconds"], fibers["predicted_seconds"], 0.05)
+        """Each rank makes 200 of 1 ms."""
+        slow = {"rma.flush_overhead": "1ms", "compute.mode": "measured", **PROCESSES}
+        summary = self.simulate("isolation_ranks", "flushes", ranks=3, settings=slow).summary
+        self.assertEqual(summary["calls"]["MPI_Win_flush_all"]["count"], 300)
+        self.assert_close(summary["predicted_seconds"], 0.2, 0.03)
 
 
 class SeveralPrograms(harness.Case):

@@ -283,6 +283,5 @@ bool private_make_copies(size_t first, GError **error)
         if (object_at(i)->is_private)
             add_runtimes_of(object_at(i), regions);
     return fold_arrays(regions, error) &&
-           (ranks_are_processes ||
-            image_add((struct image_region *)regions->data, regions->len, error));
+           image_add((struct image_region *)regions->data, regions->len, error);
 }

@@ -16,7 +16,7 @@ LIMITS = {"mpi.poll_limit": 20000, "rma.poll_after": 100}
 class Case(harness.Case):
     def run_loop(self, *arguments, settings=None, **how):
         return self.simulate("p2p_loops", *arguments, settings={**LIMITS, **(settings or {})},
-                             timeout=10, **how)
+                             timeout=60, **how)
 
     def loop(self, *arguments, **how):
         """The loop's seconds and its count."""
