@@ -18,7 +18,7 @@ static const struct shared_state {
     {"umask", "umask _gfortran_umask*"},
     {"resource limits and use", "setrlimit* prlimit* getrusage mallinfo* malloc_stats malloc_info "
                                 "mallopt brk sbrk nice setpriority mlockall"},
-    {"the table of descriptors", "close_range closefrom fcloseall"},
+    {"the table of descriptors", "dup2 dup3 close_range closefrom fcloseall"},
     {"the process's identity", "setsid setpgid setuid seteuid setgid setegid chroot prctl daemon"},
     {"locks shared between processes", "pthread_mutexattr_setpshared pthread_rwlockattr_setpshared "
                                        "sem_open semget"},
