@@ -13,6 +13,7 @@ enum {
     LEAST_HELD_GLOBALS = 128 * 1024, /* smaller ones are copied at each switch, and so are warm */
     SPARE_WARMING = 2,               /* bytes for each nanosecond, beyond what a stretch touches */
     WARMED_ONE_IN = 5,
+    MOST_FRESH_SAMPLES = 3,   /* that leave an origin its claim to a first one */
     FASTEST_CACHE = 250,      /* bytes for each nanosecond */
     SIMILAR = 2,              /* times within this factor stand for the same data */
     SAMPLE_DELAY = 400000,    /* the most by which a sample slows its stretch */
@@ -160,6 +161,7 @@ bool data_use_prepare(struct origin *origin)
     if (origin->wants_sample && is_long && !compute_has_threads() && can_afford_sample(origin)) {
         SAMPLING;
         origin->samples++;
+        origin->wants_sample = false; /* from the ranks that compute beside this one */
         sampled = survey_begin(own_holdings()) ? origin : NULL;
     }
     return is_cold;
@@ -196,7 +198,7 @@ double data_use_end_sample(struct origin *origin, struct habit *habit, double ti
     bool fresh = is_fresh(fresh_pages, time);
     habit_add_sample(habit, (struct memory_sample){fresh ? 0 : MAX(time, 1), touched, written});
     origin->wants_sample = time < HABIT_LONG;
-    origin->samples -= fresh && habit->sample_count == 1;
+    origin->samples -= fresh && habit->sample_count <= MOST_FRESH_SAMPLES;
     return time;
 }
 

@@ -1,5 +1,5 @@
 /* The processor marks each page that it touches. Linux clears the marks of chosen pages, and tells
- * how many of all pages are marked. */
+ * how many pages are marked. */
 #include "rank/measure/survey.h"
 
 #include "base/checksum.h"
@@ -17,7 +17,7 @@ static PER_PROCESS struct {
     int64_t places[PLACES];
     uint64_t sums[PLACES]; /* of the cache line at each */
     int64_t bytes;         /* that the places stand for */
-    int64_t cleared, marked;
+    int64_t cleared, unmarked;
 } survey;
 
 /* Equal steps would meet the same column of an array each time. */
@@ -70,22 +70,29 @@ static bool holds_a_place(const char *heading)
     return false;
 }
 
-/* The marks of pages that processes share come and go with the others' work. So among those, only
- * the mappings that are being sampled count. */
-static int64_t marked_pages(void)
+/* The KiB that a line of smaps gives under that label, or else 0. */
+static int64_t figure_of(const char *line, const char *label)
 {
-    static const char label[] = "Referenced:";
+    return g_str_has_prefix(line, label) ? g_ascii_strtoll(line + strlen(label), NULL, 10) : 0;
+}
+
+/* Pages that are new or gone change nothing in this count. The marks of pages that processes share
+ * come and go with the others' work, so among those only the mappings that are being sampled count.
+ * Returns -1 if the host does not tell. */
+static int64_t unmarked_pages(void)
+{
     g_autofree char *text = NULL;
-    g_file_get_contents(home_transit ? "/proc/self/smaps" : "/proc/self/smaps_rollup", &text, NULL,
-                        NULL);
-    int64_t kib = -1;
+    if (!g_file_get_contents(home_transit ? "/proc/self/smaps" : "/proc/self/smaps_rollup", &text,
+                             NULL, NULL))
+        return -1;
+    int64_t kib = 0;
     bool counts = true;
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
         if (home_transit && *line && !g_ascii_isupper(*line))
             counts = holds_a_place(line);
-        else if (strncmp(line, label, strlen(label)) == 0)
-            kib = MAX(kib, 0) + (counts ? g_ascii_strtoll(line + strlen(label), NULL, 10) : 0);
-    return kib < 0 ? -1 : kib * 1024 / PAGE;
+        else if (counts)
+            kib += figure_of(line, "Rss:") - figure_of(line, "Referenced:");
+    return kib * 1024 / PAGE;
 }
 
 bool survey_begin(const struct holdings *holdings)
@@ -95,8 +102,8 @@ bool survey_begin(const struct holdings *holdings)
     choose_places(holdings);
     sum_lines(survey.sums);
     bool cleared = clear_marks();
-    survey.marked = marked_pages();
-    if (survey.marked >= 0 && (cleared || madvise(NULL, 0, MADV_COLD) == 0))
+    survey.unmarked = unmarked_pages();
+    if (survey.unmarked >= 0 && (cleared || madvise(NULL, 0, MADV_COLD) == 0))
         return cleared; /* it is not if none of those places is mapped any more */
     message_warn_once("this host does not tell which pages are touched, as Linux does from 5.4 on, "
                       "so computing does not compete for caches or memory");
@@ -105,7 +112,7 @@ bool survey_begin(const struct holdings *holdings)
 
 struct survey_result survey_end(int64_t fresh_pages)
 {
-    int64_t marked = marked_pages() - survey.marked - fresh_pages;
+    int64_t marked = survey.unmarked - unmarked_pages();
     int64_t touched = survey.bytes / survey.cleared * CLAMP(marked, 0, survey.cleared);
     uint64_t sums[PLACES];
     sum_lines(sums);
