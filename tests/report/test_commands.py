@@ -44,7 +44,7 @@ class Commands(harness.Case):
     def test_it_starts_the_same_script(self):
         (self.folder / "inner").mkdir()
         heat = shlex.quote(str(harness.program("heat")))
-        self.write("job", f"cd inner; printf '%s\\0' \"$@\" >words; exec {heat} 256 1")
+        self.write("job", f"cd inner; printf '%s\\0' \"$@\" >words; exec {heat} 512 1")
         summary = self.summary_of("run", "-n", 4, *LUSTRE, "sh", "job", *NAMES)
         (self.folder / "inner" / "words").unlink()
         self.follow(summary)
