@@ -203,13 +203,12 @@ double data_use_end_sample(struct origin *origin, struct habit *habit, double ti
 }
 
 /* More time than the sample's is taken for more bytes. So is less for fewer, unless a warm cache
- * explains it. */
+ * explains it. Neither gives more than a core could read. */
 static double scale_of(struct memory_sample sample, double time)
 {
     double scale = sample.time > 0 ? time / sample.time : 1;
-    if (scale > SIMILAR || (scale * SIMILAR < 1 && !is_timed_warm(sample.touched)))
-        return scale;
-    return MIN(most_read(sample.touched, time) / (double)sample.touched, 1);
+    bool differs = scale > SIMILAR || (scale * SIMILAR < 1 && !is_timed_warm(sample.touched));
+    return MIN(most_read(sample.touched, time) / (double)sample.touched, differs ? scale : 1);
 }
 
 struct data_use data_use_of(struct origin *origin, const struct habit *habit, double time,
