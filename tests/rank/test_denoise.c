@@ -126,6 +126,22 @@ static void test_no_stretch_is_made_faster_than_a_free_one(void)
     }
 }
 
+/* One timer brackets a short, a middling and a long phase. Only the longest ever meets a
+ * neighbour, which costs it nothing. */
+static void test_unlike_phases_are_not_compared(void)
+{
+    struct denoiser *denoiser = denoiser_new(2);
+    double right = 0, charged = 0;
+    for (int i = 0; i < 120; i++) {
+        int phase = i / 2 % 3;
+        double measured = (double[]){50, 3000, 9000}[phase] * MICROSECOND;
+        right += measured;
+        charged += denoise(denoiser, i % 2, measured, (struct hindrance){phase == 2, false});
+    }
+    denoiser_free(denoiser);
+    g_assert_cmpfloat_with_epsilon(charged / right, 1, 0.02);
+}
+
 static void test_imbalance_survives(void)
 {
     double (*const works[])(int, int, GRand *) = {
@@ -173,6 +189,7 @@ int main(int argc, char **argv)
     g_test_add_func("/denoise/noise", test_noise_does_not_become_imbalance);
     g_test_add_func("/denoise/spells", test_long_spells_on_a_shared_core_are_taken_out);
     g_test_add_func("/denoise/floor", test_no_stretch_is_made_faster_than_a_free_one);
+    g_test_add_func("/denoise/phases", test_unlike_phases_are_not_compared);
     g_test_add_func("/denoise/imbalance", test_imbalance_survives);
     g_test_add_func("/denoise/irregular", test_irregular_work_survives);
     g_test_add_func("/denoise/moving", test_a_load_that_moves_with_each_step_survives);

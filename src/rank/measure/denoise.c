@@ -268,6 +268,15 @@ static void follow_upper(struct denoiser *denoiser, double sample)
         denoiser->upper *= sample > denoiser->upper ? 1.18 : 0.98;
 }
 
+/* Not so where one timer brackets all the phases of a program. */
+static bool steps_are_alike(const struct denoiser *denoiser)
+{
+    for (uint32_t i = 0; i < PAST_STEPS; i++)
+        if (spread(denoiser->past[i], denoiser->usual) > NOISE_REACH)
+            return false;
+    return denoiser->newest >= PAST_STEPS;
+}
+
 /* How much a hindrance slows the code is the median ratio of such samples to the latest one that
  * had none. A rank that has few peers must look a step back for that. The ratio is rough at
  * first, so it takes no sample below what free ones have been. */
@@ -285,8 +294,9 @@ static double without_hindrance(struct denoiser *denoiser, const struct member *
     }
     struct slowdown *slowdown = &denoiser->slowdowns[hindrance.is_cold][hindrance.shared_ends];
     double factor = MAX(slowdown->factor, 1);
-    if (denoiser->last_free > 0 &&
-        member->steps - denoiser->free_step <= (denoiser->joined < FEW_RANKS)) {
+    bool looks_back = denoiser->joined < FEW_RANKS && steps_are_alike(denoiser);
+    if (denoiser->last_free > 0 && member->steps - denoiser->free_step <= looks_back &&
+        spread(sample, denoiser->last_free) < MOST_SLOWDOWN) {
         slowdown->comparisons++;
         double pace = 1 + MAX(0.5 / slowdown->comparisons, 0.005);
         factor *= sample > factor * denoiser->last_free ? pace : 1 / pace;

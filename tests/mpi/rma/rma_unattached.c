@@ -79,7 +79,8 @@ int main(int argc, char **argv)
         offer(win, stack, places);
     MPI_Bcast(places, KIND_COUNT, MPI_AINT, 1, MPI_COMM_WORLD);
     /* Among processes, the target may have a block at the same address as the origin's next. */
-    places[KIND_origin_heap] = rank == 0 ? (long *)calloc(1, 100000) + 12000 : NULL;
+    long *block = rank == 0 ? calloc(1, 100000) : NULL;
+    places[KIND_origin_heap] = block ? block + 12000 : NULL;
     places[KIND_origin_stack] = stack;
     for (int kind = 0; rank == 0 && kind < KIND_COUNT; kind++)
         visit(win, kind, (MPI_Aint)places[kind]);
